@@ -1,0 +1,25 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0"
+    xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+    xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.lazyloop</groupId>
+    <artifactId>lazyloop-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>lazyloop-jmh</artifactId>
+  <description>Comparison benchmarks</description>
+
+  <properties>
+    <module.name>io.lazyloop.jmh</module.name>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.lazyloop</groupId>
+      <artifactId>lazyloop-io-wrappers</artifactId>
+    </dependency>
+  </dependencies>
+</project>

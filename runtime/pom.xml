@@ -1,0 +1,33 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0"
+    xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+    xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.lazyloop</groupId>
+    <artifactId>lazyloop-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>lazyloop-runtime</artifactId>
+  <description>Loops, timers, relief, lanes, events and offload pools</description>
+
+  <properties>
+    <module.name>io.lazyloop.runtime</module.name>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.lazyloop</groupId>
+      <artifactId>lazyloop-kqueue-epoll-bridge</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.jctools</groupId>
+      <artifactId>jctools-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.agrona</groupId>
+      <artifactId>agrona</artifactId>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,20 @@
+package io.lazyloop.samples;
+
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ScopeType;
+
+/** The entry point of {@code samples.jar}: one subcommand for each sample. */
+@Command(
+    name = "samples",
+    description = "Sample programs for lazyloop.",
+    mixinStandardHelpOptions = true,
+    scope = ScopeType.INHERIT,
+    subcommands = {CommandLine.HelpCommand.class})
+public final class Samples {
+  private Samples() {}
+
+  public static void main(String[] args) {
+    System.exit(new CommandLine(new Samples()).execute(args));
+  }
+}
