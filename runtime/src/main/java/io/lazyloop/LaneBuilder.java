@@ -1,0 +1,156 @@
+package io.lazyloop;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import io.lazyloop.internal.AgentLink;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The settings of a new lane, from {@link Lane#builder}. A value out of range throws {@link
+ * IllegalArgumentException}.
+ */
+public final class LaneBuilder {
+  final String name;
+  int limit = 256;
+  int queueCapacity = 1024;
+  Quotas quotas = Quotas.NONE;
+  long deadlineNanos;
+  @Nullable LaneGroup group;
+  int quantum = 8;
+  int rank;
+  private int burst;
+
+  LaneBuilder(String name) {
+    if (requireNonNull(name, "name").isBlank()) {
+      throw new IllegalArgumentException("a lane's name must not be blank");
+    }
+    this.name = name;
+  }
+
+  /**
+   * Sets how much work may run at once. The default is 256.
+   *
+   * @param slots at least 1
+   * @return this builder
+   */
+  public LaneBuilder limit(int slots) {
+    limit = atLeast(1, slots, "limit");
+    return this;
+  }
+
+  /**
+   * Sets the limit to so many slots for each loop; without the agent, for each processor. The slots
+   * are pooled, because threads move between loops.
+   *
+   * @param slots at least 1
+   * @return this builder
+   */
+  public LaneBuilder limitPerLoop(int slots) {
+    long total = (long) atLeast(1, slots, "limitPerLoop") * AgentLink.loops();
+    return limit(Math.clamp(total, 1, Integer.MAX_VALUE));
+  }
+
+  /**
+   * Sets how much work may wait for a slot. The default is 1,024.
+   *
+   * @param places 0 or more
+   * @return this builder
+   */
+  public LaneBuilder queueCapacity(int places) {
+    queueCapacity = atLeast(0, places, "queueCapacity");
+    return this;
+  }
+
+  /**
+   * Sets how long accepted work may wait before it is dropped. Work that has started is left alone.
+   * By default there is no deadline.
+   *
+   * @param maxDelay more than zero
+   * @return this builder
+   */
+  public LaneBuilder deadline(Duration maxDelay) {
+    if (!maxDelay.isPositive()) {
+      throw new IllegalArgumentException("deadline must be positive: " + maxDelay);
+    }
+    // Halved range: differences of nanoTime values must not overflow.
+    deadlineNanos = Math.min(NANOSECONDS.convert(maxDelay), Long.MAX_VALUE / 2);
+    return this;
+  }
+
+  /**
+   * Sets the bands' cumulative {@link Quotas}. By default each band may fill the whole queue.
+   *
+   * @param low percent of the queue that any band may use
+   * @param medium further percent that medium and high may use
+   * @param high the rest of 100
+   * @return this builder
+   */
+  public LaneBuilder quotas(int low, int medium, int high) {
+    quotas = new Quotas(low, medium, high);
+    return this;
+  }
+
+  /**
+   * Makes the lane share a group's slots.
+   *
+   * @param group the group to join
+   * @return this builder
+   */
+  public LaneBuilder group(LaneGroup group) {
+    this.group = requireNonNull(group, "group");
+    return this;
+  }
+
+  /**
+   * Sets the lane's share of its group under deficit round robin. The default is 8.
+   *
+   * @param admissions per round; at least 1
+   * @return this builder
+   */
+  public LaneBuilder quantum(int admissions) {
+    quantum = atLeast(1, admissions, "quantum");
+    return this;
+  }
+
+  /**
+   * Caps the credit that the lane saves while it is quiet. The default is four quanta.
+   *
+   * @param admissions the most in one turn; at least the quantum
+   * @return this builder
+   */
+  public LaneBuilder burst(int admissions) {
+    burst = atLeast(1, admissions, "burst");
+    return this;
+  }
+
+  /**
+   * Sets the lane's place in its group under strict priority. The default is 0.
+   *
+   * @param rank higher goes first
+   * @return this builder
+   */
+  public LaneBuilder rank(int rank) {
+    this.rank = rank;
+    return this;
+  }
+
+  /** {@return a new, open lane} Its tasks get the caller's context class loader. */
+  public Lane build() {
+    return new Lane(new LaneCore(this));
+  }
+
+  int checkedBurst() {
+    return burst == 0
+        ? Math.clamp(4L * quantum, 1, Integer.MAX_VALUE)
+        : atLeast(quantum, burst, "burst, with a quantum of " + quantum + ",");
+  }
+
+  static int atLeast(int least, int value, String what) {
+    if (value < least) {
+      throw new IllegalArgumentException(what + " must be at least " + least + ": " + value);
+    }
+    return value;
+  }
+}
