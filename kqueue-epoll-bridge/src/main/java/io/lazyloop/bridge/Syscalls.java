@@ -1,0 +1,187 @@
+package io.lazyloop.bridge;
+
+import static io.lazyloop.bridge.LinuxAbi.MSG_DONTWAIT;
+import static io.lazyloop.bridge.LinuxAbi.MSG_NOSIGNAL;
+import static io.lazyloop.bridge.LinuxAbi.O_CLOEXEC;
+
+import java.lang.foreign.MemorySegment;
+import java.nio.charset.StandardCharsets;
+
+/**
+ * Linux system calls for one thread at a time, who gets its own {@code errno} and room for small
+ * structures. A call returns its result or the negated {@code errno}, and takes no lock.
+ */
+public final class Syscalls implements AutoCloseable {
+  /** The position that stands for a file's own. */
+  public static final long CURRENT_POSITION = -1;
+
+  /** What {@link #fileType} returns for a regular file. */
+  public static final int S_IFREG = 0x8000;
+
+  /** What {@link #fileType} returns for a block device. */
+  public static final int S_IFBLK = 0x6000;
+
+  static final int S_IFMT = 0xf000;
+  static final int STATX_TYPE = 1;
+  static final int STATX_MODE_OFFSET = 28;
+  static final int AT_EMPTY_PATH = 0x1000;
+  static final int AT_FDCWD = -100;
+  static final int RWF_NOWAIT = 8;
+  static final int F_DUPFD_CLOEXEC = 1030;
+  static final int SEEK_SET = 0;
+  static final int SEEK_CUR = 1;
+  static final int POLLIN = 1;
+  static final int POLLOUT = 4;
+  private static final int SCRATCH_BYTES = 256;
+  private static final int EMPTY_STRING_OFFSET = SCRATCH_BYTES + 8;
+
+  /** Room for one call's structures. */
+  final long scratch;
+
+  private final MemorySegment errno;
+
+  public Syscalls() {
+    LinuxAbi.require();
+    scratch = Libc.allocate(EMPTY_STRING_OFFSET + 8);
+    errno = NativeMemory.slice(scratch + SCRATCH_BYTES, Libc.ERRNO_BYTES);
+  }
+
+  long call(int number, long a, long b, long c, long d, long e, long f) {
+    return Libc.syscall(errno, number, a, b, c, d, e, f);
+  }
+
+  /** Receives from a socket without blocking. */
+  public int receive(int fd, long address, int length) {
+    return (int) call(LinuxAbi.SYS_RECVFROM, fd, address, length, MSG_DONTWAIT, 0, 0);
+  }
+
+  /** Sends on a socket without blocking. */
+  public int send(int fd, long address, int length) {
+    return (int) call(LinuxAbi.SYS_SENDTO, fd, address, length, MSG_DONTWAIT | MSG_NOSIGNAL, 0, 0);
+  }
+
+  /** An ordinary read, which may block. */
+  public int read(int fd, long address, int length) {
+    return (int) call(LinuxAbi.SYS_READ, fd, address, length, 0, 0, 0);
+  }
+
+  /** Reads what a file has in memory, or fails with EAGAIN. */
+  public int readCached(int fd, long address, int length, long position) {
+    NativeMemory.putLong(scratch, address);
+    NativeMemory.putLong(scratch + 8, length);
+    return (int) call(LinuxAbi.SYS_PREADV2, fd, scratch, 1, position, 0, RWF_NOWAIT);
+  }
+
+  /** A file's own position. */
+  public long position(int fd) {
+    return call(LinuxAbi.SYS_LSEEK, fd, 0, SEEK_CUR, 0, 0, 0);
+  }
+
+  /** Sets a file's own position. */
+  public long seek(int fd, long position) {
+    return call(LinuxAbi.SYS_LSEEK, fd, position, SEEK_SET, 0, 0, 0);
+  }
+
+  /** The type bits of a file's mode. */
+  public int fileType(int fd) {
+    long result =
+        call(
+            LinuxAbi.SYS_STATX,
+            fd,
+            scratch + EMPTY_STRING_OFFSET,
+            AT_EMPTY_PATH,
+            STATX_TYPE,
+            scratch,
+            0);
+    return result < 0 ? (int) result : NativeMemory.getInt(scratch + STATX_MODE_OFFSET) & S_IFMT;
+  }
+
+  /** Whether a read, or a small write, would have to wait. False if the kernel cannot say. */
+  public boolean wouldBlock(int fd, boolean writing) {
+    long timeout = scratch + 8;
+    NativeMemory.putInt(scratch, fd);
+    NativeMemory.putInt(scratch + 4, writing ? POLLOUT : POLLIN);
+    NativeMemory.putLong(timeout, 0);
+    NativeMemory.putLong(timeout + 8, 0);
+    return call(LinuxAbi.SYS_PPOLL, scratch, 1, timeout, 0, 0, 0) == 0;
+  }
+
+  /** A second descriptor for the same open file, above the standard streams. */
+  public int duplicate(int fd) {
+    return (int) call(LinuxAbi.SYS_FCNTL, fd, F_DUPFD_CLOEXEC, 3, 0, 0, 0);
+  }
+
+  /** Fills the start of an array from the kernel's generator: at most 256 bytes, never fewer. */
+  public int random(byte[] target) {
+    int count =
+        (int)
+            call(
+                LinuxAbi.SYS_GETRANDOM,
+                scratch,
+                Math.min(target.length, SCRATCH_BYTES),
+                0,
+                0,
+                0,
+                0);
+    if (count > 0) {
+      NativeMemory.get(scratch, target, count);
+      for (int at = 0; at < SCRATCH_BYTES; at += Long.BYTES) {
+        NativeMemory.putLong(scratch + at, 0);
+      }
+    }
+    return count;
+  }
+
+  /** The CPU time of one of this process's threads. */
+  public long cpuNanos(int threadId) {
+    // The kernel's encoding of a per-thread scheduler clock.
+    int clock = (~threadId << 3) | 6;
+    long result = call(LinuxAbi.SYS_CLOCK_GETTIME, clock, scratch, 0, 0, 0, 0);
+    return result < 0
+        ? result
+        : NativeMemory.getLong(scratch) * 1_000_000_000 + NativeMemory.getLong(scratch + 8);
+  }
+
+  /** The letter that {@code ps} shows for one of this process's threads: R while it wants a CPU. */
+  public int schedulerState(int threadId) {
+    NativeMemory.put(
+        scratch, ("/proc/self/task/" + threadId + "/stat\0").getBytes(StandardCharsets.US_ASCII));
+    int fd = (int) call(LinuxAbi.SYS_OPENAT, AT_FDCWD, scratch, O_CLOEXEC, 0, 0, 0);
+    if (fd < 0) {
+      return fd;
+    }
+    // The line begins "id (name) state"; the name has at most 15 bytes, and only numbers follow.
+    int count = read(fd, scratch, 64);
+    closeDescriptor(fd);
+    for (int at = count - 3; at > 0; at--) {
+      int next = NativeMemory.getInt(scratch + at);
+      if ((next & 0xff) == ')') {
+        return (next >> 16) & 0xff;
+      }
+    }
+    return -LinuxAbi.EAGAIN;
+  }
+
+  /** The kernel's number for the calling platform thread. */
+  public static int threadId() {
+    return (int) Libc.syscall(LinuxAbi.SYS_GETTID, 0, 0, 0);
+  }
+
+  /** Closes a descriptor that the caller opened. */
+  public static void closeDescriptor(int fd) {
+    Libc.syscall(LinuxAbi.SYS_CLOSE, fd, 0, 0);
+  }
+
+  /** The result of a set-up call, or an exception that says why there is none. */
+  static long check(String name, long result) {
+    if (result < 0) {
+      throw new UnsupportedOperationException(name + " failed: " + Libc.describe((int) -result));
+    }
+    return result;
+  }
+
+  @Override
+  public void close() {
+    Libc.free(scratch);
+  }
+}
