@@ -59,11 +59,22 @@ final class Dispatcher {
 
   /** Unlocks, and then starts the threads that ready work needs. */
   void unlock() {
+    unlockAndStartStandbys();
+  }
+
+  private boolean unlockAndStartStandbys() {
     int standbys = workers.reserveStandbys();
     lock.unlock();
-    if (standbys > 0) {
-      workers.start(standbys);
+    if (standbys == 0) {
+      return false;
     }
+    int failed = standbys - workers.start(standbys);
+    if (failed > 0) {
+      lock();
+      workers.cancelStandbys(failed);
+      lock.unlock();
+    }
+    return true;
   }
 
   /**
@@ -75,16 +86,24 @@ final class Dispatcher {
     long left = timeoutNanos;
     while (!condition.getAsBoolean() && left > 0 && !Thread.currentThread().isInterrupted()) {
       try {
-        unlock();
-        if (timeoutNanos == Long.MAX_VALUE) {
-          LockSupport.park(this);
-        } else {
-          LockSupport.parkNanos(this, left);
-          left = timeoutNanos - (System.nanoTime() - start);
+        // Starting a thread may itself park and use up our wake-up, so then look again first.
+        if (!unlockAndStartStandbys()) {
+          park(left);
         }
       } finally {
         lock();
       }
+      if (timeoutNanos != Long.MAX_VALUE) {
+        left = timeoutNanos - (System.nanoTime() - start);
+      }
+    }
+  }
+
+  private void park(long nanos) {
+    if (nanos == Long.MAX_VALUE) {
+      LockSupport.park(this);
+    } else {
+      LockSupport.parkNanos(this, nanos);
     }
   }
 

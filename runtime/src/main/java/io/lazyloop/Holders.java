@@ -45,6 +45,10 @@ final class Holders {
     return find(job -> job.lane == lane) != null;
   }
 
+  @Nullable Job slotHolderIn(LaneCore lane) {
+    return find(job -> job.lane == lane && job.hasLaneSlot);
+  }
+
   /** The caller's innermost job that passes the test. */
   @Nullable Job find(Predicate<Job> test) {
     long id = Thread.currentThread().threadId();

@@ -26,7 +26,7 @@ final class InlinePass implements Slot {
     job.thread = Thread.currentThread();
     dispatcher.lock();
     try {
-      if (dispatcher.holders.find(held -> held.lane == lane && held.hasLaneSlot) != null) {
+      if (dispatcher.holders.slotHolderIn(lane) != null) {
         return () -> {};
       }
       Loan loan = Loan.ofSlotsNeededBy(lane);

@@ -1,7 +1,7 @@
 package io.lazyloop;
 
 import io.lazyloop.LaneRejectedException.Reason;
-import io.lazyloop.internal.LaneRegistry;
+import io.lazyloop.internal.Registry;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
@@ -39,7 +39,7 @@ final class Lifecycle {
   }
 
   void open() {
-    LaneRegistry.add(stats);
+    Registry.LANES.add(stats);
   }
 
   boolean isShutdown() {
@@ -70,7 +70,7 @@ final class Lifecycle {
     if (--unfinishedJobs == 0 && phase != Phase.OPEN) {
       phase = Phase.TERMINATED;
       lane.stopTimer();
-      LaneRegistry.remove(stats);
+      Registry.LANES.remove(stats);
       terminated.countDown();
     }
   }

@@ -8,37 +8,36 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A thread holds at most one group slot, however many of the group's lanes it is inside.
  *
- * @param laneSlot the job that lent its slot in the awaited lane
- * @param groupSlot the job that lent its slot in the group
+ * @param laneSlotOwner the job that lent its slot in the awaited lane, if the thread has one
  */
-record Loan(@Nullable Job laneSlot, @Nullable Job groupSlot) {
+record Loan(Dispatcher dispatcher, @Nullable Job laneSlotOwner) {
   /** Slots in other lanes are kept: they bound how many threads can wait here. */
   static Loan ofSlotsNeededBy(LaneCore lane) {
-    Holders holders = lane.dispatcher.holders;
-    Loan loan =
-        new Loan(
-            holders.find(job -> job.lane == lane && job.hasLaneSlot),
-            holders.find(job -> job.hasGroupSlot));
-    if (loan.groupSlot != null) {
-      lane.dispatcher.releaseSlot(loan.groupSlot);
+    Dispatcher dispatcher = lane.dispatcher;
+    Job groupSlotOwner = dispatcher.holders.find(job -> job.hasGroupSlot);
+    if (groupSlotOwner == null) {
+      return new Loan(dispatcher, null);
     }
-    if (loan.laneSlot != null) {
-      lane.releaseLaneSlot(loan.laneSlot);
+    dispatcher.releaseSlot(groupSlotOwner);
+    Job laneSlotOwner = dispatcher.holders.slotHolderIn(lane);
+    if (laneSlotOwner != null) {
+      lane.releaseLaneSlot(laneSlotOwner);
     }
     lane.settle();
-    return loan;
+    return new Loan(dispatcher, laneSlotOwner);
   }
 
   /** Waits, through any interrupt, to get the slots back, ahead of work that has not started. */
   void reclaim() {
-    if (laneSlot != null) {
-      laneSlot.lane.addReturning(laneSlot);
-      laneSlot.lane.dispatcher.awaitUninterruptibly(() -> laneSlot.hasLaneSlot);
+    if (laneSlotOwner != null) {
+      laneSlotOwner.lane.addReturning(laneSlotOwner);
+      dispatcher.awaitUninterruptibly(() -> laneSlotOwner.hasLaneSlot);
     }
-    // An inline pass that was closed out of order has no further use for its slot.
-    if (groupSlot != null && groupSlot.state == Job.State.RUNNING) {
-      groupSlot.lane.dispatcher.addReturning(groupSlot);
-      groupSlot.lane.dispatcher.awaitUninterruptibly(() -> groupSlot.hasGroupSlot);
+    // The slot goes to whichever job is innermost by now: passes may be closed in any order.
+    Job innermost = dispatcher.holders.find(job -> job.hasLaneSlot);
+    if (innermost != null && !innermost.hasGroupSlot) {
+      dispatcher.addReturning(innermost);
+      dispatcher.awaitUninterruptibly(() -> innermost.hasGroupSlot);
     }
   }
 }

@@ -94,16 +94,27 @@ final class Workers {
         : ready.size();
   }
 
-  /** Called without the lock. */
-  void start(int count) {
+  /** Called without the lock. Returns how many it started. */
+  int start(int count) {
     int loop = AgentLink.currentLoop();
-    for (int started = 0; started < count; started++) {
-      if (loop < 0) {
-        newThread(work).start();
-      } else {
-        AgentLink.startOn(newThread(work), loop);
+    int started = 0;
+    try {
+      for (; started < count; started++) {
+        if (loop < 0) {
+          newThread(work).start();
+        } else {
+          AgentLink.startOn(newThread(work), loop);
+        }
       }
+    } catch (OutOfMemoryError | StackOverflowError failure) {
+      // Not thrown: the caller's own job is already accepted or taken. The next unlock tries again.
+      report(failure);
     }
+    return started;
+  }
+
+  void cancelStandbys(int count) {
+    standbys -= count;
   }
 
   private void work() {
