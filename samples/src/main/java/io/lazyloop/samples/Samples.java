@@ -1,5 +1,6 @@
 package io.lazyloop.samples;
 
+import io.lazyloop.samples.demo.Demo;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ScopeType;
@@ -10,7 +11,7 @@ import picocli.CommandLine.ScopeType;
     description = "Sample programs for lazyloop.",
     mixinStandardHelpOptions = true,
     scope = ScopeType.INHERIT,
-    subcommands = {CommandLine.HelpCommand.class})
+    subcommands = {CommandLine.HelpCommand.class, Demo.class})
 public final class Samples {
   private Samples() {}
 

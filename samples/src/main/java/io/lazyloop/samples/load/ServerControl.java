@@ -1,0 +1,56 @@
+package io.lazyloop.samples.load;
+
+import java.lang.management.BufferPoolMXBean;
+import java.lang.management.ManagementFactory;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadFactory;
+
+/**
+ * The server's end of a {@link ServerProcess}. It prints the port, answers each line of standard
+ * input with one line, and ends the process when the input ends, so no server outlives its parent.
+ *
+ * <table>
+ *   <caption>Commands</caption>
+ *   <tr><td>{@code cpu}<td>nanoseconds of CPU used so far, without the hogs'
+ *   <tr><td>{@code memory}<td>bytes of live heap and direct buffers
+ *   <tr><td>{@code hogs N}<td>runs N hogs from now on; answers N
+ *   <tr><td>{@code thread}<td>how a new thread of the server describes itself
+ * </table>
+ */
+public final class ServerControl {
+  private ServerControl() {}
+
+  /** Never returns. Hogs run on the given threads. */
+  public static void obey(int port, ThreadFactory threads) throws InterruptedException {
+    var hogs = new Hogs(threads);
+    IO.println(port);
+    for (String line = IO.readln(); line != null; line = IO.readln()) {
+      String[] words = line.split(" ", 2);
+      IO.println(
+          switch (words[0]) {
+            case "cpu" -> CpuClock.processNanos() - hogs.cpuNanos();
+            case "memory" -> liveBytes();
+            case "hogs" -> {
+              hogs.setCount(Integer.parseInt(words[1]));
+              yield words[1];
+            }
+            case "thread" ->
+                CompletableFuture.supplyAsync(
+                        () -> Thread.currentThread().toString(),
+                        task -> threads.newThread(task).start())
+                    .join();
+            default -> "unknown command: " + line;
+          });
+    }
+    System.exit(0);
+  }
+
+  /** Collects garbage, and returns the bytes of heap and direct buffers that are still in use. */
+  public static long liveBytes() {
+    System.gc();
+    return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed()
+        + ManagementFactory.getPlatformMXBeans(BufferPoolMXBean.class).stream()
+            .mapToLong(BufferPoolMXBean::getMemoryUsed)
+            .sum();
+  }
+}

@@ -1,0 +1,78 @@
+package io.lazyloop.samples.load;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+
+/** A server in a process of its own, which obeys the commands of {@link ServerControl}. */
+public final class ServerProcess implements Closeable {
+  private static final Duration IDLE_PROBE = Duration.ofMillis(10);
+  private static final int MAX_IDLE_PROBES = 300;
+
+  /** One run of a load, and the CPU time that the server spent on it. */
+  public record Measurement(Tally tally, long cpuNanos) {
+    public double cpuMicrosPerRequest() {
+      return cpuNanos / 1e3 / (tally.served() + tally.refused());
+    }
+  }
+
+  private final ChildProcess child;
+  private final int port;
+
+  /** Returns once the server listens. */
+  public ServerProcess(String name, List<String> command) throws IOException {
+    child = new ChildProcess(name, command);
+    try {
+      port = Integer.parseInt(child.readLine());
+    } catch (IOException | NumberFormatException e) {
+      child.close();
+      throw e;
+    }
+  }
+
+  public int port() {
+    return port;
+  }
+
+  /** Such as {@code VirtualThread[#42]/runnable@lazyloop-carrier-1}. */
+  public String describeThread() throws IOException {
+    return child.ask("thread");
+  }
+
+  public long liveBytes() throws IOException {
+    return Long.parseLong(child.ask("memory"));
+  }
+
+  /** Runs the generator beside some hogs, whose CPU time is not counted. */
+  public Measurement measure(LoadGenerator generator, Duration length, int hogs)
+      throws IOException {
+    awaitIdle();
+    long cpuBefore = cpuNanos();
+    child.ask("hogs " + hogs);
+    Tally tally = generator.run(length);
+    child.ask("hogs 0");
+    return new Measurement(tally, cpuNanos() - cpuBefore);
+  }
+
+  /** Waits up to 3 s for compiling and closing to end, so that no run pays for an earlier one. */
+  public void awaitIdle() throws IOException {
+    for (int probe = 0; probe < MAX_IDLE_PROBES; probe++) {
+      long before = cpuNanos();
+      LockSupport.parkNanos(IDLE_PROBE.toNanos());
+      if (cpuNanos() - before < IDLE_PROBE.toNanos() / 5) {
+        return;
+      }
+    }
+  }
+
+  private long cpuNanos() throws IOException {
+    return Long.parseLong(child.ask("cpu"));
+  }
+
+  @Override
+  public void close() {
+    child.close();
+  }
+}

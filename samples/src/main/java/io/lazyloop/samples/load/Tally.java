@@ -1,0 +1,70 @@
+package io.lazyloop.samples.load;
+
+import java.time.Duration;
+import org.HdrHistogram.Histogram;
+
+/** What became of the requests of one run. Only the generator's thread writes it. */
+public final class Tally {
+  /** A reply later than this does not count as goodput. */
+  public static final Duration DEADLINE = Duration.ofMillis(50);
+
+  private final Histogram latencyNanos = new Histogram(3);
+  private final long lengthNanos;
+  private long elapsedNanos;
+  private long served;
+  private long refused;
+  private long unsent;
+  private long timelyInSecondHalf;
+
+  Tally(Duration length) {
+    lengthNanos = length.toNanos();
+  }
+
+  // All times count from the start of the run.
+
+  void onServed(long dueNanos, long nowNanos) {
+    served++;
+    elapsedNanos = nowNanos;
+    latencyNanos.recordValue(nowNanos - dueNanos);
+    if (dueNanos >= lengthNanos / 2 && nowNanos - dueNanos <= DEADLINE.toNanos()) {
+      timelyInSecondHalf++;
+    }
+  }
+
+  void onRefused() {
+    refused++;
+  }
+
+  /** Leaving such a request out would flatter the server that kept every connection waiting. */
+  void onUnsent(long dueNanos, long nowNanos) {
+    unsent++;
+    latencyNanos.recordValue(nowNanos - dueNanos);
+  }
+
+  public long served() {
+    return served;
+  }
+
+  public long refused() {
+    return refused;
+  }
+
+  /** Requests that fell due and found no free connection before the run ended. */
+  public long unsent() {
+    return unsent;
+  }
+
+  public double servedPerSecond() {
+    return served * 1e9 / Math.max(lengthNanos, elapsedNanos);
+  }
+
+  /** Timely replies a second. The first half of the run is left out: queues are still filling. */
+  public double goodputPerSecond() {
+    return timelyInSecondHalf * 2e9 / lengthNanos;
+  }
+
+  /** Latency from the time a request fell due. Unsent requests count with their wait so far. */
+  public double latencyMillis(double percentile) {
+    return latencyNanos.getValueAtPercentile(percentile) / 1e6;
+  }
+}
