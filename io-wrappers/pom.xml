@@ -21,5 +21,11 @@
       <groupId>io.lazyloop</groupId>
       <artifactId>lazyloop-runtime</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.awaitility</groupId>
+      <artifactId>awaitility</artifactId>
+      <version>4.4.0</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

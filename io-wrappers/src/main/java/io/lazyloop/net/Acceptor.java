@@ -1,0 +1,87 @@
+package io.lazyloop.net;
+
+import java.io.IOException;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** The thread that accepts a server's connections, for as long as the lane keeps up. */
+final class Acceptor {
+  private static final long RETRY_MILLIS = 50;
+  private static final long WARNING_INTERVAL_NANOS = TimeUnit.MINUTES.toNanos(1);
+
+  private final ServerSocketChannel listener;
+  private final Server server;
+  private final Thread thread = Background.unstarted("acceptor", this::acceptAll);
+
+  /** Set by the first to shut the server down. */
+  private final AtomicBoolean stopped = new AtomicBoolean();
+
+  /** Written by the thread. */
+  private long lastWarningNanos = System.nanoTime() - WARNING_INTERVAL_NANOS;
+
+  Acceptor(ServerSocketChannel listener, Server server) {
+    this.listener = listener;
+    this.server = server;
+  }
+
+  void start() {
+    thread.start();
+  }
+
+  /** Returns whether this was the first call. */
+  boolean stop() {
+    if (stopped.getAndSet(true)) {
+      return false;
+    }
+    try {
+      listener.close();
+    } catch (IOException failure) {
+      Log.warn("Closing the " + server + " failed", failure);
+    }
+    thread.interrupt();
+    return true;
+  }
+
+  @SuppressWarnings("ThreadPriorityCheck") // Virtual threads are not time-sliced.
+  private void acceptAll() {
+    try {
+      while (!stopped.get()) {
+        server.intake.awaitOpen();
+        acceptOne();
+        Thread.yield(); // With a full backlog accept never parks, and the handlers need their turn.
+      }
+    } catch (InterruptedException stopping) {
+      // Only stop interrupts.
+    } finally {
+      server.acceptorEnded();
+    }
+  }
+
+  private void acceptOne() throws InterruptedException {
+    SocketChannel channel;
+    try {
+      channel = listener.accept();
+    } catch (IOException | OutOfMemoryError failure) {
+      // Usually the descriptors have run out. Clients wait in the backlog until some come free.
+      warn(failure);
+      Thread.sleep(RETRY_MILLIS);
+      return;
+    }
+    try {
+      server.adopt(Transport.of(channel, server.settings.requestNanos()));
+    } catch (IOException alreadyReset) {
+      Log.debug("A connection failed as it was accepted", alreadyReset);
+    } catch (OutOfMemoryError failure) {
+      warn(failure);
+    }
+  }
+
+  private void warn(Throwable failure) {
+    if (!stopped.get() && System.nanoTime() - lastWarningNanos >= WARNING_INTERVAL_NANOS) {
+      lastWarningNanos = System.nanoTime();
+      Log.warn("The " + server + " cannot accept, and keeps trying", failure);
+    }
+  }
+}

@@ -1,0 +1,259 @@
+package io.lazyloop.net;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.channels.FileChannel;
+import java.nio.channels.SocketChannel;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A TCP connection with buffered, blocking input and output, from a {@link Server}, a {@link
+ * ConnectionPool} or {@link #open}.
+ *
+ * <p>It belongs to its <em>holder</em>: the running handler or exchange, or the caller of {@code
+ * open}. The holder may have one thread read while another writes. Other threads use a {@link
+ * SendQueue}, or {@link #abort}.
+ *
+ * <p>A wait ends with a {@link java.net.SocketTimeoutException} as {@link #restartTimeout}
+ * describes, and with an {@link java.io.InterruptedIOException} on an interrupt.
+ */
+public final class Connection implements Closeable {
+  final Transport transport;
+  final Input input;
+  final Output output;
+
+  /** Whether a server accepted it, and so releases its socket. */
+  private final boolean served;
+
+  /** Written once, by the holder. */
+  private volatile @Nullable SendQueue sendQueue;
+
+  /** Written by any thread. */
+  private volatile @Nullable Object attachment;
+
+  /** Set by whoever closes. */
+  private volatile boolean closed;
+
+  Connection(Transport transport, boolean served) {
+    this.transport = transport;
+    this.served = served;
+    input = new Input(transport);
+    output = new Output(transport);
+  }
+
+  /**
+   * Connects to a node.
+   *
+   * @param address the node; an unresolved name is looked up first
+   * @param timeout the limit for connecting, and the connection's first {@linkplain #restartTimeout
+   *     timeout}
+   * @return the connection, which the caller must close
+   * @throws IOException if the node cannot be reached in time
+   */
+  public static Connection open(InetSocketAddress address, Duration timeout) throws IOException {
+    return open(address, Durations.positiveNanos("timeout", timeout));
+  }
+
+  static Connection open(InetSocketAddress address, long timeoutNanos) throws IOException {
+    InetSocketAddress resolved =
+        address.isUnresolved()
+            ? new InetSocketAddress(
+                InetAddress.getByName(address.getHostString()), address.getPort())
+            : address;
+    int millis = Math.clamp(TimeUnit.NANOSECONDS.toMillis(timeoutNanos), 1, Integer.MAX_VALUE);
+    SocketChannel channel = SocketChannel.open();
+    try {
+      channel.socket().connect(resolved, millis);
+    } catch (IOException | RuntimeException failure) {
+      channel.close();
+      throw failure;
+    }
+    return new Connection(Transport.of(channel, timeoutNanos), false);
+  }
+
+  /**
+   * {@return the input} Its {@code available()} counts the buffered bytes, of which a handler
+   * starts with at least one. Closing it does nothing. Wrap it in no further buffer, which would
+   * swallow the start of the next request.
+   */
+  public InputStream in() {
+    return input;
+  }
+
+  /**
+   * {@return the output} It is flushed when a handler or an exchange returns; flush it yourself
+   * before you wait for an answer. Closing it only flushes.
+   */
+  public OutputStream out() {
+    return output;
+  }
+
+  /**
+   * Reads a line of UTF-8 that ends in LF or CRLF.
+   *
+   * @param maxBytes the longest line to accept, without its ending
+   * @return the line without its ending, or null at the end of the input
+   * @throws java.net.ProtocolException if the line is too long
+   * @throws java.io.EOFException if the input ends inside a line
+   * @throws IOException if the connection fails or times out
+   */
+  public @Nullable String readLine(int maxBytes) throws IOException {
+    if (maxBytes < 0) {
+      throw new IllegalArgumentException("maxBytes must not be negative: " + maxBytes);
+    }
+    return input.readLine(maxBytes);
+  }
+
+  /**
+   * Writes text to {@link #out} as UTF-8.
+   *
+   * @param text what to write
+   * @throws IOException if the connection fails or times out
+   */
+  public void write(String text) throws IOException {
+    output.write(text.getBytes(StandardCharsets.UTF_8));
+  }
+
+  /**
+   * Flushes, then sends part of a file without copying it through the heap.
+   *
+   * @param file the file, whose own position stays as it is
+   * @param position where to start
+   * @param count how many bytes to send
+   * @throws IOException if not all of them could be sent, which aborts the connection
+   */
+  public void sendFile(FileChannel file, long position, long count) throws IOException {
+    if (position < 0 || count < 0) {
+      throw new IllegalArgumentException("Negative position or count: " + position + ", " + count);
+    }
+    output.checkUsable();
+    output.flush();
+    transport.transfer(file, position, Math.addExact(position, count));
+  }
+
+  /**
+   * Flushes, and hands the output over to a queue that any thread may use, also between requests.
+   * From then on the other ways to write throw {@link IllegalStateException}.
+   *
+   * @param maxBytes the most that may wait in the queue, and so the longest message
+   * @return the queue
+   * @throws IOException if the connection has failed
+   */
+  public SendQueue openSendQueue(int maxBytes) throws IOException {
+    var queue = new SendQueue(transport, maxBytes, drain -> Background.start("send-queue", drain));
+    output.handOver();
+    sendQueue = queue;
+    return queue;
+  }
+
+  /**
+   * Starts a new timeout. All reads from now on may wait this long <em>in total</em>, so a peer
+   * that trickles bytes cannot stretch it. A write may wait this long without progress, and then
+   * aborts the connection. Each request and each exchange starts with its server's or pool's
+   * timeout; one that streams calls this after each part.
+   *
+   * @param timeout a positive duration
+   */
+  public void restartTimeout(Duration timeout) {
+    transport.restartTimeout(Durations.positiveNanos("timeout", timeout));
+  }
+
+  /** {@return the peer's address} */
+  public InetSocketAddress remoteAddress() {
+    return transport.remoteAddress;
+  }
+
+  /**
+   * Keeps an object with this connection from one request to the next.
+   *
+   * @param state the object, or null for none
+   */
+  public void attach(@Nullable Object state) {
+    attachment = state;
+  }
+
+  /** {@return what was last {@linkplain #attach attached}} */
+  public @Nullable Object attachment() {
+    return attachment;
+  }
+
+  /** {@return whether this side has neither closed nor aborted the connection} */
+  public boolean isOpen() {
+    return !closed && transport.isOpen();
+  }
+
+  /**
+   * Sends what is buffered or queued, then the end of the stream. The input stays open.
+   *
+   * @throws IOException if not all of it could be sent
+   */
+  public void shutdownOutput() throws IOException {
+    SendQueue queue = sendQueue;
+    if (queue == null) {
+      output.end();
+    } else {
+      queue.finish();
+    }
+    transport.shutdownOutput();
+  }
+
+  /**
+   * Sends what is buffered or queued, and closes. Any thread may call this once the connection has
+   * a send queue.
+   *
+   * @throws IOException if not all of it could be sent; the connection is closed all the same
+   */
+  @Override
+  public void close() throws IOException {
+    if (!isOpen()) {
+      return;
+    }
+    closed = true;
+    try {
+      shutdownOutput();
+    } catch (IOException failure) {
+      abort();
+      throw failure;
+    }
+    if (served) {
+      transport.readiness.retire();
+    } else {
+      transport.close();
+    }
+  }
+
+  /** Resets the connection at once and drops unsent bytes. Any thread may call this. */
+  public void abort() {
+    transport.abort();
+  }
+
+  boolean isReusable() {
+    return isOpen() && !transport.isSpent() && output.isWritable() && input.available() == 0;
+  }
+
+  void releaseBuffers() {
+    input.release();
+    output.release();
+  }
+
+  boolean hasSendQueue() {
+    return sendQueue != null;
+  }
+
+  boolean hasQueuedOutput() {
+    SendQueue queue = sendQueue;
+    return queue != null && queue.queuedBytes() > 0;
+  }
+
+  @Override
+  public String toString() {
+    return "connection with " + transport.remoteAddress;
+  }
+}

@@ -1,0 +1,101 @@
+package io.lazyloop.net;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Objects;
+
+/** A connection's buffered output. All fields are written by the one thread that writes. */
+final class Output extends OutputStream {
+  private static final byte[] NONE = {};
+  private static final int MIN_BUFFER = 256;
+  private static final int MAX_BUFFER = 16 * 1024;
+
+  private final Transport transport;
+  private byte[] buffer = NONE;
+  private int count;
+  private boolean ended;
+  private boolean handedOver;
+
+  Output(Transport transport) {
+    this.transport = transport;
+  }
+
+  @Override
+  public void write(int value) throws IOException {
+    makeRoom(1);
+    buffer[count++] = (byte) value;
+  }
+
+  @Override
+  public void write(byte[] source, int offset, int length) throws IOException {
+    Objects.checkFromIndexSize(offset, length, source.length);
+    if (length >= MAX_BUFFER) {
+      checkUsable();
+      flush();
+      transport.write(ByteBuffer.wrap(source, offset, length));
+    } else {
+      makeRoom(length);
+      System.arraycopy(source, offset, buffer, count, length);
+      count += length;
+    }
+  }
+
+  @Override
+  public void flush() throws IOException {
+    if (count > 0) {
+      ByteBuffer pending = ByteBuffer.wrap(buffer, 0, count);
+      count = 0;
+      transport.write(pending);
+    }
+  }
+
+  /** Only flushes, so that a wrapper in a try-with-resources leaves the connection open. */
+  @Override
+  public void close() throws IOException {
+    flush();
+  }
+
+  /** Drops the buffer, with whatever it holds. */
+  void release() {
+    buffer = NONE;
+    count = 0;
+  }
+
+  /** Flushes, and refuses further writes because the output is shut down. */
+  void end() throws IOException {
+    ended = true;
+    flush();
+  }
+
+  /** Flushes, and refuses further writes because a send queue takes over. */
+  void handOver() throws IOException {
+    checkUsable();
+    flush();
+    handedOver = true;
+  }
+
+  boolean isWritable() {
+    return !ended && !handedOver;
+  }
+
+  void checkUsable() throws IOException {
+    if (handedOver) {
+      throw new IllegalStateException("This connection's output belongs to its send queue");
+    }
+    if (ended || !transport.isOpen()) {
+      throw new IOException("The connection's output is closed");
+    }
+  }
+
+  private void makeRoom(int length) throws IOException {
+    checkUsable();
+    if (count + length > MAX_BUFFER) {
+      flush();
+    }
+    if (count + length > buffer.length) {
+      buffer = Arrays.copyOf(buffer, Math.clamp(2L * (count + length), MIN_BUFFER, MAX_BUFFER));
+    }
+  }
+}

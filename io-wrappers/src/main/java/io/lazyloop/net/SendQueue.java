@@ -1,0 +1,247 @@
+package io.lazyloop.net;
+
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends whole messages, in order, for threads that must not wait for a slow peer. A message goes to
+ * the socket at once if it can, and otherwise is copied to a queue that is bounded in bytes. Only a
+ * queue with a backlog has a thread. It comes from {@link Connection#openSendQueue}, and is safe
+ * for any number of threads.
+ *
+ * <p>If the peer goes away, or takes nothing for the connection's timeout, the connection is
+ * aborted, the future of every queued message fails, and later sends throw.
+ */
+public final class SendQueue {
+  /*
+   * empty     send, all written     empty
+   * empty     send, a rest is left  draining   starts the drainer
+   * draining  send                  draining   queued, if it fits
+   * draining  last message written  empty      the drainer ends
+   * any       a write fails         failed     for good
+   *
+   * A message stays at the head while it is written. So senders write only when the queue is
+   * empty, the drainer only when it is not, and never both. Finishing refuses sends in any state.
+   */
+
+  /** Thrown when a message does not fit. None of it was sent, and the queue stays usable. */
+  public static final class FullException extends IOException {
+    private static final long serialVersionUID = 1;
+
+    private FullException(String message) {
+      super(message);
+    }
+  }
+
+  /** The socket's side. */
+  interface Sink {
+    /** Writes what fits now. */
+    void tryWrite(ByteBuffer source) throws IOException;
+
+    /** Writes everything. */
+    void write(ByteBuffer source) throws IOException;
+
+    void abort();
+  }
+
+  private record Message(ByteBuffer bytes, CompletableFuture<@Nullable Void> sent) {}
+
+  private final Sink sink;
+  private final int maxBytes;
+  private final Executor drainer;
+  private final ReentrantLock lock = new ReentrantLock();
+  private final Condition shrunk = lock.newCondition();
+
+  // All written under the lock.
+  private final ArrayDeque<Message> backlog = new ArrayDeque<>(0);
+  private int queuedBytes;
+  private @Nullable IOException failure;
+  private boolean finished;
+
+  SendQueue(Sink sink, int maxBytes, Executor drainer) {
+    if (maxBytes < 1) {
+      throw new IllegalArgumentException("maxBytes must be positive: " + maxBytes);
+    }
+    this.sink = sink;
+    this.maxBytes = maxBytes;
+    this.drainer = drainer;
+  }
+
+  /**
+   * Sends or queues a message, without waiting.
+   *
+   * @param message the bytes, which the caller may reuse on return
+   * @return a future that completes when the kernel has the whole message. Cancelling it withdraws
+   *     nothing. Its dependent actions hold the queue up, so they should not block.
+   * @throws FullException if the queue has no room for it
+   * @throws IOException if the connection has failed or is closed
+   * @throws IllegalArgumentException if it is longer than the queue's bound
+   */
+  public CompletableFuture<@Nullable Void> send(byte[] message) throws IOException {
+    return send(message, Duration.ZERO);
+  }
+
+  /**
+   * Sends or queues a message, waiting for room if need be.
+   *
+   * @param message the bytes, which the caller may reuse on return
+   * @param maxWait how long to wait for room
+   * @return a future as from {@link #send(byte[])}
+   * @throws FullException if the queue still has no room for it
+   * @throws IOException if the connection has failed or is closed, or on an interrupt
+   * @throws IllegalArgumentException if it is longer than the queue's bound
+   */
+  public CompletableFuture<@Nullable Void> send(byte[] message, Duration maxWait)
+      throws IOException {
+    long nanos = Durations.nonNegativeNanos("maxWait", maxWait);
+    if (message.length > maxBytes) {
+      throw new IllegalArgumentException(
+          "A message of %d bytes can never fit a send queue of %d"
+              .formatted(message.length, maxBytes));
+    }
+    lock.lock();
+    try {
+      awaitRoom(message.length, nanos);
+      ByteBuffer rest = ByteBuffer.wrap(message);
+      if (backlog.isEmpty()) {
+        writeNow(rest);
+      }
+      return rest.hasRemaining() ? enqueue(rest) : CompletableFuture.completedFuture(null);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** {@return the size of the messages that wait or are being written} */
+  public int queuedBytes() {
+    lock.lock();
+    try {
+      return queuedBytes;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Refuses further messages, and waits until the kernel has those that were accepted. */
+  void finish() throws IOException {
+    lock.lock();
+    try {
+      finished = true;
+      shrunk.signalAll();
+      while (!backlog.isEmpty()) {
+        var _ = awaitShrinking(Long.MAX_VALUE);
+      }
+      throwIfFailed();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private void awaitRoom(int length, long nanos) throws IOException {
+    while (true) {
+      throwIfFailed();
+      if (finished) {
+        throw new IOException("The connection's output is closed");
+      }
+      if (length <= maxBytes - queuedBytes) {
+        return;
+      }
+      if (nanos <= 0) {
+        throw new FullException(
+            "The send queue holds %d of %d bytes, and has no room for %d"
+                .formatted(queuedBytes, maxBytes, length));
+      }
+      nanos = awaitShrinking(nanos);
+    }
+  }
+
+  @SuppressWarnings("WaitNotInLoop") // Both callers loop.
+  private long awaitShrinking(long nanos) throws InterruptedIOException {
+    try {
+      return shrunk.awaitNanos(nanos);
+    } catch (InterruptedException interrupted) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException("Interrupted while waiting for the send queue");
+    }
+  }
+
+  private void throwIfFailed() throws IOException {
+    if (failure != null) {
+      throw new IOException("An earlier send failed: " + failure, failure);
+    }
+  }
+
+  private void writeNow(ByteBuffer message) throws IOException {
+    try {
+      sink.tryWrite(message);
+    } catch (IOException cause) {
+      failure = cause;
+      sink.abort();
+      throw cause;
+    }
+  }
+
+  private CompletableFuture<@Nullable Void> enqueue(ByteBuffer rest) {
+    ByteBuffer copy = ByteBuffer.allocate(rest.remaining()).put(rest).flip();
+    var message = new Message(copy, new CompletableFuture<@Nullable Void>());
+    backlog.add(message);
+    queuedBytes += copy.capacity();
+    if (backlog.size() == 1) {
+      drainer.execute(() -> drain(message));
+    }
+    return message.sent;
+  }
+
+  private void drain(Message first) {
+    for (Message message = first; message != null; ) {
+      try {
+        sink.write(message.bytes);
+      } catch (IOException cause) {
+        fail(cause);
+        return;
+      } catch (RuntimeException | Error cause) {
+        fail(new IOException(cause));
+        return;
+      }
+      Message next = removeHead();
+      message.sent.complete(null);
+      message = next;
+    }
+  }
+
+  private @Nullable Message removeHead() {
+    lock.lock();
+    try {
+      queuedBytes -= backlog.remove().bytes.capacity();
+      shrunk.signalAll();
+      return backlog.peek();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private void fail(IOException cause) {
+    List<Message> lost;
+    lock.lock();
+    try {
+      failure = cause;
+      lost = List.copyOf(backlog);
+      backlog.clear();
+      queuedBytes = 0;
+      shrunk.signalAll();
+    } finally {
+      lock.unlock();
+    }
+    sink.abort();
+    lost.forEach(message -> message.sent.completeExceptionally(cause));
+  }
+}

@@ -1,0 +1,282 @@
+package io.lazyloop.net;
+
+import io.lazyloop.DroppableTask;
+import io.lazyloop.LaneRejectedException;
+import java.io.IOException;
+import java.net.ProtocolException;
+import java.nio.ByteBuffer;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The life of one accepted connection. It has one owner at a time, who alone moves it on: its idle
+ * action (see {@link Readiness}), then the lane, then the handler's thread.
+ *
+ * <pre>
+ * IDLE     input                        WAITING  offered to the lane
+ * IDLE     end of input, or retired     ENDING
+ * WAITING  the lane runs or expires it  RUNNING
+ * WAITING  forced shutdown              ENDING   what the lane does later is ignored
+ * RUNNING  returned, nothing buffered   IDLE
+ * RUNNING  returned, more buffered      WAITING  a pipelining client takes turns like any other
+ * RUNNING  failed, expired or retired   ENDING
+ * </pre>
+ */
+final class ServedConnection implements DroppableTask {
+  /**
+   * Closing a socket resets it if input is unread or still on its way, which destroys the response
+   * that the peer has yet to read. So input is discarded until this long after the last activity.
+   */
+  private static final long LINGER_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+  private enum State {
+    IDLE,
+    WAITING,
+    RUNNING,
+    ENDING
+  }
+
+  private final Server server;
+  private final Connection connection;
+  private final Transport transport;
+
+  // Both written under this object's monitor, so that no interrupt outlives its handler.
+  private State state = State.IDLE;
+  private @Nullable Thread runner;
+
+  /** Runs in place of the first request. Written by the owner. */
+  private Server.@Nullable Handler greeter;
+
+  ServedConnection(Server server, Transport transport) {
+    this.server = server;
+    this.transport = transport;
+    connection = new Connection(transport, true);
+    greeter = server.settings.onOpen();
+  }
+
+  void start() {
+    if (greeter != null) {
+      offer();
+    } else {
+      wake();
+    }
+  }
+
+  /** The idle action. Reading here spares the selector a second report of the same bytes. */
+  private void wake() {
+    try {
+      if (transport.readiness.isRetired()) {
+        end(false);
+      } else if (server.intake.isStalled() || pollRequest()) {
+        offer();
+      }
+    } catch (RuntimeException | Error failure) {
+      Log.warn("Cannot serve the " + connection, failure);
+      transport.abort();
+      end(true);
+    }
+  }
+
+  /** Whether a request has begun. If not, the caller is no longer the owner. */
+  private boolean pollRequest() {
+    int count;
+    try {
+      count = connection.input.poll();
+    } catch (IOException reset) {
+      count = -1;
+    }
+    if (count < 0) {
+      end(true);
+    } else if (count == 0) {
+      goIdle();
+    }
+    return count > 0;
+  }
+
+  private void goIdle() {
+    connection.releaseBuffers();
+    if (!moveTo(State.IDLE) || !transport.readiness.goIdle(this::wake)) {
+      end(false);
+    }
+  }
+
+  private void offer() {
+    if (moveTo(State.WAITING)) {
+      server.intake.offer(this);
+    } else {
+      end(true);
+    }
+  }
+
+  /** Fails once aborted, since {@link #force} may have found the connection between two states. */
+  private synchronized boolean moveTo(State next) {
+    runner = null;
+    if (!transport.isOpen()) {
+      return false;
+    }
+    state = next;
+    return true;
+  }
+
+  private synchronized boolean claim() {
+    if (state != State.WAITING) {
+      return false;
+    }
+    state = State.RUNNING;
+    runner = Thread.currentThread();
+    return true;
+  }
+
+  @Override
+  public void run() {
+    if (!claim()) {
+      return;
+    }
+    Server.Handler handler = greeter;
+    greeter = null;
+    if (handler != null) {
+      carryOn(call(handler));
+    } else if (!connection.isOpen()) {
+      end(false);
+    } else if (pollRequest()) {
+      carryOn(call(this::serveRequest));
+    }
+  }
+
+  private void serveRequest(Connection client) throws Exception {
+    long before = client.input.consumed();
+    server.settings.handler().handle(client);
+    if (client.input.consumed() == before && client.isOpen()) {
+      throw new IllegalStateException("The handler read nothing, and would be called for ever");
+    }
+  }
+
+  private void carryOn(boolean succeeded) {
+    if (!succeeded || transport.readiness.isRetired()) {
+      end(false);
+    } else if (connection.input.available() > 0) {
+      offer();
+    } else {
+      goIdle();
+    }
+  }
+
+  /** Whether the handler returned normally and its output is sent. */
+  private boolean call(Server.Handler handler) {
+    try {
+      transport.restartTimeout(server.settings.requestNanos());
+      handler.handle(connection);
+      connection.output.flush();
+      return true;
+    } catch (Exception | Error failure) {
+      connection.output.release();
+      if (isOrdinary(failure)) {
+        Log.debug("The " + connection + " failed", failure);
+      } else {
+        Log.warn("The handler of the " + connection + " failed", failure);
+      }
+      return false;
+    } finally {
+      transport.touch();
+    }
+  }
+
+  /** What a peer or a forced shutdown can cause at will must not fill the log. */
+  private boolean isOrdinary(Throwable failure) {
+    return failure instanceof ProtocolException
+        || (transport.isSpent()
+            && (failure instanceof IOException || failure instanceof InterruptedException));
+  }
+
+  @Override
+  public void dropped(LaneRejectedException why) {
+    if (!claim()) {
+      return;
+    }
+    if (why.reason() == LaneRejectedException.Reason.EXPIRED) {
+      var _ = call(server.settings.onExpired());
+    } else {
+      server.shutdown();
+    }
+    end(false);
+  }
+
+  /** Ends the connection after its current request, if it has one. */
+  void retire() {
+    transport.readiness.retire();
+  }
+
+  /** Retires it if it has been idle for too long. Returns the least time until that could be so. */
+  long retireIfIdleFor(long timeoutNanos) {
+    long left = timeoutNanos - transport.quietNanos();
+    if (left > 0) {
+      return left;
+    }
+    if (!connection.hasQueuedOutput()) {
+      transport.readiness.retireIdle();
+    }
+    return timeoutNanos;
+  }
+
+  /** Resets the connection, and interrupts its handler. */
+  void force() {
+    transport.abort();
+    synchronized (this) {
+      if (runner != null) {
+        runner.interrupt();
+      } else if (state == State.WAITING) {
+        end(true);
+      }
+    }
+  }
+
+  private void end(boolean inputEnded) {
+    synchronized (this) {
+      if (state == State.ENDING) {
+        return;
+      }
+      state = State.ENDING;
+      runner = null;
+    }
+    boolean lingers = !inputEnded && transport.isOpen() && transport.quietNanos() < LINGER_NANOS;
+    if (lingers || connection.hasSendQueue() || server.settings.onClose() != null) {
+      Background.start("closer", this::closeSlowly);
+    } else {
+      transport.close();
+      server.forget(this);
+    }
+  }
+
+  private void closeSlowly() {
+    try {
+      connection.shutdownOutput();
+      discardInput();
+    } catch (IOException goneOrSilent) {
+      // Either way there is nothing more to wait for. A send queue reports its own losses.
+    } finally {
+      transport.close();
+      announceClose();
+    }
+  }
+
+  private void discardInput() throws IOException {
+    transport.restartTimeout(LINGER_NANOS - transport.quietNanos());
+    ByteBuffer scrap = ByteBuffer.allocate(1024);
+    while (transport.quietNanos() < LINGER_NANOS && transport.read(scrap) > 0) {
+      scrap.clear();
+    }
+  }
+
+  private void announceClose() {
+    try {
+      var onClose = server.settings.onClose();
+      if (onClose != null) {
+        onClose.accept(connection);
+      }
+    } catch (RuntimeException | Error failure) {
+      Log.warn("onClose failed for the " + connection, failure);
+    } finally {
+      server.forget(this);
+    }
+  }
+}

@@ -1,0 +1,162 @@
+package io.lazyloop.net;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lazyloop.Entrance;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.channels.ServerSocketChannel;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The settings of a new server, from {@link Server#builder}. */
+public final class ServerBuilder {
+  record Settings(
+      Server.Handler handler,
+      Server.@Nullable Handler onOpen,
+      Server.Handler onExpired,
+      @Nullable Consumer<Connection> onClose,
+      @Nullable Entrance lane,
+      long idleNanos,
+      long requestNanos,
+      long graceNanos) {}
+
+  private Server.@Nullable Handler onOpen;
+  private Server.Handler onExpired = _ -> {};
+  private @Nullable Consumer<Connection> onClose;
+  private @Nullable Entrance lane;
+  private long idleNanos = TimeUnit.SECONDS.toNanos(60);
+  private long requestNanos = TimeUnit.SECONDS.toNanos(30);
+  private long graceNanos = TimeUnit.SECONDS.toNanos(30);
+  private int backlog = 4096;
+
+  ServerBuilder() {}
+
+  /**
+   * Sets the lane, or band of one, that runs the handlers. Close it after the server: a server
+   * whose lane is closed shuts down at its next request. By default the server has a lane of its
+   * own, with 1,024 slots and as many places in its queue.
+   *
+   * @param lane where requests enter
+   * @return this builder
+   */
+  public ServerBuilder lane(Entrance lane) {
+    this.lane = requireNonNull(lane, "lane");
+    return this;
+  }
+
+  /**
+   * Sets how long a connection may go without a request or a send; by default 60 s. It is closed up
+   * to a sixteenth later.
+   *
+   * @param timeout a positive duration
+   * @return this builder
+   */
+  public ServerBuilder idleTimeout(Duration timeout) {
+    idleNanos = Durations.positiveNanos("idleTimeout", timeout);
+    return this;
+  }
+
+  /**
+   * Sets the {@linkplain Connection#restartTimeout timeout} that each request starts with, and so
+   * how long a slow client can hold a slot; by default 30 s. The handler's own work does not count.
+   *
+   * @param timeout a positive duration
+   * @return this builder
+   */
+  public ServerBuilder requestTimeout(Duration timeout) {
+    requestNanos = Durations.positiveNanos("requestTimeout", timeout);
+    return this;
+  }
+
+  /**
+   * Sets how long {@link Server#close} lets requests finish; by default 30 s.
+   *
+   * @param grace zero or more
+   * @return this builder
+   */
+  public ServerBuilder shutdownGrace(Duration grace) {
+    graceNanos = Durations.nonNegativeNanos("shutdownGrace", grace);
+    return this;
+  }
+
+  /**
+   * Sets how many connections the kernel holds while the server does not accept; by default 4,096.
+   * The operating system may allow fewer.
+   *
+   * @param connections at least 1
+   * @return this builder
+   */
+  public ServerBuilder backlog(int connections) {
+    if (connections < 1) {
+      throw new IllegalArgumentException("backlog must be at least 1: " + connections);
+    }
+    backlog = connections;
+    return this;
+  }
+
+  /**
+   * Sets what runs in the lane for each new connection, before its first request: to greet, to
+   * attach state or to open a send queue.
+   *
+   * @param action called like a handler, but need not read
+   * @return this builder
+   */
+  public ServerBuilder onOpen(Server.Handler action) {
+    onOpen = requireNonNull(action, "action");
+    return this;
+  }
+
+  /**
+   * Sets what to tell a client whose request passed the lane's deadline in the queue. It runs
+   * without a slot, and the connection is then closed.
+   *
+   * @param action called in place of the handler
+   * @return this builder
+   */
+  public ServerBuilder onExpired(Server.Handler action) {
+    onExpired = requireNonNull(action, "action");
+    return this;
+  }
+
+  /**
+   * Sets what runs once for each accepted connection, after it has closed for whatever reason. It
+   * runs without a slot, on a thread of its own.
+   *
+   * @param action called with the closed connection
+   * @return this builder
+   */
+  public ServerBuilder onClose(Consumer<Connection> action) {
+    onClose = requireNonNull(action, "action");
+    return this;
+  }
+
+  /**
+   * Starts a server.
+   *
+   * @param address where to listen; port 0 picks a free one
+   * @param handler what serves each request
+   * @return the server, already listening
+   * @throws IOException if the address cannot be bound
+   */
+  public Server start(InetSocketAddress address, Server.Handler handler) throws IOException {
+    requireNonNull(address, "address");
+    requireNonNull(handler, "handler");
+    var settings =
+        new Settings(
+            handler, onOpen, onExpired, onClose, lane, idleNanos, requestNanos, graceNanos);
+    Log.prepare();
+    Watcher.startAll();
+    ServerSocketChannel listener = ServerSocketChannel.open();
+    try {
+      var server = new Server(listener.bind(address, backlog), settings);
+      server.start();
+      return server;
+    } catch (IOException | RuntimeException failure) {
+      listener.close();
+      throw failure;
+    }
+  }
+}

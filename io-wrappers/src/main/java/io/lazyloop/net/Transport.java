@@ -1,0 +1,239 @@
+package io.lazyloop.net;
+
+import static java.nio.channels.SelectionKey.OP_READ;
+import static java.nio.channels.SelectionKey.OP_WRITE;
+
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.net.InetSocketAddress;
+import java.net.SocketTimeoutException;
+import java.net.StandardSocketOptions;
+import java.nio.ByteBuffer;
+import java.nio.channels.CancelledKeyException;
+import java.nio.channels.FileChannel;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.SocketChannel;
+import java.util.concurrent.TimeUnit;
+
+/** Blocking reads and writes, with timeouts, on a non-blocking socket that a watcher watches. */
+final class Transport implements Readiness.Interest, SendQueue.Sink {
+  /** The JDK copies all of a heap buffer for each attempt, however little the socket takes. */
+  private static final int MAX_BYTES_PER_CALL = 64 * 1024;
+
+  final Readiness readiness = new Readiness(this);
+  final InetSocketAddress remoteAddress;
+  private final SocketChannel channel;
+  private final SelectionKey key;
+
+  /** Written by the connection's holder. */
+  private volatile long timeoutNanos;
+
+  /** What is left of the timeout for reads. Written by the holder, then by the reading thread. */
+  private long readBudgetNanos;
+
+  /** Written by whoever moves bytes or ends a request. */
+  private volatile long lastActiveNanos = System.nanoTime();
+
+  /** Set by whoever meets an error, a timeout or the end of input. */
+  private volatile boolean spent;
+
+  private Transport(SocketChannel channel, long timeoutNanos) throws IOException {
+    this.channel = channel;
+    remoteAddress = (InetSocketAddress) channel.getRemoteAddress();
+    channel.configureBlocking(false);
+    channel.setOption(StandardSocketOptions.TCP_NODELAY, true);
+    key = channel.register(Watcher.nextSelector(), 0, readiness);
+    restartTimeout(timeoutNanos);
+  }
+
+  /** Takes over a connected channel, and closes it on failure. */
+  static Transport of(SocketChannel channel, long timeoutNanos) throws IOException {
+    try {
+      return new Transport(channel, timeoutNanos);
+    } catch (IOException | RuntimeException | Error failure) {
+      channel.close();
+      throw failure;
+    }
+  }
+
+  void restartTimeout(long nanos) {
+    timeoutNanos = nanos;
+    readBudgetNanos = nanos;
+  }
+
+  /** Reads what is there: 0 if nothing is, -1 at the end. */
+  int tryRead(ByteBuffer target) throws IOException {
+    int limit = target.limit();
+    target.limit(target.position() + Math.min(target.remaining(), MAX_BYTES_PER_CALL));
+    try {
+      int count = channel.read(target);
+      if (count < 0) {
+        spent = true;
+      }
+      return count;
+    } catch (IOException failure) {
+      throw spend(failure);
+    } finally {
+      target.limit(limit);
+    }
+  }
+
+  /**
+   * Reads at least one byte, or returns -1. All waits draw on one budget, so a trickle ends too.
+   */
+  int read(ByteBuffer target) throws IOException {
+    int count;
+    while ((count = tryRead(target)) == 0) {
+      readBudgetNanos -= await(OP_READ, readBudgetNanos);
+    }
+    return count;
+  }
+
+  @Override
+  public void tryWrite(ByteBuffer source) throws IOException {
+    int start = source.position();
+    int limit = source.limit();
+    try {
+      while (source.position() < limit) {
+        source.limit(source.position() + Math.min(limit - source.position(), MAX_BYTES_PER_CALL));
+        channel.write(source);
+        if (source.hasRemaining()) {
+          break;
+        }
+      }
+    } catch (IOException failure) {
+      throw spend(failure);
+    } finally {
+      source.limit(limit);
+    }
+    if (source.position() > start) {
+      touch();
+    }
+  }
+
+  @Override
+  public void write(ByteBuffer source) throws IOException {
+    long patience = timeoutNanos;
+    while (true) {
+      int before = source.position();
+      tryWrite(source);
+      if (!source.hasRemaining()) {
+        return;
+      }
+      patience = awaitRoom(source.position() > before ? timeoutNanos : patience);
+    }
+  }
+
+  void transfer(FileChannel file, long position, long end) throws IOException {
+    long patience = timeoutNanos;
+    while (position < end) {
+      long sent;
+      try {
+        sent = file.transferTo(position, end - position, channel);
+        if (sent == 0 && position >= file.size()) {
+          throw new EOFException("The file ends before byte " + end);
+        }
+      } catch (IOException failure) {
+        abort();
+        throw failure;
+      }
+      position += sent;
+      patience = sent > 0 ? timeoutNanos : awaitRoom(patience);
+    }
+  }
+
+  /** Returns the patience that is left. Giving up leaves half a message, so it resets the peer. */
+  private long awaitRoom(long patience) throws IOException {
+    try {
+      return patience - await(OP_WRITE, patience);
+    } catch (IOException gaveUp) {
+      abort();
+      throw gaveUp;
+    }
+  }
+
+  /** Returns how long it waited. */
+  private long await(int op, long nanos) throws IOException {
+    if (Thread.currentThread().isInterrupted()) {
+      throw spend(new InterruptedIOException("Interrupted while waiting for " + remoteAddress));
+    }
+    if (nanos <= 0) {
+      throw spend(
+          new SocketTimeoutException(
+              "Waited %d ms for %s to %s"
+                  .formatted(
+                      TimeUnit.NANOSECONDS.toMillis(timeoutNanos),
+                      remoteAddress,
+                      op == OP_READ ? "send" : "receive")));
+    }
+    long start = System.nanoTime();
+    readiness.await(op, nanos);
+    return System.nanoTime() - start;
+  }
+
+  private IOException spend(IOException failure) {
+    spent = true;
+    return failure;
+  }
+
+  /** Whether an error, a timeout or the end of input makes this socket unfit for more requests. */
+  boolean isSpent() {
+    return spent;
+  }
+
+  void touch() {
+    lastActiveNanos = System.nanoTime();
+  }
+
+  long quietNanos() {
+    return System.nanoTime() - lastActiveNanos;
+  }
+
+  void shutdownOutput() throws IOException {
+    try {
+      channel.shutdownOutput();
+    } catch (IOException failure) {
+      throw spend(failure);
+    }
+  }
+
+  boolean isOpen() {
+    return channel.isOpen();
+  }
+
+  /** Closes with a reset, so that the peer cannot take what it got for all there was. */
+  @Override
+  public void abort() {
+    spent = true;
+    try {
+      channel.setOption(StandardSocketOptions.SO_LINGER, 0);
+    } catch (IOException alreadyGone) {
+      // Then there is nobody to reset.
+    }
+    close();
+  }
+
+  void close() {
+    try {
+      channel.close();
+    } catch (IOException failure) {
+      Log.debug("Closing a connection failed", failure);
+    }
+    // The descriptor of a registered channel is released by its selector's next turn.
+    key.selector().wakeup();
+    readiness.close();
+  }
+
+  @Override
+  public void watch(int ops, boolean added) {
+    try {
+      key.interestOps(ops);
+    } catch (CancelledKeyException closed) {
+      return; // The closer wakes the waiters.
+    }
+    if (added) {
+      key.selector().wakeup();
+    }
+  }
+}

@@ -1,0 +1,97 @@
+package io.lazyloop.net;
+
+import static io.lazyloop.net.Loopback.FLOOD_BYTES;
+import static io.lazyloop.net.Loopback.LONG;
+import static io.lazyloop.net.Loopback.SHORT;
+import static io.lazyloop.net.Loopback.eventually;
+import static io.lazyloop.net.Loopback.readRest;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.lazyloop.Lane;
+import java.net.Socket;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import org.junit.jupiter.api.Test;
+
+class ServerShutdownTest extends ServerFixture {
+  @Test
+  void finishesRunningQueuedAndStalledRequestsAndClosesIdleConnections() throws Exception {
+    useLane(Lane.builder("drain").limit(1).queueCapacity(1));
+    start();
+    Socket idle = connectIdle();
+    Socket running = connectAndHold();
+    Socket queued = connect("queued\n");
+    eventually(() -> lane.stats().queued() == 1);
+    Socket stalled = connect("stalled\n");
+    eventually(() -> lane.stats().waiting() == 1);
+
+    server.shutdown();
+    assertThat(readRest(idle)).isEmpty();
+    assertThat(server.awaitTermination(SHORT)).isFalse();
+    release.countDown();
+    assertThat(readRest(running)).isEqualTo("hold\n");
+    assertThat(readRest(queued)).isEqualTo("queued\n");
+    assertThat(readRest(stalled)).isEqualTo("stalled\n");
+    assertThat(server.awaitTermination(LONG)).as("though no client closed").isTrue();
+    assertThat(lane.isShutdown()).isFalse();
+  }
+
+  @Test
+  void drainsSendQueues() throws Exception {
+    var queued = new CountDownLatch(1);
+    builder.onOpen(
+        client -> {
+          var _ = client.openSendQueue(FLOOD_BYTES).send(new byte[FLOOD_BYTES]);
+          queued.countDown();
+        });
+    start();
+    Socket client = connect("");
+    queued.await();
+    server.shutdown();
+    assertThat(client.getInputStream().readAllBytes().length).isEqualTo(FLOOD_BYTES);
+  }
+
+  @Test
+  void closeInterruptsHandlersAfterTheGracePeriod() throws Exception {
+    builder.shutdownGrace(SHORT);
+    start();
+    Socket running = connectAndHold();
+    server.close();
+    assertThat(server.awaitTermination(LONG)).isTrue();
+    assertThatThrownBy(() -> readRest(running)).hasMessageContaining("reset");
+  }
+
+  @Test
+  void aForcedShutdownDoesNotWaitForALaneThatOthersFill() throws Exception {
+    useLane(Lane.builder("shared").limit(1).queueCapacity(1));
+    start();
+    try (var _ = lane.enter()) {
+      var clients = List.of(connect("queued\n"), connect("stalled\n"));
+      eventually(() -> lane.stats().waiting() == 1);
+      server.shutdownNow();
+      assertThat(server.awaitTermination(LONG)).isTrue();
+      clients.forEach(c -> assertThatThrownBy(() -> readRest(c)).hasMessageContaining("reset"));
+    }
+  }
+
+  @Test
+  void aClosedLaneShutsTheServerDown() throws Exception {
+    useLane(Lane.builder("closed"));
+    start();
+    lane.close();
+    try (Socket client = connect("x\n")) {
+      assertThat(readRest(client)).isEmpty();
+    }
+    assertThat(server.awaitTermination(LONG)).isTrue();
+  }
+
+  @Test
+  void thePortIsFreeAfterClose() throws Exception {
+    start();
+    connectIdle().close();
+    server.close();
+    server = builder.start(server.address(), this::echoLine);
+    var _ = connectIdle();
+  }
+}
