@@ -1,0 +1,207 @@
+package io.lazyloop;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
+
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.openjdk.jcstress.annotations.Actor;
+import org.openjdk.jcstress.annotations.Arbiter;
+import org.openjdk.jcstress.annotations.JCStressTest;
+import org.openjdk.jcstress.annotations.Outcome;
+import org.openjdk.jcstress.annotations.State;
+import org.openjdk.jcstress.infra.results.III_Result;
+import org.openjdk.jcstress.infra.results.II_Result;
+
+/** The races of a lane. An outcome that is not listed is forbidden. */
+public final class LaneStress {
+  private static final int PATIENCE_SECONDS = 20;
+
+  private LaneStress() {}
+
+  private static Lane oneSlot(int queueCapacity) {
+    return Lane.builder("stress").limit(1).queueCapacity(queueCapacity).quotas(50, 0, 50).build();
+  }
+
+  private static void drain(Lane lane) {
+    lane.shutdown();
+    try {
+      if (!lane.awaitTermination(PATIENCE_SECONDS, SECONDS)) {
+        throw new AssertionError("stuck: " + lane.stats());
+      }
+    } catch (InterruptedException e) {
+      throw new AssertionError(e);
+    }
+  }
+
+  /** A post races with the worker that is about to find nothing and end. */
+  @JCStressTest
+  @Outcome(id = "1, 1, 2", expect = ACCEPTABLE, desc = "Each ran once, one after the other")
+  @State
+  public static class PostMeetsWorker {
+    private final Lane lane = oneSlot(1);
+    private int guardedByTheSlot;
+
+    @Actor
+    public void first(III_Result result) {
+      lane.execute(
+          () -> {
+            result.r1++;
+            guardedByTheSlot++;
+          });
+    }
+
+    @Actor
+    public void second(III_Result result) {
+      lane.execute(
+          () -> {
+            result.r2++;
+            guardedByTheSlot++;
+          });
+    }
+
+    @Arbiter
+    public void count(III_Result result) {
+      drain(lane);
+      result.r3 = guardedByTheSlot;
+    }
+  }
+
+  /** A post that waits for room races with the inline pass that frees it. */
+  @JCStressTest
+  @Outcome(id = "1, 1, 2", expect = ACCEPTABLE, desc = "Both passed, one after the other")
+  @Outcome(id = "0, 1, 1", expect = ACCEPTABLE, desc = "The pass met a full lane")
+  @State
+  public static class WaitMeetsRelease {
+    private final Lane lane = oneSlot(0);
+    private int guardedByTheSlot;
+
+    @Actor
+    public void pass(III_Result result) {
+      try (Slot _ = lane.enter()) {
+        guardedByTheSlot++;
+        result.r1 = 1;
+      } catch (LaneRejectedException | InterruptedException refused) {
+        result.r1 = 0;
+      }
+    }
+
+    @Actor
+    public void post(III_Result result) {
+      try {
+        long start = System.nanoTime();
+        Duration patience = Duration.ofSeconds(PATIENCE_SECONDS);
+        boolean accepted = lane.post(() -> guardedByTheSlot++, patience);
+        // A lost wake-up would still be accepted, but only once the timeout has woken it.
+        result.r2 = accepted && System.nanoTime() - start < patience.toNanos() ? 1 : 0;
+      } catch (InterruptedException e) {
+        throw new AssertionError(e);
+      }
+    }
+
+    @Arbiter
+    public void count(III_Result result) {
+      drain(lane);
+      result.r3 = guardedByTheSlot;
+    }
+  }
+
+  /** Two posts race for the one place in the low quota. */
+  @JCStressTest
+  @Outcome(
+      id = {"1, 0", "0, 1"},
+      expect = ACCEPTABLE,
+      desc = "Exactly one got it, and ran")
+  @State
+  public static class LastPlaceInQuota {
+    private final Lane lane = oneSlot(2);
+    private final CompletableFuture<Boolean> plug = new CompletableFuture<>();
+
+    public LastPlaceInQuota() {
+      lane.execute(plug::join);
+    }
+
+    @Actor
+    public void first(II_Result result) {
+      lane.band(Priority.LOW).tryExecute(() -> result.r1++);
+    }
+
+    @Actor
+    public void second(II_Result result) {
+      lane.band(Priority.LOW).tryExecute(() -> result.r2++);
+    }
+
+    @Arbiter
+    public void count(II_Result result) {
+      plug.complete(true);
+      drain(lane);
+    }
+  }
+
+  /** A post and its worker race with a forced shutdown. */
+  @JCStressTest
+  @Outcome(id = "1, 0, 0", expect = ACCEPTABLE, desc = "Ran")
+  @Outcome(id = "0, 1, 0", expect = ACCEPTABLE, desc = "Refused")
+  @Outcome(id = "0, 0, 1", expect = ACCEPTABLE, desc = "Handed back")
+  @State
+  public static class PostMeetsShutdown {
+    private final Lane lane = oneSlot(0);
+
+    @Actor
+    public void post(III_Result result) {
+      try {
+        lane.execute(() -> result.r1++);
+      } catch (LaneRejectedException refused) {
+        result.r2 = 1;
+      }
+    }
+
+    @Actor
+    public void stop(III_Result result) {
+      result.r3 = lane.shutdownNow().size();
+    }
+
+    @Arbiter
+    public void count(III_Result result) {
+      drain(lane);
+    }
+  }
+
+  /** A cancel races with the start of its task. */
+  @JCStressTest
+  @Outcome(id = "1, 1, 0", expect = ACCEPTABLE, desc = "Ran, and counted as completed")
+  @Outcome(id = "0, 0, 1", expect = ACCEPTABLE, desc = "Never ran, and counted as cancelled")
+  @State
+  public static class CancelMeetsStart {
+    private final Lane lane = oneSlot(1);
+    private final CompletableFuture<Boolean> plug = new CompletableFuture<>();
+    private final AtomicInteger runs = new AtomicInteger();
+    private final Future<Integer> future;
+
+    public CancelMeetsStart() {
+      lane.execute(plug::join);
+      future = lane.submit(runs::incrementAndGet);
+    }
+
+    @Actor
+    public void start() {
+      lane.setLimit(2);
+    }
+
+    @Actor
+    public void cancel() {
+      future.cancel(true);
+    }
+
+    @Arbiter
+    public void count(III_Result result) {
+      plug.complete(true);
+      drain(lane);
+      result.r1 = runs.get();
+      result.r2 = (int) lane.stats().completed() - 1;
+      result.r3 = (int) lane.stats().cancelled();
+    }
+  }
+}
