@@ -163,6 +163,8 @@
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.5.1</version>
           <configuration>
+            <!-- Or a rebuild shades the last shaded jar, whose stale library classes then win. -->
+            <forceCreation>true</forceCreation>
             <archive>
               <manifestEntries>
                 <Automatic-Module-Name>${module.name}</Automatic-Module-Name>
