@@ -12,6 +12,7 @@ import java.util.concurrent.ThreadFactory;
  * <table>
  *   <caption>Commands</caption>
  *   <tr><td>{@code cpu}<td>nanoseconds of CPU used so far, without the hogs'
+ *   <tr><td>{@code compiler}<td>milliseconds spent compiling so far
  *   <tr><td>{@code memory}<td>bytes of live heap and direct buffers
  *   <tr><td>{@code hogs N}<td>runs N hogs from now on; answers N
  *   <tr><td>{@code thread}<td>how a new thread of the server describes itself
@@ -29,6 +30,7 @@ public final class ServerControl {
       IO.println(
           switch (words[0]) {
             case "cpu" -> CpuClock.processNanos() - hogs.cpuNanos();
+            case "compiler" -> ManagementFactory.getCompilationMXBean().getTotalCompilationTime();
             case "memory" -> liveBytes();
             case "hogs" -> {
               hogs.setCount(Integer.parseInt(words[1]));

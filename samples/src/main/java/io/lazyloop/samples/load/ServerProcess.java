@@ -11,8 +11,13 @@ public final class ServerProcess implements Closeable {
   private static final Duration IDLE_PROBE = Duration.ofMillis(10);
   private static final int MAX_IDLE_PROBES = 300;
 
-  /** One run of a load, and the CPU time that the server spent on it. */
-  public record Measurement(Tally tally, long cpuNanos) {
+  /** One run of a load, the server's CPU time, and the compiling that the run set off. */
+  public record Measurement(Tally tally, long cpuNanos, long compilerMillis) {
+    /** Whether compiling took under a twentieth of the CPU time. */
+    public boolean isWarm() {
+      return compilerMillis * 1_000_000 < cpuNanos / 20;
+    }
+
     public double cpuMicrosPerRequest() {
       return cpuNanos / 1e3 / (tally.served() + tally.refused());
     }
@@ -42,33 +47,37 @@ public final class ServerProcess implements Closeable {
   }
 
   public long liveBytes() throws IOException {
-    return Long.parseLong(child.ask("memory"));
+    return askNumber("memory");
   }
 
   /** Runs the generator beside some hogs, whose CPU time is not counted. */
   public Measurement measure(LoadGenerator generator, Duration length, int hogs)
       throws IOException {
     awaitIdle();
-    long cpuBefore = cpuNanos();
+    long compilerBefore = askNumber("compiler");
+    long cpuBefore = askNumber("cpu");
     child.ask("hogs " + hogs);
     Tally tally = generator.run(length);
     child.ask("hogs 0");
-    return new Measurement(tally, cpuNanos() - cpuBefore);
+    long cpuNanos = askNumber("cpu") - cpuBefore;
+    // A compilation is counted only once it ends.
+    awaitIdle();
+    return new Measurement(tally, cpuNanos, askNumber("compiler") - compilerBefore);
   }
 
   /** Waits up to 3 s for compiling and closing to end, so that no run pays for an earlier one. */
   public void awaitIdle() throws IOException {
     for (int probe = 0; probe < MAX_IDLE_PROBES; probe++) {
-      long before = cpuNanos();
+      long before = askNumber("cpu");
       LockSupport.parkNanos(IDLE_PROBE.toNanos());
-      if (cpuNanos() - before < IDLE_PROBE.toNanos() / 5) {
+      if (askNumber("cpu") - before < IDLE_PROBE.toNanos() / 5) {
         return;
       }
     }
   }
 
-  private long cpuNanos() throws IOException {
-    return Long.parseLong(child.ask("cpu"));
+  private long askNumber(String question) throws IOException {
+    return Long.parseLong(child.ask(question));
   }
 
   @Override

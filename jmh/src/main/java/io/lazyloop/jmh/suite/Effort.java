@@ -1,0 +1,25 @@
+package io.lazyloop.jmh.suite;
+
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * How long to measure. In a round each peer has one turn.
+ *
+ * @param rounds the rounds of a workload whose turns are short
+ * @param slowRounds the rounds of one whose turns take seconds
+ */
+record Effort(int rounds, int slowRounds, int maxWarmUpTurns, Duration turn) {
+  static final Effort QUICK = new Effort(3, 1, 8, Duration.ofMillis(250));
+  static final Effort FULL = new Effort(5, 3, 12, Duration.ofMillis(400));
+
+  Effort withRounds(int count) {
+    return new Effort(count, count, maxWarmUpTurns, turn);
+  }
+
+  /** Reports progress, and gives the order of turns. It alternates, so that none is always last. */
+  static List<Peer> beginRound(int round, List<Peer> peers) {
+    System.err.print('.');
+    return round % 2 == 0 ? peers : peers.reversed();
+  }
+}

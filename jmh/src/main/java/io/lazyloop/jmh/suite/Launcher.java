@@ -1,0 +1,122 @@
+package io.lazyloop.jmh.suite;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lazyloop.jmh.servers.NettyServer;
+import io.lazyloop.jmh.servers.Service;
+import io.lazyloop.jmh.servers.ThreadServer;
+import io.lazyloop.samples.load.ChildProcess;
+import io.netty.channel.epoll.Epoll;
+import io.netty.channel.uring.IoUring;
+import java.io.Closeable;
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Knows how to start each peer, and owns the temporary files that they need. */
+final class Launcher implements Closeable {
+  static final boolean LINUX = System.getProperty("os.name").equals("Linux");
+
+  /** Named, since a JVM on one CPU would choose another collector. */
+  private static final List<String> HEAP = List.of("-XX:+UseG1GC", "-Xms512m", "-Xmx512m");
+
+  private final String agentArgument;
+  private final Path scratch;
+
+  /** The files go under the given folder: {@code /tmp} may be in memory, and refuse direct I/O. */
+  Launcher(Path agent, String agentOptions, Path folder) throws IOException {
+    // Without strict, an agent that cannot serve this JVM would be measured as stock.
+    agentArgument = agent + "=strict=true" + (agentOptions.isEmpty() ? "" : "," + agentOptions);
+    scratch = Files.createTempDirectory(folder, "scratch").toAbsolutePath();
+    EmptyAgent.writeJar(scratchFile("empty-agent.jar"));
+  }
+
+  Path scratchFile(String name) {
+    return scratch.resolve(name);
+  }
+
+  /** Why the peer cannot run here, if it cannot. */
+  static Optional<String> obstacle(Peer peer) {
+    return switch (peer) {
+      case NETTY_EPOLL -> Optional.ofNullable(Epoll.unavailabilityCause()).map(String::valueOf);
+      case NETTY_URING -> Optional.ofNullable(IoUring.unavailabilityCause()).map(String::valueOf);
+      case GO ->
+          LINUX && isOnPath("go") ? Optional.empty() : Optional.of("it needs Linux and go on PATH");
+      default -> Optional.empty();
+    };
+  }
+
+  /** Later options win, so a caller can append its own heap. */
+  List<String> jvmOptions(Peer peer) {
+    var options = new ArrayList<>(HEAP);
+    if (peer == Peer.LAZYLOOP) {
+      options.add("-javaagent:" + agentArgument);
+    } else if (peer == Peer.EMPTY_AGENT) {
+      options.add("-javaagent:" + scratchFile("empty-agent.jar"));
+    }
+    return options;
+  }
+
+  static String threadsOf(Peer peer) {
+    return peer == Peer.PLATFORM ? "platform" : "virtual";
+  }
+
+  List<String> server(Peer peer, Service service, String argument) throws IOException {
+    List<String> options = jvmOptions(peer);
+    return switch (peer) {
+      case GO -> List.of(goServer().toString(), service.name(), argument);
+      case NETTY_EPOLL, NETTY_URING -> {
+        // Netty's fast paths use Unsafe, and on JDK 25 only when it is allowed in so many words.
+        options.add("--sun-misc-unsafe-memory-access=allow");
+        options.add("-Dio.netty.leakDetection.level=disabled");
+        String transport = peer == Peer.NETTY_EPOLL ? "epoll" : "io_uring";
+        yield ChildProcess.java(options, NettyServer.class, transport, service.name(), argument);
+      }
+      default ->
+          ChildProcess.java(options, ThreadServer.class, threadsOf(peer), service.name(), argument);
+    };
+  }
+
+  private Path goServer() throws IOException {
+    Path program = scratchFile("go-server");
+    if (Files.notExists(program)) {
+      Path source = scratchFile("server.go");
+      try (InputStream text = requireNonNull(Launcher.class.getResourceAsStream("server.go"))) {
+        Files.copy(text, source);
+      }
+      run("env", "CGO_ENABLED=0", "go", "build", "-o", program.toString(), source.toString());
+    }
+    return program;
+  }
+
+  static boolean isOnPath(String program) {
+    return Stream.of(System.getenv().getOrDefault("PATH", "").split(File.pathSeparator))
+        .anyMatch(folder -> Files.isExecutable(Path.of(folder, program)));
+  }
+
+  /** Runs a tool to its end, and returns what it printed. */
+  static String run(String... command) throws IOException {
+    Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
+    String output = process.inputReader().readAllAsString().strip();
+    if (process.onExit().join().exitValue() != 0) {
+      throw new IOException(String.join(" ", command) + " failed: " + output);
+    }
+    return output;
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (Stream<Path> files = Files.walk(scratch)) {
+      for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+        Files.delete(file);
+      }
+    }
+  }
+}

@@ -1,0 +1,33 @@
+package io.lazyloop.jmh.suite;
+
+/** A kind of figure. */
+enum Metric {
+  CPU_PER_REQUEST("CPU, µs/request"),
+  CPU_PER_OPERATION("CPU, ns/op"),
+  CPU_PER_THREAD("CPU, ns/thread"),
+  TIME_PER_OPERATION("time, ns/op"),
+  ALLOCATION("allocated, B/op"),
+  MEMORY("live memory, B each"),
+  P50("p50, ms"),
+  P99("p99, ms"),
+  THROUGHPUT("requests/s"),
+  GOODPUT("goodput, requests/s");
+
+  final String label;
+
+  Metric(String label) {
+    this.label = label;
+  }
+
+  boolean isCpu() {
+    return this == CPU_PER_REQUEST || this == CPU_PER_OPERATION || this == CPU_PER_THREAD;
+  }
+
+  /** How many times better one value is than another: above 1 is a gain, whatever the metric. */
+  double gain(double value, double other) {
+    if (value == other) {
+      return 1;
+    }
+    return this == THROUGHPUT || this == GOODPUT ? value / other : other / value;
+  }
+}

@@ -1,0 +1,162 @@
+package io.lazyloop.jmh.suite;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lazyloop.jmh.BlockFile;
+import io.lazyloop.jmh.servers.Relay;
+import io.lazyloop.jmh.servers.Service;
+import io.lazyloop.jmh.servers.TlsIdentity;
+import io.lazyloop.jmh.servers.Work;
+import io.lazyloop.samples.load.Load;
+import io.lazyloop.samples.load.LoadGenerator;
+import io.lazyloop.samples.load.ServerProcess;
+import io.lazyloop.samples.load.ServerProcess.Measurement;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.time.Duration;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+
+/** Whole servers, each in a process of its own. All stay up, and take turns under the load. */
+record ServerWorkload(
+    String name,
+    String description,
+    String axis,
+    Service service,
+    Placement placement,
+    List<Point> points,
+    List<Metric> metrics)
+    implements Workload {
+
+  /** What a request of {@link Service#WORK} computes. */
+  static final Duration WORK_TIME = Duration.ofNanos(500_000);
+
+  enum Placement {
+    /** The server has one CPU to itself, and the generator another. */
+    ONE_CPU,
+    /** The operating system places both. */
+    SHARED,
+    /** As {@link #SHARED}, with two hogs for each CPU inside the server. */
+    BESIDE_HOGS
+  }
+
+  record Point(String label, Load load) {}
+
+  /** A peer's server, the port that the generator uses, and its memory with no connections. */
+  private record Target(ServerProcess server, int port, long idleBytes) {}
+
+  @Override
+  public boolean suits(Peer peer) {
+    return service != Service.LANE
+        || peer == Peer.STOCK
+        || peer == Peer.EMPTY_AGENT
+        || peer == Peer.LAZYLOOP;
+  }
+
+  @Override
+  public Results measure(List<Peer> peers, Effort effort, Launcher launcher) throws Exception {
+    try (var fleet = new Fleet()) {
+      UnaryOperator<List<String>> place =
+          placement == Placement.ONE_CPU && Pinning.isPossible()
+              ? fleet.add(new Pinning())::onServerCpu
+              : UnaryOperator.identity();
+      String argument = prepareArgument(launcher, fleet);
+      Map<Peer, Target> targets = new EnumMap<>(Peer.class);
+      for (Peer peer : peers) {
+        System.err.print(" " + peer);
+        List<String> command = place.apply(launcher.server(peer, service, argument));
+        ServerProcess server = fleet.add(new ServerProcess(peer.toString(), command));
+        int port =
+            service == Service.TLS
+                ? fleet.add(Relay.startTlsClient(Path.of(argument), server.port())).getLocalPort()
+                : server.port();
+        warmUp(server, port, effort);
+        targets.put(peer, new Target(server, port, server.liveBytes()));
+      }
+      return takeTurns(targets, effort);
+    }
+  }
+
+  private String prepareArgument(Launcher launcher, Fleet fleet)
+      throws IOException, GeneralSecurityException, InterruptedException {
+    Object argument =
+        switch (service) {
+          case ECHO -> Math.clamp(points.getLast().load().bytes(), 1024, 64 * 1024);
+          case PROXY -> {
+            List<String> backend = launcher.server(Peer.PLATFORM, Service.ECHO, "1024");
+            yield fleet.add(new ServerProcess("the proxy's backend", backend)).port();
+          }
+          case TLS -> TlsIdentity.create(launcher.scratchFile(name));
+          case FILE -> BlockFile.write(launcher.scratchFile(name));
+          case WORK, LANE -> Work.stepsIn(WORK_TIME);
+        };
+    return argument.toString();
+  }
+
+  /** Until the compiler rests. Turns reconnect, since the first close discards compiled code. */
+  private void warmUp(ServerProcess server, int port, Effort effort) throws IOException {
+    Load first = points.getFirst().load();
+    Load load = first.reconnect() ? first : Load.flatOut(64, first.bytes());
+    for (int turn = 1; turn <= effort.maxWarmUpTurns(); turn++) {
+      try (var generator = LoadGenerator.connect(port, load)) {
+        if (server.measure(generator, effort.turn(), 0).isWarm() && turn > 1) {
+          break;
+        }
+      }
+    }
+    server.awaitIdle();
+  }
+
+  private Results takeTurns(Map<Peer, Target> targets, Effort effort) throws IOException {
+    var results = new Results();
+    // Queues take time to fill and to drain, and 10,000 connections to open.
+    boolean slow = metrics.contains(Metric.GOODPUT) || metrics.contains(Metric.MEMORY);
+    for (Point point : points) {
+      for (int round = 0; round < (slow ? effort.slowRounds() : effort.rounds()); round++) {
+        for (Peer peer : Effort.beginRound(round, List.copyOf(targets.keySet()))) {
+          try {
+            takeTurn(peer, requireNonNull(targets.get(peer)), point, effort, results);
+          } catch (IOException e) {
+            throw new IOException(peer + " at " + point.load() + ": " + e.getMessage(), e);
+          }
+        }
+      }
+    }
+    return results;
+  }
+
+  private void takeTurn(Peer peer, Target target, Point point, Effort effort, Results results)
+      throws IOException {
+    int hogs =
+        placement == Placement.BESIDE_HOGS ? 2 * Runtime.getRuntime().availableProcessors() : 0;
+    Duration length = hogs > 0 ? effort.turn().multipliedBy(2) : effort.turn();
+    try (var generator = LoadGenerator.connect(target.port(), point.load())) {
+      Measurement turn = target.server().measure(generator, length, hogs);
+      if (!turn.isWarm() && hogs == 0) {
+        // A new load takes new paths.
+        turn = target.server().measure(generator, length, hogs);
+      }
+      for (Metric metric : metrics) {
+        results.add(point.label(), metric, peer, figure(metric, turn, target, point));
+      }
+    }
+    target.server().awaitIdle();
+  }
+
+  private static double figure(Metric metric, Measurement turn, Target target, Point point)
+      throws IOException {
+    return switch (metric) {
+      case CPU_PER_REQUEST -> turn.cpuMicrosPerRequest();
+      case THROUGHPUT -> turn.tally().servedPerSecond();
+      case GOODPUT -> turn.tally().goodputPerSecond();
+      case P50 -> turn.tally().latencyMillis(50);
+      case P99 -> turn.tally().latencyMillis(99);
+      case MEMORY ->
+          (double) (target.server().liveBytes() - target.idleBytes()) / point.load().connections();
+      default -> throw new IllegalArgumentException("a server has no " + metric);
+    };
+  }
+}
