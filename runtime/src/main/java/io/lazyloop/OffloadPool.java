@@ -40,7 +40,7 @@ public final class OffloadPool implements AutoCloseable {
     workers =
         new OffloadWorkers(
             settings.name, settings.keepAliveNanos, settings.dispatcher, settings.starter);
-    workers.resize(settings.workers, settings.queuePerWorker);
+    workers.open(settings.workers, settings.queuePerWorker);
   }
 
   /**
@@ -180,8 +180,8 @@ public final class OffloadPool implements AutoCloseable {
   }
 
   /** {@return the pool's settings and counts, each read at a slightly different moment} */
-  public Snapshot snapshot() {
-    return workers.snapshot();
+  public Stats stats() {
+    return workers.stats();
   }
 
   /**
@@ -196,24 +196,16 @@ public final class OffloadPool implements AutoCloseable {
       throw new IllegalStateException("a job cannot wait for its own pool " + workers.name);
     }
     workers.close(false);
-    boolean interrupted = false;
-    while (true) {
-      try {
-        workers.awaitDrained();
-        break;
-      } catch (InterruptedException e) {
-        interrupted = true;
-        closeNow();
-      }
-    }
-    if (interrupted) {
-      Thread.currentThread().interrupt();
-    }
+    workers.drain.await(this::closeNow);
   }
 
   /** Refuses new jobs, cancels the queued ones and interrupts the running ones, without waiting. */
   public void closeNow() {
     workers.close(true);
+  }
+
+  boolean isClosed() {
+    return workers.isClosed();
   }
 
   @Override
@@ -329,7 +321,7 @@ public final class OffloadPool implements AutoCloseable {
    * @param fullPosts the posts that found no room, and so waited or were refused
    * @param emptyPolls the times that a worker found nothing to do
    */
-  public record Snapshot(
+  public record Stats(
       String name,
       int workers,
       int queuePerWorker,

@@ -1,11 +1,12 @@
 package io.lazyloop;
 
+import io.lazyloop.internal.Drain;
+import io.lazyloop.internal.Registry;
 import java.util.Arrays;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +31,11 @@ final class OffloadWorkers {
   final String name;
   final long keepAliveNanos;
   final Consumer<Thread> starter;
+  final Drain drain = new Drain();
+
+  /** The registry holds this weakly: the pool is listed while it has a user or a thread. */
+  private final Supplier<OffloadPool.Stats> listing = this::stats;
+
   private final OffloadPool.Dispatcher dispatcher;
 
   /** The jobs of parked callers who found the queues full. Their number is its bound. */
@@ -41,16 +47,8 @@ final class OffloadWorkers {
   private volatile int limit;
   private volatile int capacityPerWorker;
 
-  /** Set by whoever closes the pool. */
-  private volatile boolean closed;
-
+  /** Set by whoever closes the pool by force. */
   private volatile boolean aborted;
-
-  /** Raised by a poster before it reads {@code closed}, and lowered by the job's last owner. */
-  private final AtomicLong unfinished = new AtomicLong();
-
-  /** Has a permit once the pool is closed and nothing is unfinished. */
-  private final Semaphore drained = new Semaphore(0);
 
   private final LongAdder succeeded = new LongAdder();
   private final LongAdder failed = new LongAdder();
@@ -71,14 +69,16 @@ final class OffloadWorkers {
 
   /** Returns whether the pool took the job, which it will then announce. */
   boolean post(OffloadJob<?> job, WhenBusy whenBusy) {
-    unfinished.incrementAndGet();
+    if (!drain.tryEnter()) {
+      return false;
+    }
     boolean taken = false;
     try {
-      taken = !closed && place(job, whenBusy);
+      taken = place(job, whenBusy);
       return taken;
     } finally {
       if (!taken) {
-        release();
+        drain.exit();
       }
     }
   }
@@ -211,13 +211,12 @@ final class OffloadWorkers {
       default -> cancelled.increment();
     }
     job.announce();
-    release();
+    drain.exit();
   }
 
-  private void release() {
-    if (unfinished.decrementAndGet() == 0 && closed) {
-      drained.release();
-    }
+  void open(int firstLimit, int firstCapacityPerWorker) {
+    resize(firstLimit, firstCapacityPerWorker);
+    Registry.POOLS.add(listing);
   }
 
   void resize(int newLimit, int newCapacityPerWorker) {
@@ -248,7 +247,8 @@ final class OffloadWorkers {
   }
 
   void close(boolean abort) {
-    closed = true;
+    drain.close();
+    Registry.POOLS.remove(listing);
     if (abort) {
       aborted = true;
       for (OffloadJob<?> job = poll(0); job != null; job = poll(0)) {
@@ -261,13 +261,6 @@ final class OffloadWorkers {
         worker.cancelRunning();
       }
       worker.unpark();
-    }
-  }
-
-  void awaitDrained() throws InterruptedException {
-    if (unfinished.get() != 0) {
-      drained.acquire();
-      drained.release();
     }
   }
 
@@ -294,7 +287,7 @@ final class OffloadWorkers {
   }
 
   boolean isClosed() {
-    return closed;
+    return drain.isClosed();
   }
 
   boolean isAborted() {
@@ -305,7 +298,7 @@ final class OffloadWorkers {
     return worker.queue.size() + (worker.isBusy() ? 1 : 0);
   }
 
-  OffloadPool.Snapshot snapshot() {
+  OffloadPool.Stats stats() {
     int threads = 0;
     int running = 0;
     int queued = 0;
@@ -314,7 +307,7 @@ final class OffloadWorkers {
       running += worker.isBusy() ? 1 : 0;
       queued += worker.queue.size();
     }
-    return new OffloadPool.Snapshot(
+    return new OffloadPool.Stats(
         name,
         limit,
         capacityPerWorker,

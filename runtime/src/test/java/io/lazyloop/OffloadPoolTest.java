@@ -3,6 +3,7 @@ package io.lazyloop;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.lazyloop.internal.Registry;
 import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -63,7 +64,7 @@ class OffloadPoolTest {
       assertThatThrownBy(() -> pool.call(failing)).isSameAs(thrown);
       assertThatThrownBy(() -> pool.callUninterruptibly(failing)).isSameAs(thrown);
       assertThatThrownBy(pool.submit(failing)::get).cause().isSameAs(thrown);
-      assertThat(pool.snapshot().failed()).isEqualTo(3);
+      assertThat(pool.stats().failed()).isEqualTo(3);
     }
   }
 
@@ -74,7 +75,7 @@ class OffloadPoolTest {
     try (OffloadPool pool = pool(2, 0).keepAlive(Duration.ofMillis(5)).build();
         URLClassLoader loader = new URLClassLoader(new URL[0])) {
       Thread.currentThread().setContextClassLoader(loader);
-      assertThat(pool.snapshot().threads()).isZero();
+      assertThat(pool.stats().threads()).isZero();
       assertThat(pool.call(local::get)).isNull();
       Thread worker = pool.call(Thread::currentThread);
       assertThat(worker.getName()).startsWith("lazyloop-offload-test-");
@@ -86,12 +87,21 @@ class OffloadPoolTest {
   }
 
   @Test
+  void openPoolsAreListedForMetrics() {
+    try (OffloadPool pool = OffloadPool.cpu("listed").build()) {
+      assertThat(pool.stats().workers()).isEqualTo(Runtime.getRuntime().availableProcessors());
+      assertThat(Registry.POOLS.snapshots()).contains(pool.stats());
+    }
+    assertThat(Registry.POOLS.snapshots()).noneMatch(stats -> stats.name().equals("listed"));
+  }
+
+  @Test
   void oneCallerNeedsOneThread() {
     try (OffloadPool pool = pool(8, 0).build()) {
       for (int i = 0; i < 500; i++) {
         assertThat(pool.tryCallUninterruptibly(() -> "worker", () -> "caller")).isEqualTo("worker");
       }
-      assertThat(pool.snapshot().threads()).isEqualTo(1);
+      assertThat(pool.stats().threads()).isEqualTo(1);
     }
   }
 
@@ -153,7 +163,7 @@ class OffloadPoolTest {
       for (int i = 1; i <= 3; i++) {
         int turn = i;
         outcomes.add(inBackground(() -> pool.call(() -> order.add(turn))));
-        until(() -> pool.snapshot().waiting() == turn);
+        until(() -> pool.stats().waiting() == turn);
       }
       gate.release();
     }
@@ -168,7 +178,7 @@ class OffloadPoolTest {
       assertThat(pool.submit(this::held).cancel(false)).isTrue();
       assertThatThrownBy(pool.submit(this::held).orTimeout(1, TimeUnit.MILLISECONDS)::get)
           .hasCauseInstanceOf(TimeoutException.class);
-      until(() -> pool.snapshot().queued() == 0);
+      until(() -> pool.stats().queued() == 0);
       running.cancel(true);
     }
     assertThat(started.availablePermits()).isZero();
@@ -235,7 +245,7 @@ class OffloadPoolTest {
       started.acquire(4);
       pool.resize(1, 3);
       gate.release(4);
-      until(() -> pool.snapshot().threads() == 1);
+      until(() -> pool.stats().threads() == 1);
     }
     assertThat(jobs).allSatisfy(job -> assertThat(job).isCompletedWithValue("held"));
   }

@@ -1,6 +1,7 @@
 package io.lazyloop.internal;
 
 import io.lazyloop.LaneStats;
+import io.lazyloop.OffloadPool;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
@@ -15,6 +16,9 @@ import java.util.function.Supplier;
 public final class Registry<S> {
   /** The live lanes. Their names need not be unique. */
   public static final Registry<LaneStats> LANES = new Registry<>();
+
+  /** The offload pools that are open. */
+  public static final Registry<OffloadPool.Stats> POOLS = new Registry<>();
 
   /** Guarded by itself. Members take this lock inside their own, so none is called under it. */
   private final Set<Supplier<S>> members = Collections.newSetFromMap(new WeakHashMap<>());

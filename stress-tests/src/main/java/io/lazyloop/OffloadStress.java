@@ -1,0 +1,103 @@
+package io.lazyloop;
+
+import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
+import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
+
+import java.time.Duration;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.openjdk.jcstress.annotations.Actor;
+import org.openjdk.jcstress.annotations.Arbiter;
+import org.openjdk.jcstress.annotations.JCStressTest;
+import org.openjdk.jcstress.annotations.Outcome;
+import org.openjdk.jcstress.annotations.State;
+import org.openjdk.jcstress.infra.results.III_Result;
+import org.openjdk.jcstress.infra.results.II_Result;
+
+/** The races between an offload pool's posters and its workers. */
+@SuppressWarnings("FutureReturnValueIgnored") // The outcomes are read from counts.
+public final class OffloadStress {
+  private OffloadStress() {}
+
+  /** A pool of one worker that has a job. An actor stands in for the worker's thread. */
+  private static final class BusyPool {
+    final AtomicInteger runs = new AtomicInteger();
+    final Queue<Runnable> threads = new ConcurrentLinkedQueue<>();
+    final OffloadPool pool =
+        OffloadPool.io("stress")
+            .workers(1)
+            .queuePerWorker(1)
+            .keepAlive(Duration.ZERO)
+            .starter(threads::add)
+            .build();
+
+    BusyPool() {
+      pool.submit(() -> 0);
+    }
+
+    CompletableFuture<Integer> post() {
+      return pool.submit(runs::incrementAndGet);
+    }
+
+    void runThreads() {
+      for (Runnable thread = threads.poll(); thread != null; thread = threads.poll()) {
+        thread.run();
+      }
+    }
+  }
+
+  @JCStressTest
+  @Outcome(id = "1, 0", expect = ACCEPTABLE, desc = "The old thread or a new one ran the job.")
+  @Outcome(expect = FORBIDDEN, desc = "The job was stranded, or ran twice.")
+  @State
+  public static class PostWhileTheWorkerRetires {
+    private final BusyPool busy = new BusyPool();
+
+    @Actor
+    public void worker() {
+      busy.threads.remove().run();
+    }
+
+    @Actor
+    public void poster() {
+      busy.post();
+    }
+
+    @Arbiter
+    public void check(II_Result result) {
+      busy.runThreads();
+      result.r1 = busy.runs.get();
+      result.r2 = busy.pool.stats().queued();
+    }
+  }
+
+  @JCStressTest
+  @Outcome(id = "0, 2, 0", expect = ACCEPTABLE, desc = "Cancelled before it ran.")
+  @Outcome(id = "1, 2, 0", expect = ACCEPTABLE, desc = "The worker came first.")
+  @Outcome(expect = FORBIDDEN, desc = "The job ended twice or never, or its place was miscounted.")
+  @State
+  public static class CancelWhileTheWorkerTakes {
+    private final BusyPool busy = new BusyPool();
+    private final CompletableFuture<Integer> queued = busy.post();
+
+    @Actor
+    public void worker() {
+      busy.runThreads();
+    }
+
+    @Actor
+    public void canceller() {
+      queued.cancel(false);
+    }
+
+    @Arbiter
+    public void check(III_Result result) {
+      OffloadPool.Stats end = busy.pool.stats();
+      result.r1 = busy.runs.get();
+      result.r2 = (int) (end.succeeded() + end.cancelled());
+      result.r3 = end.queued();
+    }
+  }
+}
