@@ -1,0 +1,45 @@
+package io.lazyloop.events;
+
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.RejectedExecutionException;
+
+/**
+ * The ways to raise an event. Each only enqueues it: no handler runs on the caller's thread. They
+ * differ in what they do when there is no room.
+ *
+ * <p>An event from outside needs a place in its type's queue and one in its session, and keeps them
+ * until it and all the events that it caused have been handled. An event that one of the
+ * application's own handlers raises needs no place and no slot, and is taken even while the
+ * application drains.
+ *
+ * <p>All methods throw {@link IllegalArgumentException} for an event that has no handler, and
+ * {@link RejectedExecutionException} once the application is closed to the caller.
+ */
+public sealed interface Raiser permits Application, Session {
+  /**
+   * Raises an event.
+   *
+   * @param event any object that has a handler
+   * @throws RejectedExecutionException if there is no room
+   */
+  void raise(Object event);
+
+  /**
+   * Raises an event if there is room.
+   *
+   * @param event any object that has a handler
+   * @return false if there is none
+   */
+  boolean tryRaise(Object event);
+
+  /**
+   * Waits for room, and raises an event.
+   *
+   * @param event any object that has a handler
+   * @return completes when this event and all that it caused have been handled, with the first
+   *     failure if there was one. Cancelling it stops nothing. A handler must not wait for an event
+   *     of its own session, which cannot start before the handler ends.
+   * @throws InterruptedException if interrupted first; the event was not raised
+   */
+  CompletableFuture<Void> post(Object event) throws InterruptedException;
+}
