@@ -25,6 +25,7 @@
     <!-- Not "release": the agent compiles against packages that java.base does not export. -->
     <maven.compiler.source>25</maven.compiler.source>
     <maven.compiler.target>25</maven.compiler.target>
+    <notLinux>false</notLinux>
     <jmh.version>1.37</jmh.version>
     <jcstress.version>0.16</jcstress.version>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-(test-)?sources/.*</errorprone>
@@ -177,6 +178,17 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>not-linux</id>
+      <activation>
+        <os>
+          <name>!Linux</name>
+        </os>
+      </activation>
+      <properties>
+        <notLinux>true</notLinux>
+      </properties>
+    </profile>
     <profile>
       <!-- Maven itself runs on an older Java: compile and test with an installed JDK 25. -->
       <id>find-jdk</id>

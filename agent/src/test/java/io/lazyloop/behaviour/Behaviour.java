@@ -1,0 +1,13 @@
+package io.lazyloop.behaviour;
+
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+/** Marks a class whose tests run on a virtual thread, with or without the agent. */
+@Target(ElementType.TYPE)
+@Retention(RetentionPolicy.RUNTIME)
+@ExtendWith({OnGreenThread.class, Run.class})
+@interface Behaviour {}

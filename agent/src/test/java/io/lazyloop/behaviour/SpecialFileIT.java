@@ -1,0 +1,285 @@
+package io.lazyloop.behaviour;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.DSYNC;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.abort;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.io.DataInputStream;
+import java.io.FileInputStream;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.RandomAccessFile;
+import java.lang.foreign.Arena;
+import java.nio.ByteBuffer;
+import java.nio.channels.ClosedChannelException;
+import java.nio.channels.FileChannel;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.OpenOption;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.locks.LockSupport;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Direct I/O, devices, FIFOs and file systems that refuse to be asked without waiting. */
+@Behaviour
+@EnabledOnOs(OS.LINUX)
+@SuppressWarnings("ThreadPriorityCheck") // Yields are part of what is tested.
+class SpecialFileIT {
+  private static final int BLOCK = 4096;
+
+  @AutoClose private final DiskFolder folder = new DiskFolder();
+
+  private static ByteBuffer aligned(int length) {
+    return Arena.ofAuto().allocate(length, BLOCK).asByteBuffer();
+  }
+
+  private static FileChannel openDirect(Path file) throws Exception {
+    // By name, since the compiler warns of this class whatever is suppressed.
+    OpenOption direct =
+        (OpenOption)
+            Class.forName("com.sun.nio.file.ExtendedOpenOption").getField("DIRECT").get(null);
+    assumeTrue(
+        BLOCK % Files.getFileStore(file).getBlockSize() == 0, "the blocks are larger than a page");
+    try {
+      return FileChannel.open(file, READ, WRITE, direct);
+    } catch (FileSystemException | UnsupportedOperationException e) {
+      return abort("the file system has no direct I/O: " + e);
+    }
+  }
+
+  @Test
+  void directReadsAndWritesRunAtOnce() throws Exception {
+    try (FileChannel channel = openDirect(folder.cached(new byte[0]))) {
+      // More than a small ring has entries for.
+      Task.inParallel(
+          600,
+          number -> {
+            byte[] block = Payload.of(number, BLOCK);
+            assertThat(channel.write(aligned(BLOCK).put(0, block), (long) number * BLOCK))
+                .isEqualTo(BLOCK);
+            ByteBuffer buffer = number % 2 == 0 ? aligned(BLOCK) : ByteBuffer.allocate(BLOCK);
+            assertThat(channel.read(buffer, (long) number * BLOCK)).isEqualTo(BLOCK);
+            Payload.check(Payload.filledPart(buffer), block);
+          });
+    }
+  }
+
+  @Test
+  void directTransfersMoveThePositionAndStopAtTheEnd() throws Exception {
+    try (FileChannel channel = openDirect(folder.cached(new byte[3 * BLOCK + 5]))) {
+      assertThat(channel.write(aligned(BLOCK))).isEqualTo(BLOCK);
+      assertThat(channel.read(new ByteBuffer[] {aligned(BLOCK), aligned(BLOCK)}))
+          .isEqualTo(2 * BLOCK);
+      assertThat(channel.read(aligned(2 * BLOCK))).isEqualTo(5);
+      assertThat(channel.position()).isEqualTo(3 * BLOCK + 5);
+      assertThat(channel.read(aligned(BLOCK), 4 * BLOCK)).isEqualTo(-1);
+      assertThatThrownBy(() -> channel.read(aligned(BLOCK), 1))
+          .isExactlyInstanceOf(IOException.class)
+          .hasMessageContaining("not a multiple of the block size");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void noBufferIsWrittenAfterItsDirectReadHasEnded(boolean byInterrupt) throws Exception {
+    int length = 64 * BLOCK;
+    Path file = folder.cached(Payload.of(1, length));
+    for (int round = 0; round < 5; round++) {
+      FileChannel channel = openDirect(file);
+      CountDownLatch reading = new CountDownLatch(4);
+      List<Task<Void>> readers =
+          Task.many(
+              4,
+              _ -> {
+                ByteBuffer buffer = aligned(length);
+                reading.countDown();
+                assertThatThrownBy(
+                        () -> {
+                          while (channel.read(buffer.clear(), 0) > 0) {
+                            Thread.yield();
+                          }
+                        })
+                    .isInstanceOf(ClosedChannelException.class);
+                buffer.clear().put(0, new byte[length]);
+                Thread.interrupted();
+                LockSupport.parkNanos(2_000_000);
+                Payload.check(Payload.filledPart(buffer.position(length)), new byte[length]);
+              });
+      Task.goPlatform(
+              () -> {
+                reading.await();
+                if (byInterrupt) {
+                  readers.getFirst().thread().interrupt();
+                } else {
+                  channel.close();
+                }
+              })
+          .get();
+      Task.joinAll(readers);
+      assertThat(channel.isOpen()).isFalse();
+    }
+  }
+
+  @FileApi.Each
+  void aFullDeviceSaysSo(FileApi api) throws Exception {
+    try (OutputStream out = api.openToWrite(Path.of("/dev/full"))) {
+      for (int length : new int[] {1, 1 << 20}) {
+        assertThatThrownBy(() -> out.write(new byte[length]))
+            .isExactlyInstanceOf(IOException.class)
+            .hasMessage("No space left on device");
+      }
+    }
+  }
+
+  @FileApi.Each
+  void devicesAndProcAreRead(FileApi api) throws Exception {
+    try (InputStream zero = api.openToRead(Path.of("/dev/zero"));
+        InputStream nothing = api.openToRead(Path.of("/dev/null"));
+        InputStream status = api.openToRead(Path.of("/proc/self/status"))) {
+      Payload.check(zero.readNBytes(100_000), new byte[100_000]);
+      assertThat(nothing.read()).isEqualTo(-1);
+      assertThat(new String(status.readAllBytes(), UTF_8))
+          .contains("\nPid:\t" + ProcessHandle.current().pid() + "\n");
+    }
+  }
+
+  @Test
+  void errorsOfTheKernelKeepTheirText() throws Exception {
+    try (FileChannel directory = FileChannel.open(folder.name().getParent());
+        FileChannel device = FileChannel.open(Path.of("/dev/null"), WRITE)) {
+      assertThatThrownBy(() -> directory.read(ByteBuffer.allocate(8)))
+          .isExactlyInstanceOf(IOException.class)
+          .hasMessage("Is a directory");
+      directory.force(true);
+      assertThatThrownBy(() -> device.force(true))
+          .isExactlyInstanceOf(IOException.class)
+          .hasMessage("Invalid argument");
+    }
+  }
+
+  @FileApi.Each
+  void aFifoGivesShortReadsAndThenItsEnd(FileApi api) throws Exception {
+    Path fifo = Libc.fifo(folder.name());
+    byte[] bulk = Payload.of(2, 300_000);
+    Semaphore firstPartRead = new Semaphore(0);
+    Task<Void> writer =
+        Task.goPlatform(
+            () -> {
+              try (OutputStream out = new FileOutputStream(fifo.toFile())) {
+                Thread.sleep(5);
+                out.write(new byte[3]);
+                firstPartRead.acquire();
+                out.write(bulk);
+              }
+            });
+    try (InputStream in = api.openToRead(fifo)) {
+      assertThat(in.read(new byte[100])).isEqualTo(3);
+      firstPartRead.release();
+      Payload.check(in.readNBytes(bulk.length), bulk);
+      assertThat(in.read()).isEqualTo(-1);
+    }
+    writer.get();
+  }
+
+  @FileApi.Each
+  void aWriteToAFifoWaitsForRoom(FileApi api) throws Exception {
+    Path fifo = Libc.fifo(folder.name());
+    byte[] bulk = Payload.of(3, 300_000);
+    Task<byte[]> reader =
+        Task.platform(
+            () -> {
+              try (InputStream in = new DataInputStream(new FileInputStream(fifo.toFile()))) {
+                Thread.sleep(5);
+                return in.readAllBytes();
+              }
+            });
+    try (OutputStream out = api.openToWrite(fifo)) {
+      out.write(bulk);
+    }
+    Payload.check(reader.get(), bulk);
+  }
+
+  @Test
+  void aCloseDuringAChannelsReadOfAFifoLosesNoByte() throws Exception {
+    Path fifo = Libc.fifo(folder.name());
+    try (RandomAccessFile other = new RandomAccessFile(fifo.toFile(), "rw")) {
+      FileChannel channel = FileChannel.open(fifo);
+      ByteBuffer buffer = ByteBuffer.allocate(8);
+      Task<Integer> reader = Task.green(() -> channel.read(buffer));
+      Task.goPlatform(
+              () -> {
+                Thread.sleep(20);
+                // The JDK cannot break a virtual thread out of a file read, so the close waits for
+                // it.
+                Task<Void> closer = Task.goPlatform(channel::close);
+                Task.await("the close begins", () -> !channel.isOpen());
+                other.write(7);
+                closer.get();
+              })
+          .get();
+      try {
+        assertThat(reader.get()).isEqualTo(1);
+        assertThat(buffer.get(0)).isEqualTo((byte) 7);
+      } catch (ClosedChannelException closedBeforeTheRead) {
+        assertThat(other.read()).isEqualTo(7);
+      }
+    }
+  }
+
+  @Test
+  void aWriteOverTheFileSizeLimitIsShortAndThenFails() throws Exception {
+    ChildJvm.likeThisOne(List.of(), SizeLimit.class, folder.name().toString()).succeeded();
+  }
+
+  static final class SizeLimit {
+    private static final int RLIMIT_FSIZE = 1;
+    private static final int LIMIT = 200_000;
+
+    public static void main(String[] arguments) throws Exception {
+      Path file = Path.of(arguments[0]);
+      try (Arena arena = Arena.ofConfined()) {
+        assertThat(
+                Libc.call(
+                    "setrlimit",
+                    RLIMIT_FSIZE,
+                    arena.allocateFrom(JAVA_LONG, LIMIT, LIMIT).address()))
+            .isZero();
+      }
+      Task.go(
+              () -> {
+                try (FileChannel channel = FileChannel.open(file, CREATE, WRITE, DSYNC)) {
+                  ByteBuffer buffer = ByteBuffer.allocate(2 * LIMIT);
+                  assertThat(channel.write(buffer)).isEqualTo(LIMIT);
+                  assertThat(channel.position()).isEqualTo(buffer.position()).isEqualTo(LIMIT);
+                  assertThatThrownBy(() -> channel.write(buffer))
+                      .isExactlyInstanceOf(IOException.class)
+                      .hasMessage("File too large");
+                }
+                try (OutputStream out = new FileOutputStream(file.toFile())) {
+                  assertThatThrownBy(() -> out.write(new byte[2 * LIMIT]))
+                      .isExactlyInstanceOf(IOException.class)
+                      .hasMessage("File too large");
+                }
+                assertThat(file).hasSize(LIMIT);
+              })
+          .get();
+    }
+  }
+}

@@ -1,0 +1,133 @@
+package io.lazyloop.behaviour;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.IntStream;
+
+/** A thread and its outcome. Every wait has a deadline, and says where the thread was stuck. */
+final class Task<T> {
+  /** Long enough for a loaded machine; only a hang gets there. */
+  static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("behaviour.patience", 40));
+
+  interface Body {
+    void run() throws Exception;
+  }
+
+  interface NumberedBody {
+    void run(int number) throws Exception;
+  }
+
+  private final FutureTask<T> outcome;
+  private final Thread thread;
+
+  private Task(Thread.Builder builder, Callable<T> work) {
+    outcome = new FutureTask<>(work);
+    thread = builder.start(outcome);
+  }
+
+  static <T> Task<T> green(Callable<T> work) {
+    return new Task<>(Thread.ofVirtual(), work);
+  }
+
+  static <T> Task<T> platform(Callable<T> work) {
+    return new Task<>(Thread.ofPlatform().daemon(), work);
+  }
+
+  static Task<Void> go(Body body) {
+    return green(returningNothing(body));
+  }
+
+  static Task<Void> goPlatform(Body body) {
+    return platform(returningNothing(body));
+  }
+
+  static List<Task<Void>> many(int count, NumberedBody body) {
+    return IntStream.range(0, count).mapToObj(number -> go(() -> body.run(number))).toList();
+  }
+
+  static void inParallel(int count, NumberedBody body) throws Exception {
+    joinAll(many(count, body));
+  }
+
+  static void joinAll(List<? extends Task<?>> tasks) throws Exception {
+    for (Task<?> task : tasks) {
+      task.get();
+    }
+  }
+
+  static void await(String what, Callable<Boolean> condition) throws Exception {
+    long start = System.nanoTime();
+    while (!condition.call()) {
+      if (System.nanoTime() - start > PATIENCE.toNanos()) {
+        throw new AssertionError("gave up waiting until " + what);
+      }
+      Thread.sleep(1);
+    }
+  }
+
+  Thread thread() {
+    return thread;
+  }
+
+  boolean isDone() {
+    return outcome.isDone();
+  }
+
+  /** Waits until the thread is parked or, if it is a platform thread, in a socket call. */
+  Task<T> blocked() throws Exception {
+    await("the thread blocks", () -> isBlocked() || isDone());
+    if (isDone()) {
+      throw new AssertionError("the call did not block, and returned " + get());
+    }
+    return this;
+  }
+
+  /** The result, or what the thread threw. */
+  T get() throws Exception {
+    try {
+      return outcome.get(PATIENCE.toNanos(), NANOSECONDS);
+    } catch (ExecutionException e) {
+      if (e.getCause() instanceof Exception cause) {
+        throw cause;
+      }
+      throw (Error) e.getCause();
+    } catch (TimeoutException e) {
+      AssertionError stuck = new AssertionError("a thread is stuck here, " + thread.getState(), e);
+      stuck.setStackTrace(thread.getStackTrace());
+      throw stuck;
+    }
+  }
+
+  /** What the thread threw; it must throw. */
+  Exception failure() {
+    T result;
+    try {
+      result = get();
+    } catch (Exception e) {
+      return e;
+    }
+    throw new AssertionError("the call did not throw, and returned " + result);
+  }
+
+  private boolean isBlocked() {
+    if (thread.isVirtual()) {
+      Thread.State state = thread.getState();
+      return state == Thread.State.WAITING || state == Thread.State.TIMED_WAITING;
+    }
+    StackTraceElement[] stack = thread.getStackTrace();
+    return stack.length > 0 && stack[0].getMethodName().matches("poll|accept|(read|write)v?0");
+  }
+
+  private static Callable<Void> returningNothing(Body body) {
+    return () -> {
+      body.run();
+      return null;
+    };
+  }
+}
