@@ -1,6 +1,11 @@
 package io.lazyloop.samples;
 
 import io.lazyloop.samples.demo.Demo;
+import io.lazyloop.samples.net.EchoServer;
+import io.lazyloop.samples.net.FileServer;
+import io.lazyloop.samples.net.OverloadServer;
+import io.lazyloop.samples.net.ProxyServer;
+import io.lazyloop.samples.portscan.PortScan;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ScopeType;
@@ -11,7 +16,15 @@ import picocli.CommandLine.ScopeType;
     description = "Sample programs for lazyloop.",
     mixinStandardHelpOptions = true,
     scope = ScopeType.INHERIT,
-    subcommands = {CommandLine.HelpCommand.class, Demo.class})
+    subcommands = {
+      CommandLine.HelpCommand.class,
+      Demo.class,
+      EchoServer.class,
+      FileServer.class,
+      ProxyServer.class,
+      OverloadServer.class,
+      PortScan.class
+    })
 public final class Samples {
   private Samples() {}
 
