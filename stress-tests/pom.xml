@@ -25,6 +25,12 @@
       <groupId>org.openjdk.jcstress</groupId>
       <artifactId>jcstress-core</artifactId>
     </dependency>
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <version>1.5.1</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
