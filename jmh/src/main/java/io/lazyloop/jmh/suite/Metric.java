@@ -19,10 +19,6 @@ enum Metric {
     this.label = label;
   }
 
-  boolean isCpu() {
-    return this == CPU_PER_REQUEST || this == CPU_PER_OPERATION || this == CPU_PER_THREAD;
-  }
-
   /** How many times better one value is than another: above 1 is a gain, whatever the metric. */
   double gain(double value, double other) {
     if (value == other) {
