@@ -20,6 +20,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.Test;
@@ -196,6 +197,26 @@ class OffloadPoolTest {
       assertThat(brief).isDone();
       assertThat(slow).isNotDone();
       gate.release();
+    }
+  }
+
+  @Test
+  void jobsBehindASlowOneDoNotStarveWhileTheOtherWorkerHasItsOwn() throws Exception {
+    AtomicInteger choice = new AtomicInteger();
+    AtomicInteger finished = new AtomicInteger();
+    Semaphore go = new Semaphore(0);
+    try (OffloadPool pool = pool(2, 50).dispatcher((workers, load) -> choice.get()).build()) {
+      var _ = pool.submit(this::held);
+      var _ = pool.submit(() -> go.tryAcquire(1, TimeUnit.HOURS));
+      CompletableFuture<Integer> behind = pool.submit(finished::get);
+      choice.set(1);
+      for (int i = 0; i < 50; i++) {
+        var _ = pool.submit(finished::incrementAndGet);
+      }
+      go.release();
+      int overtakenBy = behind.get();
+      gate.release();
+      assertThat(overtakenBy).isLessThan(10);
     }
   }
 

@@ -5,6 +5,7 @@ import io.lazyloop.samples.net.EchoServer;
 import io.lazyloop.samples.net.FileServer;
 import io.lazyloop.samples.net.OverloadServer;
 import io.lazyloop.samples.net.ProxyServer;
+import io.lazyloop.samples.net.SessionServer;
 import io.lazyloop.samples.portscan.PortScan;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -23,6 +24,7 @@ import picocli.CommandLine.ScopeType;
       FileServer.class,
       ProxyServer.class,
       OverloadServer.class,
+      SessionServer.class,
       PortScan.class
     })
 public final class Samples {
