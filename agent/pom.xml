@@ -27,7 +27,93 @@
   </dependencies>
 
   <build>
+    <finalName>lazyloop</finalName>
     <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <compilerArgs combine.children="append">
+            <!-- The first indified concatenation costs tens of milliseconds of start-up. -->
+            <arg>-XDstringConcat=inline</arg>
+            <arg>--add-exports=java.base/jdk.internal.access=ALL-UNNAMED</arg>
+            <arg>--add-exports=java.base/jdk.internal.misc=ALL-UNNAMED</arg>
+          </compilerArgs>
+        </configuration>
+        <executions>
+          <execution>
+            <id>launcher</id>
+            <phase>process-classes</phase>
+            <goals>
+              <goal>compile</goal>
+            </goals>
+            <configuration>
+              <release>8</release>
+              <compileSourceRoots>${project.basedir}/src/launcher/java</compileSourceRoots>
+              <useIncrementalCompilation>false</useIncrementalCompilation>
+              <compilerArgs combine.self="override">
+                <arg>-Xlint:-options</arg>
+              </compilerArgs>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals>
+              <goal>shade</goal>
+            </goals>
+            <configuration>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
+              <minimizeJar>true</minimizeJar>
+              <artifactSet>
+                <excludes>
+                  <exclude>org.jspecify:*</exclude>
+                </excludes>
+              </artifactSet>
+              <!-- The jar joins the class path, where it must not shadow the application's copies. -->
+              <relocations>
+                <relocation>
+                  <pattern>org.jctools.</pattern>
+                  <shadedPattern>io.lazyloop.agent.shaded.jctools.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.agrona.</pattern>
+                  <shadedPattern>io.lazyloop.agent.shaded.agrona.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>io.lazyloop.</pattern>
+                  <shadedPattern>io.lazyloop.agent.core.</shadedPattern>
+                  <excludes>
+                    <exclude>io.lazyloop.agent.**</exclude>
+                  </excludes>
+                </relocation>
+              </relocations>
+              <filters>
+                <filter>
+                  <artifact>*:*</artifact>
+                  <excludes>
+                    <exclude>**/module-info.class</exclude>
+                    <exclude>META-INF/MANIFEST.MF</exclude>
+                    <exclude>META-INF/maven/**</exclude>
+                  </excludes>
+                </filter>
+              </filters>
+              <transformers>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
+                  <manifestEntries>
+                    <Automatic-Module-Name>${module.name}</Automatic-Module-Name>
+                    <Implementation-Version>${project.version}</Implementation-Version>
+                    <Premain-Class>io.lazyloop.agent.Premain</Premain-Class>
+                    <Can-Retransform-Classes>true</Can-Retransform-Classes>
+                  </manifestEntries>
+                </transformer>
+              </transformers>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>

@@ -163,7 +163,12 @@ public final class EpollPoller implements Poller {
   @Override
   public void wake() {
     if (!wakePending.getAndSet(true)) {
-      wakeUp.signal();
+      try {
+        wakeUp.signal();
+      } catch (StackOverflowError unsent) {
+        wakePending.set(false); // or no later waker would signal either
+        throw unsent;
+      }
     }
   }
 

@@ -43,6 +43,7 @@ public final class IoUring implements AutoCloseable {
   static final int IORING_OP_RECV = 27;
   static final int IORING_FSYNC_DATASYNC = 1;
   static final int IORING_ENTER_GETEVENTS = 1;
+  static final int IORING_REGISTER_IOWQ_MAX_WORKERS = 19;
   static final int IORING_FEAT_NATIVE_WORKERS = 1 << 9;
   static final long IORING_OFF_SQES = 0x10000000L;
   static final int PROT_READ_WRITE = 3;
@@ -123,6 +124,20 @@ public final class IoUring implements AutoCloseable {
     return Syscalls.check(
         "mmap of an io_uring",
         syscalls.call(LinuxAbi.SYS_MMAP, 0, bytes, PROT_READ_WRITE, MAP_SHARED, fd, offset));
+  }
+
+  /** Sets how many kernel threads may serve file requests. Before Linux 5.15 its default stays. */
+  public void limitWorkers(int count) {
+    NativeMemory.putInt(syscalls.scratch, count);
+    NativeMemory.putInt(syscalls.scratch + 4, 0);
+    syscalls.call(
+        LinuxAbi.SYS_IO_URING_REGISTER,
+        fd,
+        IORING_REGISTER_IOWQ_MAX_WORKERS,
+        syscalls.scratch,
+        2,
+        0,
+        0);
   }
 
   public int capacity() {

@@ -14,6 +14,7 @@ public final class LinuxAbi {
   static final int EEXIST = 17;
   public static final int EPIPE = 32;
   public static final int ECONNRESET = 104;
+  public static final int ECANCELED = 125;
 
   static final int SYS_READ = X86_64 ? 0 : 63;
   static final int SYS_WRITE = X86_64 ? 1 : 64;
@@ -21,9 +22,13 @@ public final class LinuxAbi {
   static final int SYS_LSEEK = X86_64 ? 8 : 62;
   static final int SYS_MMAP = X86_64 ? 9 : 222;
   static final int SYS_MUNMAP = X86_64 ? 11 : 215;
+  static final int SYS_PREAD64 = X86_64 ? 17 : 67;
+  static final int SYS_PWRITE64 = X86_64 ? 18 : 68;
   static final int SYS_SENDTO = X86_64 ? 44 : 206;
   static final int SYS_RECVFROM = X86_64 ? 45 : 207;
   static final int SYS_FCNTL = X86_64 ? 72 : 25;
+  static final int SYS_FSYNC = X86_64 ? 74 : 82;
+  static final int SYS_FDATASYNC = X86_64 ? 75 : 83;
   static final int SYS_GETTID = X86_64 ? 186 : 178;
   static final int SYS_CLOCK_GETTIME = X86_64 ? 228 : 113;
   static final int SYS_EPOLL_CTL = X86_64 ? 233 : 21;
@@ -37,8 +42,10 @@ public final class LinuxAbi {
   static final int SYS_STATX = X86_64 ? 332 : 291;
   static final int SYS_IO_URING_SETUP = 425;
   static final int SYS_IO_URING_ENTER = 426;
+  static final int SYS_IO_URING_REGISTER = 427;
   static final int SYS_EPOLL_PWAIT2 = 441;
 
+  static final int O_DIRECT = X86_64 ? 0x4000 : 0x10000;
   static final int O_CLOEXEC = 0x80000;
   static final int MSG_DONTWAIT = 0x40;
   static final int MSG_NOSIGNAL = 0x4000;

@@ -27,6 +27,7 @@ public final class Syscalls implements AutoCloseable {
   static final int AT_EMPTY_PATH = 0x1000;
   static final int AT_FDCWD = -100;
   static final int RWF_NOWAIT = 8;
+  static final int F_GETFL = 3;
   static final int F_DUPFD_CLOEXEC = 1030;
   static final int SEEK_SET = 0;
   static final int SEEK_CUR = 1;
@@ -61,8 +62,26 @@ public final class Syscalls implements AutoCloseable {
   }
 
   /** An ordinary read, which may block. */
-  public int read(int fd, long address, int length) {
-    return (int) call(LinuxAbi.SYS_READ, fd, address, length, 0, 0, 0);
+  public int read(int fd, long address, int length, long position) {
+    int number = position == CURRENT_POSITION ? LinuxAbi.SYS_READ : LinuxAbi.SYS_PREAD64;
+    return (int) call(number, fd, address, length, position, 0, 0);
+  }
+
+  /** An ordinary write, which may block. */
+  public int write(int fd, long address, int length, long position) {
+    int number = position == CURRENT_POSITION ? LinuxAbi.SYS_WRITE : LinuxAbi.SYS_PWRITE64;
+    return (int) call(number, fd, address, length, position, 0, 0);
+  }
+
+  /** An {@code fsync}, or without metadata an {@code fdatasync}. */
+  public int sync(int fd, boolean metadata) {
+    return (int) call(metadata ? LinuxAbi.SYS_FSYNC : LinuxAbi.SYS_FDATASYNC, fd, 0, 0, 0, 0, 0);
+  }
+
+  /** Whether a file is open for direct I/O. */
+  public boolean isDirect(int fd) {
+    long flags = call(LinuxAbi.SYS_FCNTL, fd, F_GETFL, 0, 0, 0, 0);
+    return flags > 0 && (flags & LinuxAbi.O_DIRECT) != 0;
   }
 
   /** Reads what a file has in memory, or fails with EAGAIN. */
@@ -151,7 +170,7 @@ public final class Syscalls implements AutoCloseable {
       return fd;
     }
     // The line begins "id (name) state"; the name has at most 15 bytes, and only numbers follow.
-    int count = read(fd, scratch, 64);
+    int count = read(fd, scratch, 64, CURRENT_POSITION);
     closeDescriptor(fd);
     for (int at = count - 3; at > 0; at--) {
       int next = NativeMemory.getInt(scratch + at);

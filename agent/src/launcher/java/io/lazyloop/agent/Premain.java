@@ -1,0 +1,78 @@
+package io.lazyloop.agent;
+
+import java.lang.instrument.Instrumentation;
+import java.lang.reflect.InvocationTargetException;
+import java.util.Map;
+
+/**
+ * The agent's entry point. Compiled for Java 8, so that an older JVM gets an answer it can read.
+ */
+public final class Premain {
+  private static final String SERVED_JDK = "25";
+
+  /** Written by the thread that starts the JVM, which runs every agent in turn. */
+  private static boolean started;
+
+  private Premain() {}
+
+  /** Called by the JVM for each {@code -javaagent} that names this jar. The first one counts. */
+  public static void premain(String arguments, Instrumentation instrumentation) {
+    Map<String, String> options;
+    try {
+      options = Options.resolve(arguments, System.getProperties(), System.getenv());
+    } catch (IllegalArgumentException badOption) {
+      refuse(badOption.getMessage());
+      return;
+    }
+    if (started) {
+      return;
+    }
+    started = true;
+    if (!Boolean.parseBoolean(options.get("enabled"))) {
+      return;
+    }
+    try {
+      Handle.publish(start(options, instrumentation));
+    } catch (IllegalArgumentException impossibleOption) {
+      refuse(reason(impossibleOption));
+    } catch (Throwable unserved) {
+      if (Boolean.parseBoolean(options.get("strict"))) {
+        refuse(reason(unserved) + "; not starting, because strict=true");
+      }
+      System.err.println("lazyloop: " + reason(unserved) + "; the JVM runs as stock");
+    }
+  }
+
+  private static Map<?, ?> start(Map<String, String> options, Instrumentation instrumentation)
+      throws Throwable {
+    String jdk = System.getProperty("java.specification.version");
+    if (!jdk.equals(SERVED_JDK)) {
+      throw new UnsupportedOperationException(
+          "it needs JDK " + SERVED_JDK + ", and this is " + jdk);
+    }
+    try {
+      return (Map<?, ?>)
+          Class.forName("io.lazyloop.agent.EngineLayer")
+              .getDeclaredMethod("start", Map.class, Instrumentation.class)
+              .invoke(null, options, instrumentation);
+    } catch (InvocationTargetException failed) {
+      throw failed.getCause();
+    }
+  }
+
+  private static String reason(Throwable failure) {
+    if (failure instanceof ExceptionInInitializerError && failure.getCause() != null) {
+      return reason(failure.getCause());
+    }
+    boolean worded =
+        failure instanceof UnsupportedOperationException
+            || failure instanceof IllegalArgumentException;
+    return Options.oneLine(worded ? String.valueOf(failure.getMessage()) : failure.toString());
+  }
+
+  /** Throwing from {@code premain} would abort the JVM with a crash report. */
+  private static void refuse(String message) {
+    System.err.println("lazyloop: " + message);
+    System.exit(1);
+  }
+}

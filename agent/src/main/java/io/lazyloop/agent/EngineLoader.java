@@ -1,0 +1,70 @@
+package io.lazyloop.agent;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Enumeration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
+
+/**
+ * Loads the engine from the agent's jar, apart from the application's classes.
+ *
+ * <p>It takes no lock and reads no file after start-up. A carrier may need a class while it holds a
+ * loop, and a hook on file reads may need one while the jar is being read.
+ */
+final class EngineLoader extends ClassLoader {
+  private static final String LAUNCHER_PACKAGE = "io.lazyloop.agent";
+
+  static {
+    registerAsParallelCapable();
+  }
+
+  /** Filled by the constructor. */
+  private final Map<String, byte[]> classFiles = new HashMap<>();
+
+  private final Set<String> packages = new HashSet<>();
+
+  EngineLoader(ZipFile jar) throws IOException {
+    super("lazyloop", getPlatformClassLoader());
+    for (Enumeration<? extends ZipEntry> entries = jar.entries(); entries.hasMoreElements(); ) {
+      ZipEntry entry = entries.nextElement();
+      String path = entry.getName();
+      if (path.endsWith(".class") && path.startsWith("io/lazyloop/agent/")) {
+        String name = path.substring(0, path.length() - ".class".length()).replace('/', '.');
+        String inPackage = name.substring(0, name.lastIndexOf('.'));
+        if (!inPackage.equals(LAUNCHER_PACKAGE)) {
+          packages.add(inPackage);
+          try (InputStream in = jar.getInputStream(entry)) {
+            classFiles.put(name, in.readNBytes((int) entry.getSize()));
+          }
+        }
+      }
+    }
+  }
+
+  Set<String> packages() {
+    return packages;
+  }
+
+  @Override
+  protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+    byte[] classFile = classFiles.get(name);
+    if (classFile == null) {
+      return Class.forName(name, false, null);
+    }
+    Class<?> loaded = findLoadedClass(name);
+    try {
+      return loaded != null ? loaded : defineClass(name, classFile, 0, classFile.length);
+    } catch (LinkageError failed) {
+      loaded = findLoadedClass(name); // another thread may have defined it first
+      if (loaded == null) {
+        throw failed;
+      }
+      return loaded;
+    }
+  }
+}

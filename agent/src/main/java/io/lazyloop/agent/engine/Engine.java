@@ -1,0 +1,105 @@
+package io.lazyloop.agent.engine;
+
+import io.lazyloop.internal.io.Backend;
+import io.lazyloop.internal.io.Io;
+import io.lazyloop.internal.loop.CarrierProbe;
+import io.lazyloop.internal.loop.Scheduler;
+import io.lazyloop.internal.loop.Settings;
+import java.lang.instrument.Instrumentation;
+import java.lang.instrument.UnmodifiableClassException;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import jdk.internal.access.SharedSecrets;
+
+/** Starts the runtime: opens a backend, hooks the JDK, starts the loops and tests them. */
+public final class Engine {
+  private static final int QUEUE_CAPACITY = 1024;
+
+  /** Tiny queues and a threshold near zero, so that the rare paths run all the time. */
+  private static final String STRESS_PROPERTY = "lazyloop.internal.stress";
+
+  private static final int STRESS_QUEUE_CAPACITY = 8;
+  private static final long STRESS_STALL_NANOS = 50_000;
+
+  private Engine() {}
+
+  /**
+   * Returns the entries of the library's handle. If it throws, the JVM is as it was.
+   *
+   * @throws IllegalArgumentException if the options ask for what this system cannot do
+   * @throws UnsupportedOperationException if this JDK cannot be served
+   */
+  public static Map<String, Object> start(
+      Map<String, String> options, Instrumentation instrumentation) {
+    SharedSecrets.getJavaLangAccess().addEnableNativeAccess(Engine.class.getModule());
+    try {
+      return LibraryHandle.entries(
+          start(
+              new Backends(options.getOrDefault("backend", ""), settings(options)),
+              instrumentation));
+    } catch (ExecutionException failed) {
+      throw failed.getCause() instanceof RuntimeException cause
+          ? cause
+          : new IllegalStateException(failed.getCause());
+    } catch (ReflectiveOperationException
+        | UnmodifiableClassException
+        | InterruptedException failed) {
+      throw new IllegalStateException(failed);
+    }
+  }
+
+  private static Scheduler start(Backends backends, Instrumentation instrumentation)
+      throws ExecutionException,
+          ReflectiveOperationException,
+          UnmodifiableClassException,
+          InterruptedException {
+    // Linking the native calls takes as long as writing the hooks, so the two run side by side.
+    FutureTask<Backends.Opened> opening = new FutureTask<>(backends);
+    Thread opener = new Thread(opening, "lazyloop-start");
+    opener.setDaemon(true);
+    opener.start();
+
+    Backend expected = backends.candidates().getFirst();
+    List<Hook> hooks = HookTable.of(expected);
+    Gateway gateway = new Gateway(hooks);
+    HookInstaller installer = new HookInstaller(instrumentation, hooks);
+    boolean running = false;
+    try {
+      installer.install();
+      Backends.Opened opened = opening.get();
+      if (opened.backend().isLinux() != expected.isLinux()) {
+        installer.uninstall(); // the fallback has fewer hooks, and no handler of its own
+        installer = new HookInstaller(instrumentation, HookTable.of(opened.backend()));
+        installer.install();
+      }
+      Scheduler scheduler = new Scheduler(backends.settings(), opened.pollers());
+      Io.install(scheduler, opened.backend());
+      scheduler.start(opened.backend().isLinux() ? CarrierProbe.ofLinux() : CarrierProbe.ofJvm());
+      gateway.switchOn();
+      SelfTest.passOrThrow(scheduler);
+      running = true;
+      return scheduler;
+    } finally {
+      if (!running) {
+        gateway.switchOff();
+        installer.uninstall();
+        opening.get(); // a named backend that cannot load is the first thing to say
+      }
+    }
+  }
+
+  private static Settings settings(Map<String, String> options) {
+    String loops = options.getOrDefault("loops", "");
+    int count =
+        loops.equals("auto")
+            ? Integer.getInteger(
+                "jdk.virtualThreadScheduler.parallelism",
+                Runtime.getRuntime().availableProcessors())
+            : Integer.parseInt(loops);
+    return Boolean.getBoolean(STRESS_PROPERTY)
+        ? new Settings(count, STRESS_STALL_NANOS, STRESS_QUEUE_CAPACITY)
+        : new Settings(count, Long.parseLong(options.getOrDefault("stall", "")), QUEUE_CAPACITY);
+  }
+}

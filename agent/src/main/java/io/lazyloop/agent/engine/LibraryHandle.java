@@ -1,0 +1,54 @@
+package io.lazyloop.agent.engine;
+
+import io.lazyloop.internal.AgentLink;
+import io.lazyloop.internal.loop.Carrier;
+import io.lazyloop.internal.loop.Scheduler;
+import java.util.Map;
+import java.util.function.IntSupplier;
+import java.util.function.ObjIntConsumer;
+import jdk.internal.misc.Unsafe;
+
+/** The agent's side of {@link AgentLink}. */
+final class LibraryHandle implements IntSupplier, Runnable, ObjIntConsumer<Thread> {
+  private static final Unsafe UNSAFE = Unsafe.getUnsafe();
+  private static final long LOCALS = UNSAFE.objectFieldOffset(Thread.class, "threadLocals");
+  private static final long INHERITABLE_LOCALS =
+      UNSAFE.objectFieldOffset(Thread.class, "inheritableThreadLocals");
+
+  private LibraryHandle() {}
+
+  static Map<String, Object> entries(Scheduler scheduler) {
+    LibraryHandle handle = new LibraryHandle();
+    return Map.of(
+        "version",
+        AgentLink.VERSION,
+        "loops",
+        scheduler.loopCount(),
+        "currentLoop",
+        handle,
+        "resetThread",
+        handle,
+        "startOn",
+        handle);
+  }
+
+  @Override
+  public int getAsInt() {
+    Carrier carrier = Carrier.current();
+    return carrier == null ? -1 : carrier.loop().index();
+  }
+
+  @Override
+  public void run() {
+    Thread thread = Thread.currentThread();
+    if (thread.isVirtual()) {
+      UNSAFE.putReference(thread, LOCALS, null);
+      UNSAFE.putReference(thread, INHERITABLE_LOCALS, null);
+    }
+  }
+
+  @Override
+  public void accept(Thread thread, int loop) {
+    Carrier.startOn(thread, loop);
+  }
+}

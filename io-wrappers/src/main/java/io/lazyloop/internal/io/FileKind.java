@@ -1,0 +1,45 @@
+package io.lazyloop.internal.io;
+
+import io.lazyloop.bridge.Syscalls;
+import java.io.FileDescriptor;
+import java.util.concurrent.atomic.AtomicLongArray;
+
+/** How to find out, without blocking, whether a call on an open file would block. */
+enum FileKind {
+  /** A file or disk, whose page cache can be asked. */
+  CACHED,
+  /** A file that gives no answer, as on tmpfs or in {@code /proc}; or none at all. */
+  OPAQUE,
+  /** A pipe, a terminal or another device, which can be polled. */
+  STREAM;
+
+  private static final FileKind[] KINDS = values();
+
+  /**
+   * Any thread writes an entry: the identity hash of a FileDescriptor above its kind. A reference
+   * would keep a forgotten stream from being closed, and closing a file passes no hook.
+   */
+  private static final AtomicLongArray KNOWN = new AtomicLongArray(4096);
+
+  /** The caller must be on a carrier. */
+  static FileKind of(FileDescriptor fd) {
+    int number = Raw.number(fd);
+    if (number < 0) {
+      return OPAQUE;
+    }
+    long entry = KNOWN.getOpaque(number % KNOWN.length());
+    if (entry >>> 32 == System.identityHashCode(fd)) {
+      return KINDS[(int) entry];
+    }
+    int type = Scratch.ofCurrent().syscalls.fileType(number);
+    FileKind kind =
+        type < 0 ? OPAQUE : type == Syscalls.S_IFREG || type == Syscalls.S_IFBLK ? CACHED : STREAM;
+    kind.remember(fd, number);
+    return kind;
+  }
+
+  @SuppressWarnings("EnumOrdinal") // never leaves this class
+  void remember(FileDescriptor fd, int number) {
+    KNOWN.setOpaque(number % KNOWN.length(), (long) System.identityHashCode(fd) << 32 | ordinal());
+  }
+}

@@ -1,0 +1,146 @@
+package io.lazyloop.internal.io;
+
+import static io.lazyloop.bridge.Syscalls.CURRENT_POSITION;
+import static io.lazyloop.internal.io.Hooked.END_OF_STREAM;
+import static io.lazyloop.internal.io.Hooked.PASS;
+
+import io.lazyloop.bridge.Libc;
+import io.lazyloop.bridge.LinuxAbi;
+import io.lazyloop.internal.loop.Carrier;
+import java.io.FileDescriptor;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads of files: from the page cache at once, and otherwise as a {@link FileOp}. A read that fails
+ * has changed nothing, so it is left to the JDK to make again and report in its own words.
+ */
+public final class FileReads {
+  /** Bounds the native memory behind one read into an array. */
+  private static final int MAX_COLD_BYTES = 1024 * 1024;
+
+  private FileReads() {}
+
+  /** A channel's read at the file's own position. */
+  public static int intoMemory(FileDescriptor fd, long address, int length) throws IOException {
+    return intoMemoryAt(fd, address, length, CURRENT_POSITION);
+  }
+
+  /**
+   * A channel's read. The channel orders reads at its position, and its close waits for them all.
+   */
+  public static int intoMemoryAt(FileDescriptor fd, long address, int length, long position)
+      throws IOException {
+    Carrier carrier = Carrier.current();
+    if (carrier == null) {
+      return PASS;
+    }
+    if (Blocking.isExpected(carrier, fd)) {
+      int count = readCold(Raw.number(fd), null, address, length, position);
+      return count > 0 ? count : count == 0 ? END_OF_STREAM : PASS;
+    }
+    Carrier.spendBudget();
+    return switch (FileKind.of(fd)) {
+      case CACHED -> readFully(fd, null, address, length, position);
+      case STREAM ->
+          position == CURRENT_POSITION ? Pipes.read(Raw.number(fd), null, address, length) : PASS;
+      case OPAQUE -> PASS;
+    };
+  }
+
+  /** A stream's read, whose arguments nobody has checked yet. */
+  public static int intoArray(FileDescriptor fd, byte @Nullable [] array, int offset, int length)
+      throws IOException {
+    Carrier carrier = Carrier.current();
+    if (carrier == null
+        || array == null
+        || offset < 0
+        || length <= 0
+        || length > array.length - offset) {
+      return PASS;
+    }
+    carrier.expectsToBlock = false;
+    FileKind kind = FileKind.of(fd);
+    if (kind == FileKind.STREAM) {
+      return Pipes.read(Raw.number(fd), array, Raw.offset(offset), length);
+    }
+    Carrier.spendBudget();
+    if (kind == FileKind.OPAQUE) {
+      return PASS;
+    }
+    // Keeps the parts of one read together. Closing takes this monitor too, so the number stays
+    // ours.
+    synchronized (fd) {
+      return fd.valid() ? readFully(fd, array, Raw.offset(offset), length, CURRENT_POSITION) : PASS;
+    }
+  }
+
+  /** A stream's read of one byte. */
+  public static int oneByte(FileDescriptor fd) throws IOException {
+    if (Carrier.current() == null) {
+      return PASS;
+    }
+    byte[] one = new byte[1];
+    int count = intoArray(fd, one, 0, 1);
+    return count == 1 ? one[0] & 0xff : count;
+  }
+
+  /** As on stock, it comes up short only at the end of the file, or of what can be read. */
+  private static int readFully(
+      FileDescriptor fd, @Nullable Object base, long offset, int length, long position) {
+    int number = Raw.number(fd);
+    int total = 0;
+    while (total < length) {
+      long at = position == CURRENT_POSITION ? position : position + total;
+      int count = readCached(number, base, offset + total, length - total, at);
+      if (count == -LinuxAbi.EAGAIN) {
+        count = readCold(number, base, offset + total, length - total, at);
+      } else if (count < 0 && total == 0) {
+        FileKind.OPAQUE.remember(fd, number);
+      }
+      if (count <= 0) {
+        return total > 0 ? total : count == 0 ? END_OF_STREAM : PASS;
+      }
+      total += count;
+    }
+    return total;
+  }
+
+  private static int readCached(
+      int fd, @Nullable Object base, long offset, int length, long position) {
+    Scratch scratch = Scratch.ofCurrent();
+    if (base == null) {
+      return scratch.syscalls.readCached(fd, offset, length, position);
+    }
+    int count =
+        scratch.syscalls.readCached(
+            fd, scratch.buffer, Math.min(length, Scratch.BUFFER_BYTES), position);
+    if (count > 0) {
+      Raw.copyOut(scratch.buffer, base, offset, count);
+    }
+    return count;
+  }
+
+  private static int readCold(
+      int fd, @Nullable Object base, long offset, int length, long position) {
+    long at = position == CURRENT_POSITION ? Scratch.ofCurrent().syscalls.position(fd) : position;
+    if (at < 0) {
+      return (int) at;
+    }
+    int count;
+    if (base == null) {
+      count = FileOp.perform(FileOp.Kind.READ, fd, offset, length, at);
+    } else {
+      int size = Math.min(length, MAX_COLD_BYTES);
+      long buffer = Libc.allocate(size);
+      // Not freed if the wait is thrown out of: the kernel might still write to it.
+      count = FileOp.perform(FileOp.Kind.READ, fd, buffer, size, at);
+      Raw.copyOut(buffer, base, offset, Math.max(count, 0));
+      Libc.free(buffer);
+    }
+    if (count > 0 && position == CURRENT_POSITION) {
+      Scratch.ofCurrent().syscalls.seek(fd, at + count);
+    }
+    return count;
+  }
+}

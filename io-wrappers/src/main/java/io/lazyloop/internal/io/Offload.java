@@ -1,0 +1,44 @@
+package io.lazyloop.internal.io;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lazyloop.OffloadPool;
+import io.lazyloop.internal.loop.Carrier;
+import io.lazyloop.internal.loop.Completion;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
+import org.jspecify.annotations.Nullable;
+
+/** The pools that make the JDK's blocking calls for green threads. Built when first needed. */
+final class Offload {
+  static final OffloadPool FILES =
+      OffloadPool.io("lazyloop-files").workers(64).queuePerWorker(256).build();
+
+  /** As many as stock lets block at once: slow names must not hold up the others, nor any file. */
+  static final OffloadPool NAMES = OffloadPool.io("lazyloop-names").workers(256).build();
+
+  private Offload() {}
+
+  /** Waits for a job as a {@link Completion}. Returns how it ended, or null if the pool is full. */
+  @SuppressWarnings({"FutureReturnValueIgnored", "ThreadPriorityCheck"})
+  static <T> @Nullable Future<T> call(OffloadPool pool, OffloadPool.Job<T, ?> job) {
+    Completion ended = new Completion();
+    ended.prepare(requireNonNull(Carrier.current()));
+    CompletableFuture<T> future;
+    try {
+      future = pool.submit(job);
+    } catch (RejectedExecutionException full) {
+      return null;
+    }
+    try {
+      future.whenComplete((result, failure) -> ended.complete());
+      ended.await();
+    } catch (OutOfMemoryError full) {
+      while (!future.isDone()) {
+        Thread.yield(); // the job may be using the caller's buffer
+      }
+    }
+    return future;
+  }
+}

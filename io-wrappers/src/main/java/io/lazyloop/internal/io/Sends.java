@@ -1,0 +1,107 @@
+package io.lazyloop.internal.io;
+
+import static io.lazyloop.internal.io.Hooked.PASS;
+
+import io.lazyloop.bridge.Libc;
+import io.lazyloop.bridge.LinuxAbi;
+import io.lazyloop.internal.loop.Carrier;
+import java.io.FileDescriptor;
+import java.io.IOException;
+import java.lang.ref.Reference;
+import java.nio.ByteBuffer;
+import java.nio.channels.SelectableChannel;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One attempt of a blocking write on a stream socket, inside the JDK's own loop and under its
+ * locks.
+ */
+public final class Sends {
+  private Sends() {}
+
+  /** A write from an array, which the JDK has checked. */
+  public static int fromArray(FileDescriptor fd, byte[] array, int offset, int length)
+      throws IOException {
+    return send(fd, array, Raw.offset(offset), length);
+  }
+
+  /**
+   * A channel's write. A non-blocking one stays the JDK's: its caller runs an event loop of its
+   * own.
+   */
+  public static int fromBuffer(FileDescriptor fd, ByteBuffer buffer, SelectableChannel channel)
+      throws IOException {
+    int position = buffer.position();
+    int length = buffer.limit() - position;
+    if (!channel.isBlocking() || length <= 0 || Raw.hasArena(buffer)) {
+      return PASS;
+    }
+    try {
+      int count = send(fd, Raw.base(buffer), Raw.offset(buffer, position), length);
+      if (count > 0) {
+        buffer.position(position + count);
+      }
+      return count;
+    } finally {
+      Reference.reachabilityFence(buffer);
+    }
+  }
+
+  private static int send(FileDescriptor fd, @Nullable Object base, long offset, int length)
+      throws IOException {
+    Carrier carrier = Carrier.current();
+    if (carrier == null || length > Scratch.BUFFER_BYTES) {
+      Carrier.spendBudget();
+      return PASS;
+    }
+    int socket = Raw.number(fd);
+    int result = -LinuxAbi.EAGAIN;
+    if (Io.backend() == Backend.IO_URING
+        && carrier.loop().isBatching()
+        && length <= SendBatch.MAX_SEND_BYTES) {
+      result = sendInBatch(carrier, Waits.DESCRIPTORS.open(socket), base, offset, length);
+    }
+    if (result == -LinuxAbi.EAGAIN) {
+      Carrier.spendBudget();
+      Scratch scratch = Scratch.ofCurrent();
+      if (base != null) {
+        Raw.copyIn(base, offset, scratch.buffer, length);
+      }
+      result = scratch.syscalls.send(socket, base == null ? offset : scratch.buffer, length);
+    }
+    if (result >= 0) {
+      return result;
+    }
+    if (result == -LinuxAbi.EAGAIN) {
+      return Hooked.UNAVAILABLE;
+    }
+    throw new IOException(Libc.describe(-result));
+  }
+
+  /** Returns EAGAIN if nothing was sent, for whatever reason. */
+  private static int sendInBatch(
+      Carrier carrier, Descriptor descriptor, @Nullable Object base, long offset, int length) {
+    PendingSend send = descriptor.send == null ? new PendingSend() : descriptor.send;
+    descriptor.send = null; // until the loop is known to be done with it
+    if (!carrier.hold()) {
+      return -LinuxAbi.EAGAIN;
+    }
+    boolean left;
+    try {
+      SendBatch batch = Reactor.of(carrier.loop()).sends;
+      send.prepare(carrier);
+      left =
+          batch != null
+              && carrier.loop().isBatching()
+              && batch.add(send, descriptor.fd, base, offset, length);
+    } finally {
+      carrier.letGo();
+    }
+    if (!left || (!send.tryAwait() && send.withdraw())) {
+      return -LinuxAbi.EAGAIN;
+    }
+    send.await();
+    descriptor.send = send;
+    return send.result;
+  }
+}

@@ -1,0 +1,93 @@
+package io.lazyloop.internal.loop;
+
+import static java.util.Objects.requireNonNull;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A green thread's wait for an operation that stock would carry out in place, such as a file read.
+ *
+ * <p>Parking would show: it uses up the thread's permit, changes its state, and ends on an
+ * interrupt. So the thread yields instead, and its carrier withholds the task that the JDK submits
+ * for the yield.
+ *
+ * <pre>
+ * waiter's carrier                       completer
+ * 1. the JDK marks the thread runnable   1. marks the operation done
+ * 2. queues the task if it is done       2. queues the task
+ * </pre>
+ *
+ * If the completer's task runs before the thread is runnable, the JDK ignores it, but then the
+ * carrier sees that it is done. If both queue it, the second run is ignored or ends some later
+ * yield early. A stack trace taken meanwhile also resumes the thread, so it waits in a loop.
+ */
+public class Completion {
+  private static final long PINNED_POLL_NANOS = 50_000;
+
+  /** Cleared by the waiter before it hands the operation on, set by the completer. */
+  private volatile boolean done;
+
+  // Written by the waiter before it hands the operation on.
+  private @Nullable Runnable task;
+  private @Nullable Loop loop;
+
+  /** The green thread on this carrier is about to hand an operation on. */
+  public final void prepare(Carrier carrier) {
+    prepare(requireNonNull(carrier.task), carrier.loop());
+  }
+
+  final void prepare(Runnable waiter, Loop home) {
+    task = waiter;
+    loop = home;
+    done = false;
+  }
+
+  public final boolean isDone() {
+    return done;
+  }
+
+  /** Waits until it is done, and returns true; or returns false as soon as the thread is pinned. */
+  public final boolean tryAwait() {
+    while (!done) {
+      if (!requireNonNull(Carrier.current()).suspend(this)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Waits until it is done, on the carrier if it must. */
+  public final void await() {
+    while (!tryAwait()) {
+      requireNonNull(Carrier.current()).willBlock();
+      Jdk.pausePlatformThread(PINNED_POLL_NANOS);
+    }
+  }
+
+  /** Any thread. Resumes the waiter on the loop where it waited, however long memory is short. */
+  public final void complete() {
+    Loop home = requireNonNull(loop);
+    Runnable waiter = finish();
+    while (true) {
+      try {
+        home.post(waiter);
+        return;
+      } catch (OutOfMemoryError full) {
+        Jdk.pausePlatformThread(20 * PINNED_POLL_NANOS);
+      }
+    }
+  }
+
+  /** The holder of a loop. Resumes the waiter there. */
+  public final void completeOn(Loop held) {
+    held.add(finish());
+  }
+
+  private Runnable finish() {
+    // Read first: once it is done, the waiter may prepare it again.
+    Runnable waiter = requireNonNull(task);
+    task = null;
+    done = true;
+    return waiter;
+  }
+}

@@ -1,0 +1,340 @@
+package io.lazyloop.internal.loop;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A run queue, a timer queue and a poller, and the duty cycle over them. A <em>turn</em> is the
+ * tasks that were queued at the last poll.
+ */
+public final class Loop {
+  /** Threads that wake each other get this many slices in a row before the queue has one. */
+  private static final int RUN_NEXT_CAP = 3;
+
+  /** Polling sooner than the end of a turn gains nothing, as what it finds joins the tail. */
+  private static final long MIN_POLL_GAP_NANOS = 100_000;
+
+  private static final long MAX_POLL_GAP_NANOS = 1_000_000;
+
+  /** The wait that makes a backlog real: far above the 6 µs that it costs to wake another loop. */
+  private static final long BACKLOG_NANOS = 200_000;
+
+  /** A queue of long runners that would take longer than this goes to the spare carriers. */
+  private static final long SWEEP_NANOS = 50_000_000;
+
+  /** Bounds how long a burst of timers keeps the loop held. */
+  private static final int TIMERS_PER_CYCLE = 256;
+
+  private static final int MIN_BATCHED_TURN = 4;
+
+  private final int index;
+  private final Scheduler scheduler;
+  private final LoopIo io;
+  private final LoopLoad load = new LoopLoad();
+  private final LoopCounters counters = new LoopCounters();
+  final Token token = new Token();
+  final RunQueue queue;
+  final Sleep sleep;
+  final Timers timers;
+
+  /** Written by the watchdog as it gives the loop to a carrier. */
+  volatile @Nullable Carrier carrier;
+
+  /** The invitation to steal. Written by the holder, and by the watchdog if it has no spare. */
+  volatile boolean wantsHelp;
+
+  /** Holder; published to others by the token. */
+  long sliceStartNanos;
+
+  /** The ticket of a slice that is about to block its carrier. Written by that carrier. */
+  volatile long pinnedTicket;
+
+  // Holder.
+  private boolean sliceRan;
+  private int runNextStreak;
+  private long lastPollNanos;
+  private long turnEnd;
+  private boolean turnIsOpen;
+  private boolean turnIsBatched;
+  private long backlogSinceNanos;
+  private long lastHelpNanos;
+  private long lastBalanceNanos;
+
+  Loop(int index, Scheduler scheduler, LoopIo io, int queueCapacity) {
+    this.index = index;
+    this.scheduler = scheduler;
+    this.io = io;
+    queue = new RunQueue(queueCapacity);
+    sleep = new Sleep(io);
+    timers = new Timers(sleep);
+    lastPollNanos = lastHelpNanos = lastBalanceNanos = backlogSinceNanos = System.nanoTime();
+  }
+
+  /** Holder. The duty cycle: serves timers, I/O and other loops until there is a task to run. */
+  Runnable next() {
+    long now = System.nanoTime();
+    if (sliceRan) {
+      sliceRan = false;
+      load.sliceEnded(now - sliceStartNanos);
+    }
+    while (true) {
+      fireTimers(now);
+      queue.refill();
+      if (turnIsOpen && turnIsOver()) {
+        now = endTurn(now);
+      }
+      if (queue.isEmpty()) {
+        now = turnIsOpen ? endTurn(now) : idle(now);
+        backlogSinceNanos = now;
+        continue;
+      }
+      if (now - lastPollNanos > (turnIsOpen ? MAX_POLL_GAP_NANOS : MIN_POLL_GAP_NANOS)) {
+        now = pollWhileBusy(now);
+      }
+      Runnable task = take();
+      if (task != null && !scheduler.relief.divert(task, now)) {
+        weighBacklog(now);
+        sliceStartNanos = now;
+        sliceRan = true;
+        return task;
+      }
+    }
+  }
+
+  private @Nullable Runnable take() {
+    if (runNextStreak < RUN_NEXT_CAP) {
+      Runnable task = queue.takeNext();
+      if (task != null) {
+        runNextStreak++;
+        return task;
+      }
+    }
+    runNextStreak = 0;
+    Runnable task = queue.take();
+    return task != null ? task : queue.takeNext();
+  }
+
+  private void fireTimers(long now) {
+    timers.drainInbox();
+    Timer due;
+    for (int fired = 0; fired < TIMERS_PER_CYCLE && (due = timers.takeDue(now)) != null; fired++) {
+      counters.timersFired++;
+      add(due);
+    }
+  }
+
+  private long idle(long now) {
+    withdrawCallForHelp();
+    if (scheduler.anyOtherWantsHelp(this)) {
+      now = poll(0, now);
+      if (!queue.isEmpty() || steal(now)) {
+        return now;
+      }
+    }
+    return poll(timers.nanosUntilDue(now), now);
+  }
+
+  private long pollWhileBusy(long now) {
+    if (turnIsOpen) {
+      endTurn(now);
+    }
+    now = poll(0, now);
+    // A loop that never runs dry must still share the work of a busier one.
+    if (now - backlogSinceNanos > MAX_POLL_GAP_NANOS
+        && now - lastBalanceNanos > MAX_POLL_GAP_NANOS) {
+      lastBalanceNanos = now;
+      counters.steals += scheduler.stealFor(this, 2 * queue.size() + 2, now);
+    }
+    return now;
+  }
+
+  private boolean steal(long now) {
+    int stolen = scheduler.stealFor(this, 0, now);
+    counters.steals += stolen;
+    beginTurn(stolen);
+    return stolen > 0;
+  }
+
+  private long poll(long timeoutNanos, long now) {
+    if (timeoutNanos == 0) {
+      io.collect(0);
+    } else {
+      now = sleep(timeoutNanos, now);
+    }
+    long before = queue.entered();
+    io.dispatch(this);
+    long woken = queue.entered() - before;
+    if (woken >= MIN_BATCHED_TURN) {
+      now = System.nanoTime();
+    }
+    beginTurn(woken);
+    counters.polls++;
+    load.updateWindow(now);
+    lastPollNanos = now;
+    return now;
+  }
+
+  /** The sleeper's side of {@link Sleep}, and then the waker's side of the watchdog's. */
+  long sleep(long timeoutNanos, long now) {
+    load.sleepBegan(now);
+    sleep.announce();
+    try {
+      io.collect(queue.isEmpty() && !timers.hasPosts() ? timeoutNanos : 0);
+    } finally {
+      sleep.end();
+      now = System.nanoTime();
+      load.sleepEnded(now);
+    }
+    scheduler.relief.watchdogSleep.wake();
+    return now;
+  }
+
+  private void beginTurn(long woken) {
+    turnEnd = queue.entered();
+    turnIsOpen = queue.size() > 0;
+    turnIsBatched = turnIsOpen && woken >= MIN_BATCHED_TURN && load.hasShortSlices();
+  }
+
+  private boolean turnIsOver() {
+    if (turnIsBatched && !load.hasShortSlices()) {
+      return true; // the sends must not wait for more long slices
+    }
+    return queue.left() >= turnEnd && (!queue.hasNext() || runNextStreak >= RUN_NEXT_CAP);
+  }
+
+  private long endTurn(long now) {
+    counters.delaySamples++;
+    counters.delayNanos += now - lastPollNanos;
+    turnIsOpen = false;
+    if (!turnIsBatched) {
+      return now;
+    }
+    turnIsBatched = false;
+    io.flush(this);
+    return System.nanoTime();
+  }
+
+  private void weighBacklog(long now) {
+    int waiting = queue.size();
+    if (waiting == 0) {
+      backlogSinceNanos = now;
+      withdrawCallForHelp();
+      return;
+    }
+
+    long expectedNanos = waiting * load.typicalSliceNanos();
+    if (expectedNanos > SWEEP_NANOS && load.isInLongRun()) {
+      load.forgetLongRun();
+      scheduler.relief.sweep(queue);
+    } else if (now - backlogSinceNanos + expectedNanos > BACKLOG_NANOS) {
+      callForHelp(now);
+    }
+  }
+
+  private void callForHelp(long now) {
+    if (!wantsHelp) {
+      wantsHelp = true;
+    }
+    if (now - lastHelpNanos > BACKLOG_NANOS) {
+      lastHelpNanos = now;
+      scheduler.wakeIdleLoop(this);
+    }
+  }
+
+  private void withdrawCallForHelp() {
+    if (wantsHelp) {
+      wantsHelp = false;
+    }
+  }
+
+  /**
+   * Holder, within a slice. Queues a task that the slice woke or started, or its own at the tail.
+   */
+  void addFromSlice(Runnable task, boolean atTail) {
+    if (atTail) {
+      queue.add(task);
+      return;
+    }
+    queue.addNext(task);
+    int waiting = queue.size() + 1;
+    if (!wantsHelp && (waiting * load.typicalSliceNanos() > BACKLOG_NANOS || waiting % 128 == 0)) {
+      callForHelp(System.nanoTime());
+    }
+  }
+
+  /** Holder, between slices. Waits for memory rather than lose a wake-up. */
+  public void add(Runnable task) {
+    while (true) {
+      try {
+        queue.add(task);
+        return;
+      } catch (OutOfMemoryError full) {
+        Jdk.pausePlatformThread(MAX_POLL_GAP_NANOS);
+      }
+    }
+  }
+
+  /** Any thread. */
+  public void post(Runnable task) {
+    queue.post(task);
+    sleep.wake();
+  }
+
+  /** Whether a task posted now would start about as soon as on any other loop. */
+  boolean isResponsive(long now) {
+    return sleep.isAnnounced() || (!wantsHelp && !hasBeenInSliceFor(BACKLOG_NANOS, now));
+  }
+
+  boolean hasBeenInSliceFor(long nanos, long now) {
+    return Token.isOpen(token.peek()) && now - sliceStartNanos > nanos;
+  }
+
+  /** Holder. Whether work left for {@link LoopIo#flush} now would soon be flushed, with others'. */
+  public boolean isBatching() {
+    return turnIsBatched;
+  }
+
+  /**
+   * Where a descriptor that waits here is best polled. Two loops that mostly sleep cost more than
+   * one, so a quiet loop passes its descriptors towards the first.
+   */
+  public Loop preferredHome() {
+    if (index == 0 || !load.hasShortSlices()) {
+      return this;
+    }
+    long now = sliceStartNanos;
+    int busy = load.busyPercent(now);
+    Loop lower = scheduler.loop(index / 2);
+    return busy < 50 && busy + lower.load.busyPercent(now) < 70 && lower.load.hasShortSlices()
+        ? lower
+        : this;
+  }
+
+  public int index() {
+    return index;
+  }
+
+  public LoopIo io() {
+    return io;
+  }
+
+  public LoopLoad load() {
+    return load;
+  }
+
+  public LoopCounters counters() {
+    return counters;
+  }
+
+  public long slices() {
+    return token.slices();
+  }
+
+  /** How many tasks wait. Takes time in proportion. */
+  public long queueDepth() {
+    return queue.depth();
+  }
+
+  public int timerCount() {
+    return timers.size();
+  }
+}

@@ -1,0 +1,30 @@
+package io.lazyloop.internal.loop;
+
+/** What a loop has done so far. Each counter has one writer; a reader may see it a moment late. */
+public final class LoopCounters {
+  /** Holder: polls, with or without waiting. */
+  public long polls;
+
+  /** Holder: tasks taken from other loops. */
+  public long steals;
+
+  /** Holder: times that a task was seen from joining the queue to leaving it. */
+  public long delaySamples;
+
+  /** Holder: the sum of those waits. */
+  public long delayNanos;
+
+  /** Holder: timers that came due. */
+  public long timersFired;
+
+  /** Holder: events that the poller reported. */
+  public long events;
+
+  /** Holder: receives and sends that shared a system call with others. */
+  public long batched;
+
+  /** Watchdog: times that a spare carrier took over. */
+  public long reliefs;
+
+  LoopCounters() {}
+}

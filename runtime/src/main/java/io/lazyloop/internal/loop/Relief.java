@@ -1,0 +1,108 @@
+package io.lazyloop.internal.loop;
+
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the loops, the spare carriers and the watchdog share. Chiefly the queue of long runners:
+ * threads set aside for spares, which are added ever more slowly, while the loops go on serving the
+ * rest.
+ */
+public final class Relief {
+  final Spares spares;
+  final KnownLongRunners known = new KnownLongRunners();
+  final long stallNanos;
+  final ParkingIo watchdogIo = new ParkingIo();
+  final Sleep watchdogSleep = new Sleep(watchdogIo);
+
+  /** Spares that want a CPU. The watchdog counts them; one that rests takes itself off. */
+  final AtomicInteger computing = new AtomicInteger();
+
+  /** Written by any spare: when a long slice last ended. */
+  volatile long lastProgressNanos;
+
+  /** Written before the first carrier starts. */
+  boolean needsNativeIds;
+
+  private final ConcurrentLinkedQueue<Runnable> longRunners = new ConcurrentLinkedQueue<>();
+  private final int loops;
+
+  Relief(Scheduler scheduler, Settings settings) {
+    spares = new Spares(scheduler);
+    stallNanos = settings.stallNanos();
+    loops = settings.loops();
+    lastProgressNanos = System.nanoTime() - Timer.MAX_DELAY_NANOS;
+  }
+
+  /** A loop's holder. Sets a task aside if its thread's last slice was long. */
+  boolean divert(Runnable task, long now) {
+    if (!known.contains(task, now)) {
+      return false;
+    }
+    try {
+      longRunners.add(task);
+    } catch (OutOfMemoryError full) {
+      return false;
+    }
+    alert();
+    return true;
+  }
+
+  /** A loop's holder. Sets a whole queue aside. */
+  void sweep(RunQueue queue) {
+    queue.drainTo(longRunners);
+    alert();
+  }
+
+  @Nullable Runnable takeLongRunner() {
+    return longRunners.poll();
+  }
+
+  boolean hasLongRunners() {
+    return !longRunners.isEmpty();
+  }
+
+  /** Returns whether the slice was long. */
+  boolean spareSliceEnded(Runnable task, long startNanos) {
+    long now = System.nanoTime();
+    if (now - startNanos < stallNanos) {
+      known.remove(task);
+      return false;
+    }
+    known.add(task, now);
+    lastProgressNanos = now;
+    return true;
+  }
+
+  /** After a long slice: whether the cores have enough to do without the caller. */
+  boolean shouldRest() {
+    for (int count; (count = computing.get()) > loops; ) {
+      if (computing.compareAndSet(count, count - 1)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** A long runner may have come since the carrier last looked, and counted on it. */
+  void carrierRests() {
+    if (hasLongRunners() && computing.get() <= loops) {
+      alert();
+    }
+  }
+
+  /** Has the watchdog look now. */
+  void alert() {
+    watchdogIo.wake();
+  }
+
+  /** How many threads wait for a spare carrier. Takes time in proportion. */
+  public int longRunnersWaiting() {
+    return longRunners.size();
+  }
+
+  public int carriers() {
+    return spares.count();
+  }
+}
