@@ -2,6 +2,7 @@ package io.lazyloop.jmh;
 
 import io.lazyloop.samples.load.CpuClock;
 import io.lazyloop.samples.load.ServerControl;
+import java.util.Arrays;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -28,13 +29,17 @@ public final class ParkedThreads {
   }
 
   public static void main(String[] args) throws InterruptedException {
+    boolean timed = args[0].equals("timed");
+    // Once only, so that queues which an earlier count has grown still count.
+    new ParkedThreads(1_000, timed).measure(0);
+    long idleBytes = ServerControl.liveBytes();
     for (String line = IO.readln(); line != null; line = IO.readln()) {
-      IO.println(new ParkedThreads(Integer.parseInt(line), args[0].equals("timed")).measure());
+      IO.println(new ParkedThreads(Integer.parseInt(line), timed).measure(idleBytes));
     }
   }
 
-  private String measure() throws InterruptedException {
-    long bytesBefore = ServerControl.liveBytes();
+  private String measure(long idleBytes) throws InterruptedException {
+    System.gc();
     long cpuNanos = -CpuClock.processNanos();
     Runnable body = this::parkUntilReleased;
     for (int i = 0; i < threads.length; i++) {
@@ -43,7 +48,7 @@ public final class ParkedThreads {
     started.await();
     cpuNanos += CpuClock.processNanos();
 
-    long bytes = ServerControl.liveBytes() - bytesBefore;
+    long bytes = ServerControl.liveBytes() - idleBytes;
 
     cpuNanos -= CpuClock.processNanos();
     released = true;
@@ -52,6 +57,8 @@ public final class ParkedThreads {
     }
     finished.await();
     cpuNanos += CpuClock.processNanos();
+    // A carrier may remember its last task, and through it this array.
+    Arrays.fill(threads, null);
     return (double) cpuNanos / threads.length + " " + (double) bytes / threads.length;
   }
 

@@ -26,7 +26,7 @@ final class Catalogue {
   private static final List<Metric> COST = List.of(CPU_PER_REQUEST, THROUGHPUT);
   private static final List<Metric> COST_AND_LATENCY = List.of(CPU_PER_REQUEST, P50, P99);
   private static final List<Point> OVERLOADS =
-      points(rate -> Load.paced(1_000, rate), 1_000, 2_000, 4_000, 20_000);
+      points(rate -> Load.paced(256, rate), 1_000, 2_000, 4_000, 20_000);
 
   private static final List<Workload> SERVERS =
       List.of(

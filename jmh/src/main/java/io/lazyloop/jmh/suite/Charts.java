@@ -33,6 +33,7 @@ import org.jfree.data.xy.XYSeriesCollection;
 final class Charts {
   private static final int WIDTH = 1000;
   private static final int HEIGHT = 480;
+  private static final String LOAD = "offered requests/s";
 
   /** A line of a chart. */
   private record Curve(String name, Peer peer, boolean dashed, Results results) {}
@@ -47,17 +48,15 @@ final class Charts {
     }
     List<Curve> latency = curves(byName, "latency", "");
     if (!latency.isEmpty()) {
-      var axis = new LogarithmicAxis(Metric.P99.label);
-      axis.setAutoRangeNextLogFlag(true);
-      axis.setNumberFormatOverride(format("#,##0.##"));
-      charts.put("latency.png", lines("Latency against load, one CPU", latency, Metric.P99, axis));
+      var plot = lines(latency, Metric.P99, new NumberAxis(LOAD), logAxis(Metric.P99.label));
+      charts.put("latency.png", chart("Latency against load, one CPU", plot));
     }
     List<Curve> goodput = curves(byName, "overload.plain", "");
     goodput.addAll(curves(byName, "overload.lane", " with a lane"));
     if (!goodput.isEmpty()) {
-      var axis = new NumberAxis(Metric.GOODPUT.label);
-      charts.put(
-          "goodput.png", lines("Goodput against offered load", goodput, Metric.GOODPUT, axis));
+      var plot =
+          lines(goodput, Metric.GOODPUT, logAxis(LOAD), new NumberAxis(Metric.GOODPUT.label));
+      charts.put("goodput.png", chart("Goodput against offered load, one CPU", plot));
     }
     Map<String, String> titles = new LinkedHashMap<>();
     for (var chart : charts.entrySet()) {
@@ -108,7 +107,7 @@ final class Charts {
     return curves;
   }
 
-  private static JFreeChart lines(String title, List<Curve> curves, Metric metric, NumberAxis y) {
+  private static XYPlot lines(List<Curve> curves, Metric metric, NumberAxis x, NumberAxis y) {
     var data = new XYSeriesCollection();
     for (Curve curve : curves) {
       var series = new XYSeries(curve.name());
@@ -119,9 +118,6 @@ final class Charts {
     }
     var renderer = new XYLineAndShapeRenderer();
     renderer.setDrawSeriesLineAsPath(true);
-    var chart =
-        new JFreeChart(title, new XYPlot(data, new NumberAxis("offered requests/s"), y, renderer));
-    theme().apply(chart);
     for (int i = 0; i < curves.size(); i++) {
       Curve curve = curves.get(i);
       float width = curve.peer() == Peer.LAZYLOOP ? 3.5f : 1.5f;
@@ -130,7 +126,23 @@ final class Charts {
       renderer.setSeriesStroke(
           i, new BasicStroke(width, BasicStroke.CAP_BUTT, BasicStroke.JOIN_ROUND, 1, dashes, 0));
     }
+    return new XYPlot(data, x, y, renderer);
+  }
+
+  private static JFreeChart chart(String title, XYPlot plot) {
+    var chart = new JFreeChart(title, plot);
+    // The theme would otherwise replace the peers' colours and strokes.
+    var renderer = (XYLineAndShapeRenderer) plot.getRenderer();
+    renderer.setAutoPopulateSeriesPaint(false);
+    renderer.setAutoPopulateSeriesStroke(false);
+    theme().apply(chart);
     return chart;
+  }
+
+  private static NumberAxis logAxis(String label) {
+    var axis = new LogarithmicAxis(label);
+    axis.setNumberFormatOverride(format("#,##0.##"));
+    return axis;
   }
 
   private static StandardChartTheme theme() {

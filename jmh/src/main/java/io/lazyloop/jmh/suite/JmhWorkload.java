@@ -7,6 +7,7 @@ import io.lazyloop.jmh.CpuProfiler;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import org.openjdk.jmh.annotations.Mode;
@@ -27,9 +28,9 @@ import org.openjdk.jmh.runner.options.VerboseMode;
  * One JMH benchmark method. A turn is one fork, so peers interleave.
  *
  * @param method its full name
- * @param choosesThreads whether it can run on platform threads too
+ * @param parameters the names of its JMH parameters
  */
-record JmhWorkload(String method, boolean choosesThreads) implements Workload {
+record JmhWorkload(String method, Set<String> parameters) implements Workload {
   private static final String THREADS_PARAMETER = "threads";
   private static final int WARM_UP_ITERATIONS = 4;
   private static final int ITERATIONS = 2;
@@ -44,8 +45,7 @@ record JmhWorkload(String method, boolean choosesThreads) implements Workload {
   }
 
   private static JmhWorkload of(BenchmarkListEntry entry) {
-    return new JmhWorkload(
-        entry.getUsername(), entry.getParams().orElse(Map.of()).containsKey(THREADS_PARAMETER));
+    return new JmhWorkload(entry.getUsername(), entry.getParams().orElse(Map.of()).keySet());
   }
 
   /** {@code SchedulerBenchmark.pingPong} is {@code scheduler.ping-pong}. */
@@ -75,7 +75,7 @@ record JmhWorkload(String method, boolean choosesThreads) implements Workload {
   public boolean suits(Peer peer) {
     return switch (peer) {
       case STOCK, EMPTY_AGENT, LAZYLOOP -> true;
-      case PLATFORM -> choosesThreads;
+      case PLATFORM -> parameters.contains(THREADS_PARAMETER);
       case NETTY_EPOLL, NETTY_URING, GO -> false;
     };
   }
@@ -101,7 +101,10 @@ record JmhWorkload(String method, boolean choosesThreads) implements Workload {
     List<String> jvmOptions = launcher.jvmOptions(peer);
     jvmOptions.add("--enable-native-access=ALL-UNNAMED");
     jvmOptions.add("--sun-misc-unsafe-memory-access=allow");
-    TimeValue iteration = TimeValue.milliseconds(effort.turn().toMillis());
+    // Each combination of parameters is a fork of its own, so those benchmarks get shorter ones.
+    boolean manyForks = !Set.of(THREADS_PARAMETER).containsAll(parameters);
+    TimeValue iteration =
+        TimeValue.milliseconds(effort.turn().toMillis() * 3 / (manyForks ? 8 : 4));
     return new OptionsBuilder()
         .include("^" + Pattern.quote(method) + "$")
         .param(THREADS_PARAMETER, Launcher.threadsOf(peer))

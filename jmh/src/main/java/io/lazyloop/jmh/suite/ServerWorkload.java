@@ -110,12 +110,19 @@ record ServerWorkload(
     server.awaitIdle();
   }
 
+  /** Queues take time to drain, and 10,000 connections to open and to go round. */
+  private boolean isSlow() {
+    return isOverload() || placement == Placement.BESIDE_HOGS || metrics.contains(Metric.MEMORY);
+  }
+
+  private boolean isOverload() {
+    return metrics.contains(Metric.GOODPUT);
+  }
+
   private Results takeTurns(Map<Peer, Target> targets, Effort effort) throws IOException {
     var results = new Results();
-    // Queues take time to fill and to drain, and 10,000 connections to open.
-    boolean slow = metrics.contains(Metric.GOODPUT) || metrics.contains(Metric.MEMORY);
     for (Point point : points) {
-      for (int round = 0; round < (slow ? effort.slowRounds() : effort.rounds()); round++) {
+      for (int round = 0; round < (isSlow() ? effort.slowRounds() : effort.rounds()); round++) {
         for (Peer peer : Effort.beginRound(round, List.copyOf(targets.keySet()))) {
           try {
             takeTurn(peer, requireNonNull(targets.get(peer)), point, effort, results);
@@ -132,7 +139,7 @@ record ServerWorkload(
       throws IOException {
     int hogs =
         placement == Placement.BESIDE_HOGS ? 2 * Runtime.getRuntime().availableProcessors() : 0;
-    Duration length = hogs > 0 ? effort.turn().multipliedBy(2) : effort.turn();
+    Duration length = effort.turn().multipliedBy(isSlow() && !isOverload() ? 2 : 1);
     try (var generator = LoadGenerator.connect(target.port(), point.load())) {
       Measurement turn = target.server().measure(generator, length, hogs);
       if (!turn.isWarm() && hogs == 0) {

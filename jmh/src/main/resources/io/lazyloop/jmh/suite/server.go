@@ -160,20 +160,22 @@ func obey(port int) {
 			stopping.Store(true)
 			hogs.Wait()
 			stopping.Store(false)
-			for i := must(strconv.Atoi(argument)); i > 0; i-- {
+			count, millis, _ := strings.Cut(argument, " ")
+			end := time.Now().Add(must(time.ParseDuration(millis + "ms")))
+			for i := must(strconv.Atoi(count)); i > 0; i-- {
 				hogs.Add(1)
-				go hog(&stopping, &hogs)
+				go hog(end, &stopping, &hogs)
 			}
-			fmt.Println(argument)
+			fmt.Println(count)
 		default:
 			fmt.Println("unknown command:", command)
 		}
 	}
 }
 
-func hog(stopping *atomic.Bool, hogs *sync.WaitGroup) {
+func hog(end time.Time, stopping *atomic.Bool, hogs *sync.WaitGroup) {
 	defer hogs.Done()
-	for !stopping.Load() {
+	for !stopping.Load() && time.Now().Before(end) {
 		for start := time.Now(); !stopping.Load() && time.Since(start) < 100*time.Millisecond; {
 		}
 		time.Sleep(time.Millisecond)

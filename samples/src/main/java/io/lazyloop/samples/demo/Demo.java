@@ -42,7 +42,7 @@ public final class Demo implements Callable<Integer> {
   private Path agent = Path.of("agent", "target", "lazyloop.jar");
 
   @Option(names = "--rounds", paramLabel = "N", description = "Turns of each server in a scene.")
-  private int rounds = 7;
+  private int rounds = 5;
 
   @Option(names = "--turn-millis", paramLabel = "MS", description = "The length of a turn.")
   private int turnMillis = 1000;

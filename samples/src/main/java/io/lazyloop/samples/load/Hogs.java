@@ -18,22 +18,24 @@ final class Hogs {
   /** Each hog adds to it after a burst. */
   private final LongAdder cpuNanos = new LongAdder();
 
-  /** Written by the thread that calls {@link #setCount}. */
+  /** Written by the thread that calls {@link #replace}. */
   private volatile boolean stopping;
 
   Hogs(ThreadFactory threads) {
     this.threads = threads;
   }
 
-  void setCount(int count) throws InterruptedException {
+  /** Ends the running hogs, and starts new ones. */
+  void replace(int count, Duration lifetime) throws InterruptedException {
     stopping = true;
     for (Thread hog : running) {
       hog.join();
     }
     running.clear();
     stopping = false;
+    long endNanos = System.nanoTime() + lifetime.toNanos();
     for (int i = 0; i < count; i++) {
-      Thread hog = threads.newThread(this::compute);
+      Thread hog = threads.newThread(() -> computeUntil(endNanos));
       running.add(hog);
       hog.start();
     }
@@ -44,11 +46,11 @@ final class Hogs {
     return cpuNanos.sum();
   }
 
-  private void compute() {
-    while (!stopping) {
+  private void computeUntil(long endNanos) {
+    while (!stopping && System.nanoTime() - endNanos < 0) {
       long cpuBefore = CpuClock.carrierNanos();
-      long end = System.nanoTime() + BURST.toNanos();
-      while (!stopping && System.nanoTime() - end < 0) {
+      long burstEnd = System.nanoTime() + BURST.toNanos();
+      while (!stopping && System.nanoTime() - burstEnd < 0) {
         // Reading the clock is the work.
       }
       cpuNanos.add(CpuClock.carrierNanos() - cpuBefore);

@@ -2,6 +2,7 @@ package io.lazyloop.samples.load;
 
 import java.lang.management.BufferPoolMXBean;
 import java.lang.management.ManagementFactory;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadFactory;
 
@@ -14,7 +15,7 @@ import java.util.concurrent.ThreadFactory;
  *   <tr><td>{@code cpu}<td>nanoseconds of CPU used so far, without the hogs'
  *   <tr><td>{@code compiler}<td>milliseconds spent compiling so far
  *   <tr><td>{@code memory}<td>bytes of live heap and direct buffers
- *   <tr><td>{@code hogs N}<td>runs N hogs from now on; answers N
+ *   <tr><td>{@code hogs N MILLIS}<td>replaces the hogs by N that live that long; answers N
  *   <tr><td>{@code thread}<td>how a new thread of the server describes itself
  * </table>
  */
@@ -26,14 +27,14 @@ public final class ServerControl {
     var hogs = new Hogs(threads);
     IO.println(port);
     for (String line = IO.readln(); line != null; line = IO.readln()) {
-      String[] words = line.split(" ", 2);
+      String[] words = line.split(" ", 3);
       IO.println(
           switch (words[0]) {
             case "cpu" -> CpuClock.processNanos() - hogs.cpuNanos();
             case "compiler" -> ManagementFactory.getCompilationMXBean().getTotalCompilationTime();
             case "memory" -> liveBytes();
             case "hogs" -> {
-              hogs.setCount(Integer.parseInt(words[1]));
+              hogs.replace(Integer.parseInt(words[1]), Duration.ofMillis(Long.parseLong(words[2])));
               yield words[1];
             }
             case "thread" ->

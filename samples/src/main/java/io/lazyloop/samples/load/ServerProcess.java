@@ -11,6 +11,9 @@ public final class ServerProcess implements Closeable {
   private static final Duration IDLE_PROBE = Duration.ofMillis(10);
   private static final int MAX_IDLE_PROBES = 300;
 
+  /** Hogs outlast a run by this much at most, so that a starved server answers in the end. */
+  private static final Duration HOG_OVERTIME = Duration.ofSeconds(1);
+
   /** One run of a load, the server's CPU time, and the compiling that the run set off. */
   public record Measurement(Tally tally, long cpuNanos, long compilerMillis) {
     /** Whether compiling took under a twentieth of the CPU time. */
@@ -56,9 +59,9 @@ public final class ServerProcess implements Closeable {
     awaitIdle();
     long compilerBefore = askNumber("compiler");
     long cpuBefore = askNumber("cpu");
-    child.ask("hogs " + hogs);
+    child.ask("hogs " + hogs + " " + length.plus(HOG_OVERTIME).toMillis());
     Tally tally = generator.run(length);
-    child.ask("hogs 0");
+    child.ask("hogs 0 0");
     long cpuNanos = askNumber("cpu") - cpuBefore;
     // A compilation is counted only once it ends.
     awaitIdle();
