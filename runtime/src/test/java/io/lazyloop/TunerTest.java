@@ -68,6 +68,25 @@ class TunerTest {
   }
 
   @Test
+  void growsTheQueueOfALaneThatLosesBursts() throws Exception {
+    Semaphore gate = new Semaphore(0);
+    try (Lane lane = Lane.builder("bursts").limit(1).queueCapacity(4).build();
+        Tuner tuner =
+            Tuner.between(1, 1).queueUpTo(16).interval(Duration.ofMillis(1)).start(lane)) {
+      while (tuner.decisions().size() < 2) {
+        lane.execute(gate::acquireUninterruptibly);
+        fill(lane);
+        gate.release();
+        while (lane.stats().running() > 0) {
+          Thread.sleep(1);
+        }
+      }
+      assertThat(tuner.decisions()).allMatch(each -> each.setting() == Tuner.Setting.CAPACITY);
+      assertThat(lane.stats().queueCapacity()).isEqualTo(16);
+    }
+  }
+
+  @Test
   void bringsTheTargetWithinBoundsAndEndsWithIt() throws Exception {
     Thread thread;
     try (Lane lane = Lane.builder("short-lived").limit(100).build()) {
