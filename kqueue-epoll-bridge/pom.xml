@@ -14,6 +14,8 @@
 
   <properties>
     <module.name>io.lazyloop.bridge</module.name>
+    <!-- The tests read the descriptor numbers of the JDK's channels. -->
+    <argLine>--enable-native-access=ALL-UNNAMED --add-opens=java.base/sun.nio.ch=ALL-UNNAMED</argLine>
   </properties>
 
   <build>

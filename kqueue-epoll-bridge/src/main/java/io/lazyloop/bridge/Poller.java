@@ -15,7 +15,8 @@ public interface Poller extends AutoCloseable {
 
   /**
    * End of stream, an error or urgent data: a short read no longer proves that nothing is left.
-   * Comes with the directions that it affects.
+   * Comes with the directions that it affects. A backend that cannot see urgent data sets it with
+   * every {@link #READABLE}.
    */
   int EXCEPTIONAL = 4;
 
