@@ -28,7 +28,35 @@
 
   <build>
     <finalName>lazyloop</finalName>
+    <pluginManagement>
+      <plugins>
+        <plugin>
+          <!-- For the release profile. The launcher is all that users see of this jar. -->
+          <artifactId>maven-javadoc-plugin</artifactId>
+          <configuration>
+            <sourcepath>${project.basedir}/src/launcher/java</sourcepath>
+          </configuration>
+        </plugin>
+      </plugins>
+    </pluginManagement>
     <plugins>
+      <plugin>
+        <!-- After compiling, so that only the sources jar takes the launcher from here. -->
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>build-helper-maven-plugin</artifactId>
+        <version>3.6.2</version>
+        <executions>
+          <execution>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>add-source</goal>
+            </goals>
+            <configuration>
+              <sources>src/launcher/java</sources>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
         <configuration>

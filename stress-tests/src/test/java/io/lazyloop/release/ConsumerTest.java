@@ -1,0 +1,180 @@
+package io.lazyloop.release;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.File;
+import java.io.IOException;
+import java.lang.module.ModuleFinder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.jar.JarEntry;
+import java.util.jar.JarFile;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Releases a copy of the sources into a temporary repository, and builds a project against it. */
+class ConsumerTest {
+  private static final String VERSION = Checkout.pomValues("", "version").getFirst();
+  private static final Path JAVA_HOME = Path.of(System.getProperty("java.home"));
+  private static final List<Path> LINKS = new ArrayList<>();
+
+  @TempDir static Path temp;
+
+  @BeforeAll
+  @Timeout(value = 10, unit = TimeUnit.MINUTES)
+  static void releaseAndBuildTheConsumer() throws Exception {
+    borrowEverythingButLazyloop(Path.of(System.getProperty("localRepository")));
+
+    Path sources = temp.resolve("sources");
+    var needed = new ArrayList<>(List.of("pom.xml", ".mvn", "LICENSE", "NOTICE"));
+    Checkout.modules().forEach(m -> needed.addAll(List.of(m + "/pom.xml", m + "/src")));
+    for (String path : needed) {
+      copy(Checkout.ROOT.resolve(path), sources.resolve(path));
+    }
+    maven(sources, "-Prelease", "-pl", "agent", "-am", "-Dmaven.test.skip", "install");
+
+    copy(Path.of("src/test/resources/consumer"), consumer());
+    maven(consumer(), "-Dlazyloop.version=" + VERSION, "package");
+    Files.copy(artifact("agent", ""), consumer().resolve("another name.jar"));
+  }
+
+  @AfterAll
+  static void unlink() throws IOException {
+    for (Path link : LINKS) {
+      Files.delete(link);
+    }
+  }
+
+  @Test
+  void underTheAgentItRunsOnTheLoopsAndLazyloopPrintsNothing() throws Exception {
+    assertThat(java("-javaagent:another name.jar", "-jar", "target/consumer.jar"))
+        .matches("a thread ran on lazyloop-carrier-\\d+\na lane ran on lazyloop-carrier-\\d+\n");
+  }
+
+  @Test
+  void withoutTheAgentItRunsOnTheJdksScheduler() throws Exception {
+    assertThat(java("-jar", "target/consumer.jar"))
+        .matches("a thread ran on ForkJoinPool\\S+\na lane ran on ForkJoinPool\\S+\n");
+  }
+
+  @Test
+  void theLibraryWorksOnTheModulePath() throws Exception {
+    String modulePath =
+        Stream.of("io-wrappers", "runtime", "kqueue-epoll-bridge")
+                .map(module -> artifact(module, "").toString())
+                .collect(Collectors.joining(File.pathSeparator))
+            + File.pathSeparator
+            + "target/original-consumer.jar";
+    // JCTools and Agrona come from the class path, which automatic modules can read.
+    assertThat(
+            java(
+                "-javaagent:another name.jar",
+                "-cp",
+                "target/consumer.jar",
+                "-p",
+                modulePath,
+                "-m",
+                "original.consumer/example.App"))
+        .matches("(a \\w+ ran on lazyloop-carrier-\\d+\n){2}");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "agent, io.lazyloop.agent",
+    "io-wrappers, io.lazyloop.io",
+    "runtime, io.lazyloop.runtime",
+    "kqueue-epoll-bridge, io.lazyloop.bridge"
+  })
+  void eachArtifactHasAModuleNameALicenceSourcesAndJavadoc(String module, String name)
+      throws IOException {
+    assertThat(ModuleFinder.of(artifact(module, "")).find(name)).isPresent();
+    assertThat(entries(artifact(module, ""))).contains("META-INF/LICENSE", "META-INF/NOTICE");
+    assertThat(entries(artifact(module, "-sources"))).anyMatch(entry -> entry.endsWith(".java"));
+    assertThat(entries(artifact(module, "-javadoc"))).contains("index.html");
+  }
+
+  /** Links spare a download of every plugin, and keep this release out of the user's repository. */
+  private static void borrowEverythingButLazyloop(Path usersRepository) throws IOException {
+    Files.createDirectories(repository().resolve("io/lazyloop"));
+    for (String parent : List.of("", "io")) {
+      Path folder = usersRepository.resolve(parent);
+      try (Stream<Path> groups = Files.exists(folder) ? Files.list(folder) : Stream.empty()) {
+        for (Path group : groups.toList()) {
+          Path link = repository().resolve(usersRepository.relativize(group));
+          if (Files.notExists(link)) {
+            LINKS.add(Files.createSymbolicLink(link, group));
+          }
+        }
+      }
+    }
+  }
+
+  private static Path repository() {
+    return temp.resolve("repository");
+  }
+
+  private static Path consumer() {
+    return temp.resolve("consumer");
+  }
+
+  private static Path artifact(String module, String classifier) {
+    String id = "lazyloop-" + module;
+    return repository()
+        .resolve("io/lazyloop", id, VERSION, id + "-" + VERSION + classifier + ".jar");
+  }
+
+  private static List<String> entries(Path jar) throws IOException {
+    try (var file = new JarFile(jar.toFile())) {
+      return file.stream().map(JarEntry::getName).toList();
+    }
+  }
+
+  private static void copy(Path from, Path to) throws IOException {
+    try (Stream<Path> paths = Files.exists(from) ? Files.walk(from) : Stream.empty()) {
+      for (Path file : paths.filter(Files::isRegularFile).toList()) {
+        Path target = to.resolve(from.relativize(file));
+        Files.createDirectories(target.getParent());
+        Files.copy(file, target);
+      }
+    }
+  }
+
+  private static void maven(Path project, String... arguments) throws Exception {
+    run(project, List.of("mvn", "-B", "-q", "-Dmaven.repo.local=" + repository()), arguments);
+  }
+
+  private static String java(String... arguments) throws Exception {
+    return run(consumer(), List.of(JAVA_HOME.resolve("bin/java").toString()), arguments);
+  }
+
+  /** Returns standard output and standard error together. */
+  private static String run(Path folder, List<String> program, String... arguments)
+      throws Exception {
+    Path log = Files.createTempFile(temp, "output", ".log");
+    var builder =
+        new ProcessBuilder(Stream.concat(program.stream(), Stream.of(arguments)).toList())
+            .directory(folder.toFile())
+            .redirectErrorStream(true)
+            .redirectOutput(log.toFile());
+    builder.environment().put("JAVA_HOME", JAVA_HOME.toString());
+    builder.environment().remove("JAVA_TOOL_OPTIONS");
+    Process process = builder.start();
+    try {
+      int status = process.waitFor();
+      assertThat(status).as("%s%n%s", builder.command(), Files.readString(log)).isZero();
+      return Files.readString(log);
+    } finally {
+      process.destroyForcibly();
+    }
+  }
+}
