@@ -93,11 +93,11 @@ final class Descriptor {
       if (old == target) {
         return 0;
       }
-      int error = Reactor.of(target).poller.add(fd, generation);
+      int error = Reactor.of(target).watch(this);
       if (error == 0) {
         home = target;
         if (old != null) {
-          Reactor.of(old).poller.remove(fd);
+          Reactor.of(old).unwatch(this);
         }
       }
       return old == null ? error : 0;
@@ -110,10 +110,19 @@ final class Descriptor {
     }
   }
 
-  void unregister() {
+  /**
+   * The number is about to be closed or replaced. The kernel drops the registration with the file;
+   * if a duplicate keeps that alive, its events carry a generation that no longer matches.
+   *
+   * @param fileLivesOn whether that is so for certain, and the registration must go now
+   */
+  void close(boolean fileLivesOn) {
+    closed = true;
     Loop old = home;
-    if (old != null) {
-      Reactor.of(old).poller.remove(fd);
+    if (old != null && fileLivesOn) {
+      Reactor.of(old).unwatch(this);
+    } else if (old != null) {
+      Reactor.of(old).dropped();
     }
   }
 

@@ -44,14 +44,11 @@ final class Descriptors {
     }
   }
 
-  /**
-   * The number is about to be closed or replaced. The kernel drops the registration with the file;
-   * if a duplicate keeps that alive, its events carry a generation that no longer matches.
-   */
+  /** The number is about to be closed or replaced. */
   void forget(int fd) {
     Descriptor found = find(fd);
     if (found != null) {
-      found.closed = true;
+      found.close(false);
     }
   }
 

@@ -48,6 +48,12 @@ final class FileRing extends Thread {
    */
   private final AtomicBoolean asleep = new AtomicBoolean();
 
+  /**
+   * Written by this thread before {@code asleep}. It parks when idle, or it would delay the JVM's
+   * exit.
+   */
+  private volatile boolean parks;
+
   // This thread's.
   private final long wakeUpBuffer = Libc.allocate(Long.BYTES);
   private final @Nullable FileOp[] inFlight = new FileOp[ENTRIES - 1];
@@ -77,9 +83,18 @@ final class FileRing extends Thread {
     }
     ring.queue.add(op);
     if (ring.asleep.get() && ring.asleep.getAndSet(false)) {
-      ring.wakeUp.signal();
+      ring.wake();
     }
     return true;
+  }
+
+  /** Only a waker that comes after this thread has woken can pick the wrong way. */
+  private void wake() {
+    if (parks) {
+      LockSupport.unpark(this);
+    } else {
+      wakeUp.signal();
+    }
   }
 
   @SuppressWarnings("ThreadPriorityCheck") // the starter may be queued behind this thread
@@ -115,7 +130,16 @@ final class FileRing extends Thread {
     ring.limitWorkers(KERNEL_WORKERS);
     while (true) {
       prepareRequests();
+      parks = freeTags.size() == inFlight.length;
       asleep.set(true);
+      if (parks) {
+        Thread.interrupted(); // an interrupted thread would not park
+        if (queue.isEmpty()) {
+          LockSupport.park(this);
+        }
+        asleep.set(false);
+        continue;
+      }
       int submitted = ring.submit(freeTags.isEmpty() || queue.isEmpty() ? 1 : 0);
       asleep.set(false);
       if (submitted < 0 && submitted != -LinuxAbi.EINTR) {

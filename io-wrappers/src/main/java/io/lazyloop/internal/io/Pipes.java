@@ -96,8 +96,7 @@ final class Pipes {
         }
         ready.await();
       } finally {
-        descriptor.unregister(); // the file outlives the duplicate, and so would its registration
-        Waits.DESCRIPTORS.forget(own);
+        descriptor.close(true);
       }
     }
   }

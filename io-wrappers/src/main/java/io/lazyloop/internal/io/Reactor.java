@@ -5,6 +5,8 @@ import io.lazyloop.bridge.Poller;
 import io.lazyloop.internal.loop.Completion;
 import io.lazyloop.internal.loop.Loop;
 import io.lazyloop.internal.loop.LoopIo;
+import io.lazyloop.internal.loop.ParkingIo;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** A loop's poller, and with io_uring its batches: turns events into runnable tasks. */
@@ -12,10 +14,24 @@ final class Reactor implements LoopIo {
   /** With fewer events, one more system call costs as much as it saves. */
   private static final int MIN_BATCHED_RECEIVES = 3;
 
-  final Poller poller;
+  private final Poller poller;
   final @Nullable SendBatch sends;
   private final @Nullable ReceiveBatch receives;
   private final Descriptors descriptors;
+
+  /**
+   * With no descriptor to watch, the loop parks instead. That is cheaper, and the JVM's exit waits
+   * 300 ms for a thread that is in a native call.
+   */
+  private final ParkingIo parking = new ParkingIo();
+
+  /** Counted by whoever adds or drops a descriptor, who then reads {@code polling}. */
+  private final AtomicInteger watched = new AtomicInteger();
+
+  /**
+   * How the next sleep is ended. Written by the holder while awake, who then reads {@code watched}.
+   */
+  private volatile boolean polling;
 
   /** Holder. */
   private int collected;
@@ -31,12 +47,37 @@ final class Reactor implements LoopIo {
     return (Reactor) loop.io();
   }
 
-  @Override
-  public void collect(long timeoutNanos) {
-    collected = poller.poll(timeoutNanos);
+  /** Any thread. Returns 0, or the negated {@code errno}. */
+  int watch(Descriptor descriptor) {
+    int error = poller.add(descriptor.fd, descriptor.generation);
+    if (error == 0 && watched.getAndIncrement() == 0 && !polling) {
+      parking.wake();
+    }
+    return error;
+  }
+
+  /** Any thread. */
+  void unwatch(Descriptor descriptor) {
+    poller.remove(descriptor.fd);
+    dropped();
+  }
+
+  /** Any thread. The kernel is about to drop a descriptor by itself. */
+  void dropped() {
+    watched.decrementAndGet();
   }
 
   @Override
+  public void collect(long timeoutNanos) {
+    if (polling) {
+      collected = poller.poll(timeoutNanos);
+    } else if (watched.get() == 0) {
+      parking.collect(timeoutNanos);
+    }
+  }
+
+  @Override
+  @SuppressWarnings("NonAtomicVolatileUpdate") // one writer
   public void dispatch(Loop loop) {
     ReceiveBatch batch = collected >= MIN_BATCHED_RECEIVES ? receives : null;
     for (int event = 0; event < collected; event++) {
@@ -50,6 +91,9 @@ final class Reactor implements LoopIo {
     }
     loop.counters().events += collected;
     collected = 0;
+    if (polling == (watched.get() == 0)) {
+      polling = !polling;
+    }
   }
 
   private static void dispatch(
@@ -83,6 +127,10 @@ final class Reactor implements LoopIo {
 
   @Override
   public void wake() {
-    poller.wake();
+    if (polling) {
+      poller.wake();
+    } else {
+      parking.wake();
+    }
   }
 }
