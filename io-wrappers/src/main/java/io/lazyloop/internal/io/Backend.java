@@ -2,6 +2,7 @@ package io.lazyloop.internal.io;
 
 import io.lazyloop.bridge.EpollPoller;
 import io.lazyloop.bridge.IoUring;
+import io.lazyloop.bridge.KqueuePoller;
 import io.lazyloop.bridge.LinuxAbi;
 import io.lazyloop.bridge.Poller;
 import io.lazyloop.internal.loop.LoopIo;
@@ -60,10 +61,7 @@ public enum Backend {
         if (this == IO_URING) {
           rings.add(IoUring.open(Math.min(MAX_BATCH, settings.queueCapacity())));
         }
-        if (this == KQUEUE) {
-          throw new UnsupportedOperationException("this build has no kqueue poller");
-        }
-        pollers.add(EpollPoller.open());
+        pollers.add(this == KQUEUE ? KqueuePoller.open() : EpollPoller.open());
       }
     } catch (UnsupportedOperationException refused) {
       pollers.forEach(Poller::close);

@@ -69,9 +69,10 @@ final class Reactor implements LoopIo {
 
   @Override
   public void collect(long timeoutNanos) {
-    if (polling) {
+    boolean watches = watched.get() != 0;
+    if (polling && watches) {
       collected = poller.poll(timeoutNanos);
-    } else if (watched.get() == 0) {
+    } else if (!polling && !watches) {
       parking.collect(timeoutNanos);
     }
   }
