@@ -32,7 +32,7 @@ final class FileOp extends Completion {
   /** Written by the ring's thread, before it is done. */
   private int result;
 
-  private FileOp(Kind kind, int fd, long address, int length, long position) {
+  FileOp(Kind kind, int fd, long address, int length, long position) {
     this.kind = kind;
     this.fd = fd;
     this.address = address;

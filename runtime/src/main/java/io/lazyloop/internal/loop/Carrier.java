@@ -48,12 +48,12 @@ public final class Carrier extends Thread {
   public boolean expectsToBlock;
 
   // The rest belongs to this thread and the green thread that it has mounted.
-  private Loop loop;
-  private long ticket;
+  Loop loop;
+  long ticket;
   private boolean holding;
   private int operations;
   private int postTo = -1;
-  private @Nullable Completion awaited;
+  @Nullable Completion awaited;
   private @Nullable Attachment attachment;
 
   Carrier(Scheduler scheduler, ThreadGroup group, int number) {
