@@ -112,7 +112,12 @@ class TlsIT {
         Link interrupted = connect(Transport.SOCKET).afterShortRead()) {
       Task<Integer> reader = Task.green(closed.near()::readLoneByte).blocked();
       closed.near().close();
-      assertThat(reader.failure()).isExactlyInstanceOf(SocketException.class);
+      // A TLS close shuts the input down first, so the reader may see either.
+      try {
+        assertThat(reader.get()).isEqualTo(-1);
+      } catch (SocketException e) {
+        assertThat(e).hasMessageContaining("closed");
+      }
       assertThat(closed.far().readLoneByte()).isEqualTo(-1);
       Transport.SOCKET.checkInterrupted(
           InterruptIT.interruptDuring(interrupted.near()::readLoneByte));
