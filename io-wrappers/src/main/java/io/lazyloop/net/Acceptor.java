@@ -55,6 +55,7 @@ final class Acceptor {
     } catch (InterruptedException stopping) {
       // Only stop interrupts.
     } finally {
+      var _ = stop(); // After an unforeseen error, clients should be refused and not left waiting.
       server.acceptorEnded();
     }
   }

@@ -75,16 +75,20 @@ class SendQueueTest {
 
   @Test
   void aPeerThatGoesAwayFailsQueuedWaitingAndLaterSends() throws Exception {
-    var last = fill().getLast();
-    var waiting = inBackground(() -> queue.send(new byte[BOUND], LONG).get());
-    pair.peer().setSoLinger(true, 0);
-    pair.peer().close();
+    try (var doomed = Loopback.Pair.open()) {
+      byte[] flood = new byte[Loopback.FLOOD_BYTES];
+      SendQueue big = doomed.connection().openSendQueue(flood.length + 1);
+      var queued = List.of(big.send(flood), big.send(new byte[1]));
+      var waiting = inBackground(() -> big.send(flood, LONG).get());
+      doomed.peer().setSoLinger(true, 0);
+      doomed.peer().close();
 
-    assertThatThrownBy(last::get).hasCauseInstanceOf(IOException.class);
-    assertThatThrownBy(waiting::get).hasMessageContaining("An earlier send failed");
-    assertThatThrownBy(() -> queue.send(new byte[1])).hasMessageContaining("earlier send failed");
-    assertThat(queue.queuedBytes()).isZero();
-    assertThat(pair.connection().isOpen()).isFalse();
+      queued.forEach(sent -> assertThatThrownBy(sent::get).hasCauseInstanceOf(IOException.class));
+      assertThatThrownBy(waiting::get).hasMessageContaining("An earlier send failed");
+      assertThatThrownBy(() -> big.send(new byte[1])).hasMessageContaining("earlier send failed");
+      assertThat(big.queuedBytes()).isZero();
+      assertThat(doomed.connection().isOpen()).isFalse();
+    }
   }
 
   @Test

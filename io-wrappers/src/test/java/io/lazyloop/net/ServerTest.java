@@ -130,10 +130,10 @@ class ServerTest extends ServerFixture {
   void anIdleConnectionIsClosedButABusyOneIsNot() throws Exception {
     builder.idleTimeout(Duration.ofMillis(200)).onOpen(this::echoLine);
     start();
-    Socket busy = connectAndHold();
+    Socket busy = connect("hold\nmore\n");
+    holding.acquire();
     assertThat(readRest(connectIdle())).isEmpty();
 
-    send(busy, "more\n");
     release.countDown();
     assertThat(readLine(busy)).isEqualTo("hold");
     assertThat(readLine(busy)).isEqualTo("more");

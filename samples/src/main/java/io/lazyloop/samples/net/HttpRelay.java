@@ -48,7 +48,8 @@ final class HttpRelay {
     } while (status.group(3).startsWith("1"));
     boolean bodiless = request.isHead() || Set.of("204", "304").contains(status.group(3));
     sendResponse(server, "HTTP/1.1 " + status.group(2), response, bodiless);
-    if (status.group(1).equals("0") || response.values("Connection").contains("close")) {
+    boolean http10 = status.group(1).equals("0") || request.head.firstLine().endsWith("/1.0");
+    if (http10 || response.values("Connection").contains("close")) {
       server.close(); // So the pool does not keep it.
     }
   }

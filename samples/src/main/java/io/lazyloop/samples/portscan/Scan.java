@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
  * is done: a /8 needs no more memory than a /24. The tuner finds how many probes to have under way.
  */
 final class Scan {
+  /** Each takes a descriptor, and some systems allow only 1,024. */
+  private static final int MAX_PROBES = 900;
+
   private interface Step {
     void run() throws IOException, InterruptedException;
   }
@@ -46,7 +49,7 @@ final class Scan {
   /** Returns when every task, and every task that it posted, has ended. */
   void run(List<AddressRange> ranges) throws IOException, InterruptedException {
     try (logWriter;
-        var _ = Tuner.between(8, 1000).start(lane);
+        var _ = Tuner.between(8, MAX_PROBES).start(lane);
         lane) {
       for (int i = 0; i < ranges.size() && !stopped; i++) {
         AddressRange range = ranges.get(i);
