@@ -24,6 +24,11 @@
       <groupId>io.lazyloop</groupId>
       <artifactId>lazyloop-io-wrappers</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.awaitility</groupId>
+      <artifactId>awaitility</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -155,6 +160,20 @@
           </environmentVariables>
         </configuration>
         <executions>
+          <execution>
+            <!-- The server, send queue and pool must pass their own tests on the loops too. -->
+            <id>net</id>
+            <goals>
+              <goal>integration-test</goal>
+            </goals>
+            <configuration>
+              <testClassesDirectory>${project.basedir}/../io-wrappers/target/test-classes</testClassesDirectory>
+              <includes combine.self="override">
+                <include>io/lazyloop/net/*Test.java</include>
+              </includes>
+              <argLine>${behaviour.agent}</argLine>
+            </configuration>
+          </execution>
           <execution>
             <!-- Runs the other integration tests, and judges the results of all runs. -->
             <goals>

@@ -45,6 +45,10 @@ public final class OverloadMeasurement {
     List<String> command =
         RunningSample.command(
             List.of(jvmOptions), "overload-server", "--slots", "4", "--work-millis", "20");
+    System.out.println("Warming the clients up, on a server that is then thrown away");
+    try (var server = new RunningSample(command)) {
+      new OverloadMeasurement(server.port, false).offer("both cold", 2000, 3);
+    }
     for (boolean keepAlive : new boolean[] {false, true}) {
       System.out.println(keepAlive ? "Kept-alive connections" : "A connection per request");
       try (var server = new RunningSample(command)) {
