@@ -15,6 +15,12 @@ final class Holders {
   static final class Frame {
     @Nullable Job job;
     private @Nullable Frame outer;
+    private @Nullable Frame inner;
+
+    /** Whether the thread has entered a lane on top of this frame, and not left it. */
+    boolean isCovered() {
+      return inner != null;
+    }
   }
 
   private final Long2ObjectHashMap<Frame> innermost = new Long2ObjectHashMap<>();
@@ -22,19 +28,21 @@ final class Holders {
   Frame push() {
     Frame frame = new Frame();
     frame.outer = innermost.put(Thread.currentThread().threadId(), frame);
+    if (frame.outer != null) {
+      frame.outer.inner = frame;
+    }
     return frame;
   }
 
   /** Removes one of the caller's frames. Slots need not be closed in order. */
   void remove(Frame frame) {
     long id = Thread.currentThread().threadId();
-    for (Frame inner = innermost.get(id); inner != null; inner = inner.outer) {
-      if (inner.outer == frame) {
-        inner.outer = frame.outer;
-        return;
-      }
+    if (frame.outer != null) {
+      frame.outer.inner = frame.inner;
     }
-    if (frame.outer == null) {
+    if (frame.inner != null) {
+      frame.inner.outer = frame.outer;
+    } else if (frame.outer == null) {
       innermost.remove(id);
     } else {
       innermost.put(id, frame.outer);
@@ -58,11 +66,6 @@ final class Holders {
       }
     }
     return null;
-  }
-
-  /** Whether the caller has entered a lane on top of this frame, and not left it. */
-  boolean isCovered(Frame frame) {
-    return innermost.get(Thread.currentThread().threadId()) != frame;
   }
 
   List<Job> jobsOf(LaneCore lane) {

@@ -166,7 +166,7 @@ final class Workers {
       frame.job = null;
       done.lane.finish(done, outcome);
       // A task that left a slot open would pass it on to the next task of this thread.
-      boolean reusable = REUSE_THREADS && !dispatcher.holders.isCovered(frame);
+      boolean reusable = REUSE_THREADS && !frame.isCovered();
       if (!reusable || (turnIsOver && standbys > wantedStandbys())) {
         dispatcher.holders.remove(frame);
         return null;
