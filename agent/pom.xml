@@ -189,6 +189,22 @@
               </excludes>
             </configuration>
           </execution>
+          <execution>
+            <!-- The runtime module's lane tests once more: only under the agent are threads reused. -->
+            <id>lanes</id>
+            <goals>
+              <goal>integration-test</goal>
+            </goals>
+            <configuration>
+              <argLine>${behaviour.agent} -Dlanes.underAgent=true</argLine>
+              <testClassesDirectory>${project.basedir}/../runtime/target/test-classes</testClassesDirectory>
+              <includes combine.self="override">
+                <include>io/lazyloop/Lane*Test.java</include>
+              </includes>
+              <reportNameSuffix>agent</reportNameSuffix>
+              <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
     </plugins>

@@ -6,7 +6,6 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -20,13 +19,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class Dispatcher {
   private static final Comparator<Candidate> BY_INDEX = Comparator.comparingLong(Candidate::index);
-  private static final int MAX_BACKOFF_SPINS = 512;
 
   final Workers workers = new Workers(this);
   final Holders holders = new Holders();
   final RoomWatchers roomWatchers = new RoomWatchers();
 
-  private final ReentrantLock lock = new ReentrantLock();
+  private final BriefLock lock = new BriefLock();
   private final @Nullable AdmissionPolicy policy;
   private final List<Candidate> candidates = new ArrayList<>();
   private final List<Candidate> candidatesView = Collections.unmodifiableList(candidates);
@@ -44,17 +42,8 @@ final class Dispatcher {
     this.policy = policy;
   }
 
-  /** The lock is held for tens of nanoseconds, and parking costs microseconds: spin first. */
   void lock() {
-    for (int spins = 32; !lock.tryLock(); spins *= 2) {
-      if (spins > MAX_BACKOFF_SPINS) {
-        lock.lock();
-        return;
-      }
-      for (int spin = 0; spin < spins; spin++) {
-        Thread.onSpinWait();
-      }
-    }
+    lock.lock();
   }
 
   /** Unlocks, and then starts the threads that ready work needs. */

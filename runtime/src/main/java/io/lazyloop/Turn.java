@@ -1,5 +1,7 @@
 package io.lazyloop;
 
+import io.lazyloop.internal.AgentLink;
+
 /**
  * Tells a worker when it has had its loop for long enough. Reading the clock costs as much as a
  * short task, so it is read ever less often while tasks stay short. Confined to one worker.
@@ -9,31 +11,21 @@ final class Turn {
   private static final long SHORT_STRIDE_NANOS = 4_000;
   private static final int MAX_STRIDE = 16;
 
-  private long startNanos;
-  private long checkedNanos;
-  private int stride;
-  private int tasksUntilCheck;
+  private long sliceNanosAtCheck;
+  private int stride = 1;
+  private int tasksUntilCheck = 1;
 
-  Turn() {
-    restart();
-  }
-
-  void restart() {
-    startNanos = System.nanoTime();
-    checkedNanos = startNanos;
-    stride = 1;
-    tasksUntilCheck = 1;
-  }
-
-  /** Called after each task. */
+  /** Called after each task. A task that blocked has begun a new slice, and so a new turn. */
   boolean isOver() {
     if (--tasksUntilCheck > 0) {
       return false;
     }
-    long now = System.nanoTime();
-    stride = now - checkedNanos < SHORT_STRIDE_NANOS ? Math.min(2 * stride, MAX_STRIDE) : 1;
+    long sliceNanos = AgentLink.sliceNanos();
+    long strideNanos = sliceNanos - sliceNanosAtCheck;
+    boolean over = sliceNanos >= LENGTH_NANOS;
+    stride = !over && strideNanos < SHORT_STRIDE_NANOS ? Math.min(2 * stride, MAX_STRIDE) : 1;
     tasksUntilCheck = stride;
-    checkedNanos = now;
-    return now - startNanos >= LENGTH_NANOS;
+    sliceNanosAtCheck = over ? 0 : sliceNanos;
+    return over;
   }
 }

@@ -32,7 +32,7 @@ final class Workers {
       Thread.ofVirtual().inheritInheritableThreadLocals(false).factory();
 
   private static final int BUSY_PER_EXTRA_STANDBY = 16;
-  private static final int MAX_STANDBYS = 64;
+  private static final int MAX_STANDBYS = 16;
 
   private final Dispatcher dispatcher;
   private final JobList ready = new JobList();
@@ -173,7 +173,6 @@ final class Workers {
       }
       if (turnIsOver && ready.size() > 0) {
         standBy();
-        turn.restart();
       }
       return takeOrLeave(frame);
     } finally {

@@ -25,6 +25,11 @@ import org.junit.jupiter.api.Test;
 /** Lazy threading. The build runs the lane tests once without the agent and once with it. */
 class LaneThreadingTest {
   @Test
+  void seesTheAgentExactlyWhenItIsThere() {
+    assertThat(AgentLink.present()).isEqualTo(Boolean.getBoolean("lanes.underAgent"));
+  }
+
+  @Test
   void tasksThatDoNotBlockShareThreads() {
     Set<Thread> threads = ConcurrentHashMap.newKeySet();
     int tasks = 10_000;

@@ -2,6 +2,7 @@ package io.lazyloop.internal;
 
 import java.util.Map;
 import java.util.function.IntSupplier;
+import java.util.function.LongSupplier;
 import java.util.function.ObjIntConsumer;
 
 /**
@@ -15,6 +16,7 @@ public final class AgentLink {
   private static final Map<?, ?> HANDLE = find();
   private static final int LOOPS = entry("loops", Runtime.getRuntime().availableProcessors());
   private static final IntSupplier CURRENT_LOOP = entry("currentLoop", () -> -1);
+  private static final LongSupplier SLICE_NANOS = entry("sliceNanos", () -> 0);
   private static final Runnable RESET_THREAD = entry("resetThread", () -> {});
   private static final ObjIntConsumer<Thread> START_ON =
       entry("startOn", (thread, loop) -> thread.start());
@@ -34,6 +36,11 @@ public final class AgentLink {
   /** The index of the loop that runs the caller, or -1 if there is none. */
   public static int currentLoop() {
     return CURRENT_LOOP.getAsInt();
+  }
+
+  /** How long the caller has kept its loop since it last waited or yielded; 0 without a loop. */
+  public static long sliceNanos() {
+    return SLICE_NANOS.getAsLong();
   }
 
   /** Drops all the calling green thread's thread-locals. Does nothing without the agent. */

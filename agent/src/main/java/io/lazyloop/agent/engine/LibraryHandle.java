@@ -5,11 +5,12 @@ import io.lazyloop.internal.loop.Carrier;
 import io.lazyloop.internal.loop.Scheduler;
 import java.util.Map;
 import java.util.function.IntSupplier;
+import java.util.function.LongSupplier;
 import java.util.function.ObjIntConsumer;
 import jdk.internal.misc.Unsafe;
 
 /** The agent's side of {@link AgentLink}. */
-final class LibraryHandle implements IntSupplier, Runnable, ObjIntConsumer<Thread> {
+final class LibraryHandle implements IntSupplier, LongSupplier, Runnable, ObjIntConsumer<Thread> {
   private static final Unsafe UNSAFE = Unsafe.getUnsafe();
   private static final long LOCALS = UNSAFE.objectFieldOffset(Thread.class, "threadLocals");
   private static final long INHERITABLE_LOCALS =
@@ -26,6 +27,8 @@ final class LibraryHandle implements IntSupplier, Runnable, ObjIntConsumer<Threa
         scheduler.loopCount(),
         "currentLoop",
         handle,
+        "sliceNanos",
+        handle,
         "resetThread",
         handle,
         "startOn",
@@ -36,6 +39,12 @@ final class LibraryHandle implements IntSupplier, Runnable, ObjIntConsumer<Threa
   public int getAsInt() {
     Carrier carrier = Carrier.current();
     return carrier == null ? -1 : carrier.loop().index();
+  }
+
+  @Override
+  public long getAsLong() {
+    Carrier carrier = Carrier.current();
+    return carrier == null ? 0 : carrier.sliceNanos();
   }
 
   @Override

@@ -293,6 +293,11 @@ public final class Carrier extends Thread {
     }
   }
 
+  /** How long the running slice has kept the loop; the maximum if this carrier has lost it. */
+  public long sliceNanos() {
+    return servesLoop() ? System.nanoTime() - loop.sliceStartNanos : Long.MAX_VALUE;
+  }
+
   private boolean isOverBudget() {
     // A spare's thread goes back to the loops, or it would keep a carrier of its own for ever.
     return servesLoop()
