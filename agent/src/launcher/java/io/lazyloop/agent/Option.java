@@ -9,7 +9,9 @@ enum Option {
   STRICT("false", "true or false"),
   LOOPS("auto", "auto, or a number from 1 to 1024"),
   STALL("2ms", "a time from 100us to 10s, with the unit us, ms or s"),
-  BACKEND("auto", "auto, io_uring, epoll, kqueue or jdk");
+  BACKEND("auto", "auto, io_uring, epoll, kqueue or jdk"),
+  THREADS("off", "off, all, or packages and exclusions as in com.acme:org.shop:-com.acme.jni"),
+  MAX_CONNECTIONS("off", "off, or a number from 1 to 2147483647");
 
   final String key = name().toLowerCase(Locale.ROOT).replace('_', '-');
   final String byDefault;
@@ -20,7 +22,7 @@ enum Option {
     this.choices = choices;
   }
 
-  /** The value in the form that the engine reads: lower case, and times as nanoseconds. */
+  /** The value in the form that the engine reads: keywords in lower case, times as nanoseconds. */
   String parse(String text, String source) {
     String value = text.trim().toLowerCase(Locale.ROOT);
     String parsed = "";
@@ -34,6 +36,12 @@ enum Option {
         break;
       case STALL:
         parsed = within(nanos(value), 100_000, 10_000_000_000L);
+        break;
+      case THREADS:
+        parsed = value.equals("off") ? value : ThreadPatterns.parse(text);
+        break;
+      case MAX_CONNECTIONS:
+        parsed = value.equals("off") ? value : within(number(value), 1, Integer.MAX_VALUE);
         break;
       case BACKEND:
         parsed = oneOf(value, "auto", "io_uring", "epoll", "kqueue", "jdk");

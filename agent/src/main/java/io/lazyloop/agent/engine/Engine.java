@@ -1,5 +1,6 @@
 package io.lazyloop.agent.engine;
 
+import io.lazyloop.agent.threads.PlatformThreads;
 import io.lazyloop.internal.io.Backend;
 import io.lazyloop.internal.io.Io;
 import io.lazyloop.internal.loop.CarrierProbe;
@@ -15,6 +16,8 @@ import jdk.internal.access.SharedSecrets;
 
 /** Starts the runtime: opens a backend, hooks the JDK, starts the loops and tests them. */
 public final class Engine {
+  static final String OFF = "off";
+
   private static final int QUEUE_CAPACITY = 1024;
 
   /** Tiny queues and a threshold near zero, so that the rare paths run all the time. */
@@ -38,6 +41,7 @@ public final class Engine {
       return LibraryHandle.entries(
           start(
               new Backends(options.getOrDefault("backend", ""), settings(options)),
+              options,
               instrumentation));
     } catch (ExecutionException failed) {
       throw failed.getCause() instanceof RuntimeException cause
@@ -50,7 +54,8 @@ public final class Engine {
     }
   }
 
-  private static Scheduler start(Backends backends, Instrumentation instrumentation)
+  private static Scheduler start(
+      Backends backends, Map<String, String> options, Instrumentation instrumentation)
       throws ExecutionException,
           ReflectiveOperationException,
           UnmodifiableClassException,
@@ -62,7 +67,13 @@ public final class Engine {
     opener.start();
 
     Backend expected = backends.candidates().getFirst();
-    List<Hook> hooks = HookTable.of(expected);
+    String threads = options.getOrDefault("threads", OFF);
+    String maxConnections = options.getOrDefault("max-connections", OFF);
+    List<Hook> optional =
+        threads.equals(OFF) && maxConnections.equals(OFF)
+            ? List.of()
+            : OptionalHooks.prepare(threads, maxConnections);
+    List<Hook> hooks = HookTable.of(expected, optional);
     Gateway gateway = new Gateway(hooks);
     HookInstaller installer = new HookInstaller(instrumentation, hooks);
     boolean running = false;
@@ -71,7 +82,7 @@ public final class Engine {
       Backends.Opened opened = opening.get();
       if (opened.backend().isLinux() != expected.isLinux()) {
         installer.uninstall(); // the fallback has fewer hooks, and no handler of its own
-        installer = new HookInstaller(instrumentation, HookTable.of(opened.backend()));
+        installer = new HookInstaller(instrumentation, HookTable.of(opened.backend(), optional));
         installer.install();
       }
       Scheduler scheduler = new Scheduler(backends.settings(), opened.pollers());
@@ -79,6 +90,9 @@ public final class Engine {
       scheduler.start(opened.backend().isLinux() ? CarrierProbe.ofLinux() : CarrierProbe.ofJvm());
       gateway.switchOn();
       SelfTest.passOrThrow(scheduler);
+      if (!threads.equals(OFF)) {
+        PlatformThreads.rewriteClasses(instrumentation);
+      }
       running = true;
       return scheduler;
     } finally {

@@ -29,6 +29,9 @@ record Hook(
     Method handler,
     List<Input> inputs) {
 
+  /** In place of a callee: the handler runs as the method returns. */
+  static final String RETURN = "return";
+
   /** Where an argument of a handler comes from. */
   record Input(Kind kind, int index, String field, String descriptor) {
     enum Kind {
@@ -43,6 +46,11 @@ record Hook(
   record Site(String owner, String method, @Nullable String callee, int replacedArgument) {
     Site beforeCallTo(String called) {
       return new Site(owner, method, called, replacedArgument);
+    }
+
+    /** For a method that returns an object or nothing. */
+    Site onReturn() {
+      return beforeCallTo(RETURN);
     }
 
     Site replacingArgument(int index) {
@@ -77,6 +85,11 @@ record Hook(
 
   /** The receiver of the call. */
   static Input receiver() {
+    return argument(-1);
+  }
+
+  /** The object that the method is about to return. */
+  static Input result() {
     return argument(-1);
   }
 

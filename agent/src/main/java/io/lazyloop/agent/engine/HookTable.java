@@ -21,7 +21,7 @@ import io.lazyloop.internal.loop.Carrier;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Every change that the agent makes to the JDK. */
+/** Every change that the agent makes to the JDK, but for the {@link OptionalHooks}. */
 final class HookTable {
   private static final String FD = "Ljava/io/FileDescriptor;";
   private static final String DISPATCHER = "sun.nio.ch.UnixFileDispatcherImpl";
@@ -35,7 +35,7 @@ final class HookTable {
 
   private HookTable() {}
 
-  static List<Hook> of(Backend backend) {
+  static List<Hook> of(Backend backend, List<Hook> optional) {
     String system = System.getProperty("os.name");
     HookTable table = new HookTable();
     table.threads();
@@ -56,6 +56,7 @@ final class HookTable {
       table.fileStreams();
       table.uuids();
     }
+    table.hooks.addAll(optional);
     return table.hooks;
   }
 

@@ -10,6 +10,7 @@ import java.lang.classfile.MethodModel;
 import java.lang.classfile.Opcode;
 import java.lang.classfile.TypeKind;
 import java.lang.classfile.instruction.InvokeInstruction;
+import java.lang.classfile.instruction.ReturnInstruction;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.MethodTypeDesc;
 import java.util.List;
@@ -62,8 +63,28 @@ final class HookWriter implements CodeTransform {
           return;
         }
       }
+    } else if (element instanceof ReturnInstruction exit) {
+      for (Hook hook : hooks) {
+        if (Hook.RETURN.equals(hook.callee())) {
+          beforeReturn(code, hook, exit.typeKind());
+        }
+      }
     }
     code.with(element);
+  }
+
+  private void beforeReturn(CodeBuilder code, Hook hook, TypeKind kind) {
+    if (kind == TypeKind.VOID) {
+      callHandler(code, hook, methodType, new int[0]);
+      return;
+    }
+    int result = code.allocateLocal(TypeKind.REFERENCE);
+    code.astore(result);
+    callHandler(code, hook, methodType, new int[] {result});
+    if (overrides(hook)) {
+      replaceArgument(code, result);
+    }
+    code.aload(result);
   }
 
   private void guard(CodeBuilder code, Hook hook, InvokeInstruction call) {

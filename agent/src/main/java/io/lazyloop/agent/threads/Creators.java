@@ -1,0 +1,60 @@
+package io.lazyloop.agent.threads;
+
+import java.lang.StackWalker.Option;
+import java.lang.StackWalker.StackFrame;
+import java.util.Iterator;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Finds the code that asks for a thread, and tells the application's from the system's. */
+final class Creators implements Function<Stream<StackFrame>, Class<?>> {
+  private static final StackWalker WALKER =
+      StackWalker.getInstance(Set.of(Option.RETAIN_CLASS_REFERENCE, Option.DROP_METHOD_INFO));
+  private static final Module ENGINE = Creators.class.getModule();
+  private static final ClassLoader PLATFORM = ClassLoader.getPlatformClassLoader();
+
+  /** The JDK's packages that make threads on their callers' behalf, and those on the way here. */
+  private static final Set<String> GO_BETWEENS =
+      Set.of(
+          "java.lang",
+          "java.util.concurrent",
+          "jdk.internal.misc",
+          "jdk.internal.vm",
+          "io.lazyloop.agent.engine",
+          Creators.class.getPackageName());
+
+  private Creators() {}
+
+  /** The nearest caller that is no go-between, or {@code Thread} if there is none. */
+  static Class<?> current() {
+    return WALKER.walk(new Creators());
+  }
+
+  /** Whether the module is the JDK's or the engine's. Takes no lock and loads nothing. */
+  static boolean isSystem(Module module) {
+    ClassLoader loader = module.getClassLoader();
+    return loader == null
+        || PLATFORM.equals(loader)
+        || ENGINE.equals(module)
+        || (module.isNamed() && module.getName().startsWith("jdk."));
+  }
+
+  /**
+   * The same, or the application's copy of the library, which picks platform threads on purpose.
+   */
+  static boolean isSystem(Class<?> type) {
+    return isSystem(type.getModule()) || type.getPackageName().equals("io.lazyloop");
+  }
+
+  @Override
+  public Class<?> apply(Stream<StackFrame> stack) {
+    for (Iterator<StackFrame> frames = stack.iterator(); frames.hasNext(); ) {
+      Class<?> caller = frames.next().getDeclaringClass();
+      if (!GO_BETWEENS.contains(caller.getPackageName())) {
+        return caller;
+      }
+    }
+    return Thread.class;
+  }
+}

@@ -1,0 +1,28 @@
+package io.lazyloop.agent.threads;
+
+import java.util.HashMap;
+import java.util.Map;
+
+/** The code whose threads become green: the value of the {@code threads} option. */
+final class Selection {
+  /** Filled by the constructor: whether each named package or class is in or out. */
+  private final Map<String, Boolean> patterns = new HashMap<>();
+
+  /** Takes a value that the launcher has checked. */
+  Selection(String option) {
+    for (String pattern : option.split(":", -1)) {
+      boolean excluded = pattern.startsWith("-");
+      patterns.put(pattern.equals("all") ? "" : pattern.substring(excluded ? 1 : 0), !excluded);
+    }
+  }
+
+  /** The longest pattern that is the class, or a class or package around it, decides. */
+  boolean includes(String className) {
+    String name = className;
+    while (!name.isEmpty() && !patterns.containsKey(name)) {
+      int end = Math.max(name.lastIndexOf('.'), name.lastIndexOf('$'));
+      name = name.substring(0, Math.max(end, 0));
+    }
+    return patterns.getOrDefault(name, false);
+  }
+}
