@@ -165,7 +165,7 @@ public final class EpollPoller implements Poller {
     if (!wakePending.getAndSet(true)) {
       try {
         wakeUp.signal();
-      } catch (StackOverflowError unsent) {
+      } catch (RuntimeException | Error unsent) {
         wakePending.set(false); // or no later waker would signal either
         throw unsent;
       }

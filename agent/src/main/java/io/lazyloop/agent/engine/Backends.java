@@ -1,6 +1,7 @@
 package io.lazyloop.agent.engine;
 
 import io.lazyloop.internal.io.Backend;
+import io.lazyloop.internal.io.Io;
 import io.lazyloop.internal.loop.LoopIo;
 import io.lazyloop.internal.loop.Settings;
 import java.util.List;
@@ -23,11 +24,13 @@ record Backends(String option, Settings settings) implements Callable<Backends.O
    * @throws IllegalArgumentException saying why, if the one that was named cannot load
    */
   @Override
-  public Opened call() {
+  public Opened call() throws ClassNotFoundException {
     String refusal = "";
     for (Backend backend : candidates()) {
       try {
-        return new Opened(backend, backend.open(settings));
+        Opened opened = new Opened(backend, backend.open(settings));
+        Io.warmUp(backend);
+        return opened;
       } catch (UnsupportedOperationException | LinkageError refused) {
         refusal =
             refused instanceof LinkageError

@@ -21,7 +21,7 @@ public final class Blocking {
   }
 
   private static void expect(boolean expected) {
-    Carrier carrier = Carrier.current();
+    Carrier carrier = Carrier.ofGreenThread();
     if (carrier != null) {
       carrier.expectsToBlock = expected;
     }
@@ -38,7 +38,7 @@ public final class Blocking {
 
   /** A file call that is made in place: if it will block, its loop goes to a spare carrier now. */
   public static void inPlace(FileDescriptor fd) {
-    Carrier carrier = Carrier.current();
+    Carrier carrier = Carrier.ofGreenThread();
     if (carrier != null && isExpected(carrier, fd)) {
       carrier.willBlock();
     }

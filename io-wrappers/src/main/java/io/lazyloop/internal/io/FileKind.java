@@ -15,6 +15,11 @@ enum FileKind {
 
   private static final FileKind[] KINDS = values();
 
+  /** On Linux 5.9 and 5.10 a read that must not wait can report the end of a file too soon. */
+  private static final boolean CACHE_ANSWERS =
+      !System.getProperty("os.version").startsWith("5.9.")
+          && !System.getProperty("os.version").startsWith("5.10.");
+
   /**
    * Any thread writes an entry: the identity hash of a FileDescriptor above its kind. A reference
    * would keep a forgotten stream from being closed, and closing a file passes no hook.
@@ -32,8 +37,10 @@ enum FileKind {
       return KINDS[(int) entry];
     }
     int type = Scratch.ofCurrent().syscalls.fileType(number);
-    FileKind kind =
-        type < 0 ? OPAQUE : type == Syscalls.S_IFREG || type == Syscalls.S_IFBLK ? CACHED : STREAM;
+    FileKind kind = type < 0 ? OPAQUE : STREAM;
+    if (type == Syscalls.S_IFREG || type == Syscalls.S_IFBLK) {
+      kind = CACHE_ANSWERS ? CACHED : OPAQUE;
+    }
     kind.remember(fd, number);
     return kind;
   }

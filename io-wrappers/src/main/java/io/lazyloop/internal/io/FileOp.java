@@ -8,7 +8,6 @@ import io.lazyloop.bridge.Syscalls;
 import io.lazyloop.internal.loop.Carrier;
 import io.lazyloop.internal.loop.Completion;
 import io.lazyloop.internal.loop.Jdk;
-import java.util.concurrent.Future;
 
 /**
  * One call on a file that is going to block, made by io_uring, else by the offload pool, else in
@@ -29,8 +28,8 @@ final class FileOp extends Completion {
   private final int length;
   private final long position;
 
-  /** Written by the ring's thread, before it is done. */
-  private int result;
+  /** Written by the thread that makes the call, before it is done. EAGAIN if none did. */
+  private int result = -LinuxAbi.EAGAIN;
 
   FileOp(Kind kind, int fd, long address, int length, long position) {
     this.kind = kind;
@@ -52,16 +51,15 @@ final class FileOp extends Completion {
   }
 
   private int callElsewhere() {
+    reserveStack();
     Carrier carrier = requireNonNull(Carrier.current());
     prepare(carrier);
     if (suitsRing() && FileRing.offer(this, carrier.loop())) {
       await();
       return result;
     }
-    Future<Integer> ended = Offload.call(Offload.FILES, this::callOnWorker);
-    return ended != null && ended.state() == Future.State.SUCCESS
-        ? ended.resultNow()
-        : -LinuxAbi.EAGAIN;
+    var _ = Offload.call(Offload.Pool.FILES, this::callOnWorker);
+    return result;
   }
 
   /**
@@ -74,10 +72,13 @@ final class FileOp extends Completion {
   }
 
   void prepareIn(IoUring ring, int tag) {
-    switch (kind) {
-      case READ -> ring.read(fd, address, length, position, tag);
-      case WRITE -> ring.write(fd, address, length, position, tag);
-      case SYNC, SYNC_DATA -> ring.sync(fd, kind == Kind.SYNC, tag);
+    // A switch would load a class of its own, on a thread that must outlive a full heap.
+    if (kind == Kind.READ) {
+      ring.read(fd, address, length, position, tag);
+    } else if (kind == Kind.WRITE) {
+      ring.write(fd, address, length, position, tag);
+    } else {
+      ring.sync(fd, kind == Kind.SYNC, tag);
     }
   }
 
@@ -87,21 +88,24 @@ final class FileOp extends Completion {
     complete();
   }
 
-  private int callOnWorker() {
+  /** Allocates nothing after the call: a write that seemed to have failed would be made again. */
+  private FileOp callOnWorker() {
     try (Syscalls syscalls = new Syscalls()) {
-      return call(syscalls);
+      result = call(syscalls);
     }
+    return this;
   }
 
   private int call(Syscalls syscalls) {
     int outcome;
     do {
-      outcome =
-          switch (kind) {
-            case READ -> syscalls.read(fd, address, length, position);
-            case WRITE -> syscalls.write(fd, address, length, position);
-            case SYNC, SYNC_DATA -> syscalls.sync(fd, kind == Kind.SYNC);
-          };
+      if (kind == Kind.READ) {
+        outcome = syscalls.read(fd, address, length, position);
+      } else if (kind == Kind.WRITE) {
+        outcome = syscalls.write(fd, address, length, position);
+      } else {
+        outcome = syscalls.sync(fd, kind == Kind.SYNC);
+      }
     } while (outcome == -LinuxAbi.EINTR);
     return outcome;
   }

@@ -31,27 +31,28 @@ public final class FileReads {
    */
   public static int intoMemoryAt(FileDescriptor fd, long address, int length, long position)
       throws IOException {
-    Carrier carrier = Carrier.current();
+    Carrier carrier = Carrier.ofGreenThread();
     if (carrier == null) {
       return PASS;
     }
     if (Blocking.isExpected(carrier, fd)) {
-      int count = readCold(Raw.number(fd), null, address, length, position);
+      int count = readDirect(Raw.number(fd), address, length, position);
       return count > 0 ? count : count == 0 ? END_OF_STREAM : PASS;
     }
     Carrier.spendBudget();
-    return switch (FileKind.of(fd)) {
-      case CACHED -> readFully(fd, null, address, length, position);
-      case STREAM ->
-          position == CURRENT_POSITION ? Pipes.read(Raw.number(fd), null, address, length) : PASS;
-      case OPAQUE -> PASS;
-    };
+    FileKind kind = FileKind.of(fd);
+    if (kind == FileKind.CACHED) {
+      return readFully(fd, null, address, length, position);
+    }
+    return kind == FileKind.STREAM && position == CURRENT_POSITION
+        ? Pipes.read(Raw.number(fd), null, address, length)
+        : PASS;
   }
 
   /** A stream's read, whose arguments nobody has checked yet. */
   public static int intoArray(FileDescriptor fd, byte @Nullable [] array, int offset, int length)
       throws IOException {
-    Carrier carrier = Carrier.current();
+    Carrier carrier = Carrier.ofGreenThread();
     if (carrier == null
         || array == null
         || offset < 0
@@ -77,7 +78,7 @@ public final class FileReads {
 
   /** A stream's read of one byte. */
   public static int oneByte(FileDescriptor fd) throws IOException {
-    if (Carrier.current() == null) {
+    if (Carrier.ofGreenThread() == null) {
       return PASS;
     }
     byte[] one = new byte[1];
@@ -121,23 +122,45 @@ public final class FileReads {
     return count;
   }
 
+  /**
+   * io_uring cannot move a file's own position, and moving it afterwards could hand the same bytes
+   * to another reader. So the first read only fills the cache, and the kernel moves the position
+   * itself.
+   */
   private static int readCold(
       int fd, @Nullable Object base, long offset, int length, long position) {
+    if (position == CURRENT_POSITION && Io.backend() == Backend.IO_URING) {
+      long at = Scratch.ofCurrent().syscalls.position(fd);
+      if (at >= 0 && readElsewhere(fd, base, offset, length, at, false) >= 0) {
+        int count = readCached(fd, base, offset, length, position);
+        if (count != -LinuxAbi.EAGAIN) {
+          return count;
+        }
+      }
+    }
+    return readElsewhere(fd, base, offset, length, position, true);
+  }
+
+  private static int readElsewhere(
+      int fd, @Nullable Object base, long offset, int length, long position, boolean keep) {
+    if (base == null && keep) {
+      return FileOp.perform(FileOp.Kind.READ, fd, offset, length, position);
+    }
+    int size = Math.min(length, MAX_COLD_BYTES);
+    long buffer = Libc.allocate(size);
+    // Not freed if the wait is thrown out of: the kernel might still write to it.
+    int count = FileOp.perform(FileOp.Kind.READ, fd, buffer, size, position);
+    if (keep && count > 0) {
+      Raw.copyOut(buffer, base, offset, count);
+    }
+    Libc.free(buffer);
+    return count;
+  }
+
+  /** A direct channel shares its position with nothing, and its caller holds the lock on it. */
+  private static int readDirect(int fd, long address, int length, long position) {
     long at = position == CURRENT_POSITION ? Scratch.ofCurrent().syscalls.position(fd) : position;
-    if (at < 0) {
-      return (int) at;
-    }
-    int count;
-    if (base == null) {
-      count = FileOp.perform(FileOp.Kind.READ, fd, offset, length, at);
-    } else {
-      int size = Math.min(length, MAX_COLD_BYTES);
-      long buffer = Libc.allocate(size);
-      // Not freed if the wait is thrown out of: the kernel might still write to it.
-      count = FileOp.perform(FileOp.Kind.READ, fd, buffer, size, at);
-      Raw.copyOut(buffer, base, offset, Math.max(count, 0));
-      Libc.free(buffer);
-    }
+    int count = at < 0 ? (int) at : FileOp.perform(FileOp.Kind.READ, fd, address, length, at);
     if (count > 0 && position == CURRENT_POSITION) {
       Scratch.ofCurrent().syscalls.seek(fd, at + count);
     }

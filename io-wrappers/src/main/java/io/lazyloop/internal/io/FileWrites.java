@@ -28,7 +28,7 @@ public final class FileWrites {
   /** A channel's write. */
   public static int fromMemoryAt(FileDescriptor fd, long address, int length, long position)
       throws IOException {
-    Carrier carrier = Carrier.current();
+    Carrier carrier = Carrier.ofGreenThread();
     if (carrier == null
         || !(Blocking.isExpected(carrier, fd) || length >= LARGE_BYTES)
         || FileKind.of(fd) == FileKind.STREAM) {
@@ -41,7 +41,7 @@ public final class FileWrites {
   /** A stream's write, whose arguments nobody has checked yet. */
   public static boolean fromArray(
       FileDescriptor fd, byte @Nullable [] array, int offset, int length) throws IOException {
-    Carrier carrier = Carrier.current();
+    Carrier carrier = Carrier.ofGreenThread();
     if (carrier == null
         || array == null
         || offset < 0
@@ -82,7 +82,7 @@ public final class FileWrites {
 
   /** A stream's write of one byte. */
   public static boolean oneByte(FileDescriptor fd, int value) throws IOException {
-    Carrier carrier = Carrier.current();
+    Carrier carrier = Carrier.ofGreenThread();
     return carrier != null
         && carrier.expectsToBlock
         && fromArray(fd, new byte[] {(byte) value}, 0, 1);
@@ -92,7 +92,7 @@ public final class FileWrites {
    * A channel's {@code force}. The kernel reports a lost write only once, so a failure is final.
    */
   public static int force(FileDescriptor fd, boolean metadata) throws IOException {
-    Carrier carrier = Carrier.current();
+    Carrier carrier = Carrier.ofGreenThread();
     if (carrier == null || !Blocking.isExpected(carrier, fd)) {
       return PASS;
     }
@@ -103,14 +103,14 @@ public final class FileWrites {
 
   /** {@code FileDescriptor.sync}. */
   public static boolean sync(FileDescriptor fd) throws SyncFailedException {
-    if (Carrier.current() == null) {
+    if (Carrier.ofGreenThread() == null) {
       return false;
     }
-    synchronized (fd) {
-      if (fd.valid() && FileOp.perform(FileOp.Kind.SYNC, Raw.number(fd), 0, 0, 0) < 0) {
-        throw new SyncFailedException("sync failed");
-      }
-      return fd.valid();
+    // After a close the number may have named another file, so the close counts as having come
+    // first.
+    if (FileOp.perform(FileOp.Kind.SYNC, Raw.number(fd), 0, 0, 0) < 0 || !fd.valid()) {
+      throw new SyncFailedException("sync failed");
     }
+    return true;
   }
 }

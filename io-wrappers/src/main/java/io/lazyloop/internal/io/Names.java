@@ -2,6 +2,7 @@ package io.lazyloop.internal.io;
 
 import io.lazyloop.OffloadPool;
 import io.lazyloop.internal.loop.Carrier;
+import io.lazyloop.internal.loop.Completion;
 import io.lazyloop.internal.loop.Jdk;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
@@ -28,12 +29,13 @@ public final class Names {
   }
 
   private static boolean canWait() {
-    return Carrier.current() != null && !Jdk.isPinned();
+    return Carrier.ofGreenThread() != null && !Jdk.isPinned();
   }
 
   private static <T> @Nullable T offload(OffloadPool.Job<T, UnknownHostException> lookUp)
       throws UnknownHostException {
-    Future<T> ended = Offload.call(Offload.NAMES, lookUp);
+    Completion.reserveStack();
+    Future<T> ended = Offload.call(Offload.Pool.NAMES, lookUp);
     if (ended != null
         && ended.state() == Future.State.FAILED
         && ended.exceptionNow() instanceof UnknownHostException unknown) {

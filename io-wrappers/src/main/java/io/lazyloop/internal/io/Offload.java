@@ -12,29 +12,38 @@ import org.jspecify.annotations.Nullable;
 
 /** The pools that make the JDK's blocking calls for green threads. Built when first needed. */
 final class Offload {
-  static final OffloadPool FILES =
-      OffloadPool.io("lazyloop-files").workers(64).queuePerWorker(256).build();
+  enum Pool {
+    FILES,
+    NAMES
+  }
 
-  /** As many as stock lets block at once: slow names must not hold up the others, nor any file. */
-  static final OffloadPool NAMES = OffloadPool.io("lazyloop-names").workers(256).build();
+  private static final class Pools {
+    static final OffloadPool FILES =
+        OffloadPool.io("lazyloop-files").workers(64).queuePerWorker(256).build();
+
+    /**
+     * As many as stock lets block at once: slow names must not hold up the others, nor any file.
+     */
+    static final OffloadPool NAMES = OffloadPool.io("lazyloop-names").workers(256).build();
+  }
 
   private Offload() {}
 
-  /** Waits for a job as a {@link Completion}. Returns how it ended, or null if the pool is full. */
+  /** Waits for a job as a {@link Completion}. Returns how it ended, or null if no pool took it. */
   @SuppressWarnings({"FutureReturnValueIgnored", "ThreadPriorityCheck"})
-  static <T> @Nullable Future<T> call(OffloadPool pool, OffloadPool.Job<T, ?> job) {
+  static <T> @Nullable Future<T> call(Pool pool, OffloadPool.Job<T, ?> job) {
     Completion ended = new Completion();
     ended.prepare(requireNonNull(Carrier.current()));
     CompletableFuture<T> future;
     try {
-      future = pool.submit(job);
-    } catch (RejectedExecutionException full) {
+      future = (pool == Pool.FILES ? Pools.FILES : Pools.NAMES).submit(job);
+    } catch (RejectedExecutionException | LinkageError fullOrUnbuilt) {
       return null;
     }
     try {
       future.whenComplete((result, failure) -> ended.complete());
       ended.await();
-    } catch (OutOfMemoryError full) {
+    } catch (OutOfMemoryError | LinkageError full) {
       while (!future.isDone()) {
         Thread.yield(); // the job may be using the caller's buffer
       }

@@ -76,6 +76,7 @@ final class Pipes {
   }
 
   private static int duplicate(int fd) {
+    Completion.reserveStack();
     return Jdk.isPinned() ? -1 : Scratch.ofCurrent().syscalls.duplicate(fd);
   }
 

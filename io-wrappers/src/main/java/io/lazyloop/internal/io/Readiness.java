@@ -1,5 +1,6 @@
 package io.lazyloop.internal.io;
 
+import io.lazyloop.internal.loop.WakeUp;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  *
  * An edge during RECEIVING or RECEIVED is kept beside that state, and is left when the waiter goes.
  */
-final class Readiness implements Runnable {
+final class Readiness implements WakeUp {
   private static final int IDLE = 0;
   private static final int EDGE = 1;
   private static final int WAITING = 2;

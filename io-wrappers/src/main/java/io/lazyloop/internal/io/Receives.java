@@ -70,7 +70,7 @@ public final class Receives {
   private static int receive(
       FileDescriptor fd, @Nullable Object base, long offset, int length, long nanos)
       throws IOException {
-    Carrier carrier = Carrier.current();
+    Carrier carrier = Carrier.ofGreenThread();
     if (carrier == null || length > Scratch.BUFFER_BYTES) {
       Carrier.spendBudget();
       return PASS;

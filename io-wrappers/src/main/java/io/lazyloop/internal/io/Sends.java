@@ -49,7 +49,7 @@ public final class Sends {
 
   private static int send(FileDescriptor fd, @Nullable Object base, long offset, int length)
       throws IOException {
-    Carrier carrier = Carrier.current();
+    Carrier carrier = Carrier.ofGreenThread();
     if (carrier == null || length > Scratch.BUFFER_BYTES) {
       Carrier.spendBudget();
       return PASS;
@@ -97,7 +97,18 @@ public final class Sends {
     } finally {
       carrier.letGo();
     }
-    if (!left || (!send.tryAwait() && send.withdraw())) {
+    if (!left) {
+      return -LinuxAbi.EAGAIN;
+    }
+    boolean withdrawn;
+    try {
+      send.tryAwait();
+    } finally {
+      // If it is pinned, or thrown out of the wait, the bytes must not go once it has let go of the
+      // socket.
+      withdrawn = !send.isDone() && send.withdraw();
+    }
+    if (withdrawn) {
       return -LinuxAbi.EAGAIN;
     }
     send.await();

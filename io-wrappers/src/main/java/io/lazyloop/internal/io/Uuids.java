@@ -24,7 +24,7 @@ public final class Uuids {
       return false;
     }
     Carrier.spendBudget();
-    if (Carrier.current() == null) {
+    if (Carrier.ofGreenThread() == null) {
       return !Thread.currentThread().isVirtual() && fillOnPlatformThread(bytes);
     }
     Scratch scratch = Scratch.ofCurrent();

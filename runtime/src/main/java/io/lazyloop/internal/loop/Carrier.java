@@ -69,6 +69,12 @@ public final class Carrier extends Thread {
     return Jdk.platformThread() instanceof Carrier carrier ? carrier : null;
   }
 
+  /** The same, but null on a bare carrier too, where another agent may be reading a class's jar. */
+  public static @Nullable Carrier ofGreenThread() {
+    Carrier carrier = current();
+    return carrier == Thread.currentThread() ? null : carrier;
+  }
+
   /**
    * Gives a claimed carrier a loop, whose token the caller holds, or with null the long runners.
    */
@@ -117,9 +123,9 @@ public final class Carrier extends Thread {
     while (true) {
       try {
         return loop.next();
-      } catch (OutOfMemoryError full) {
-        // Every step of the cycle can be repeated. What is queued may free the memory.
-        Runnable queued = loop.queue.take();
+      } catch (RuntimeException | Error outOfMemory) {
+        // The loop must not die with its carrier, and what is queued may free the memory.
+        Runnable queued = loop.queue.hasNext() ? loop.queue.takeNext() : loop.queue.take();
         if (queued != null) {
           return queued;
         }
@@ -152,6 +158,8 @@ public final class Carrier extends Thread {
     task = null;
     operations = 0;
     expectsToBlock = false;
+    postTo = -1;
+    awaited = null;
   }
 
   /**
@@ -194,15 +202,16 @@ public final class Carrier extends Thread {
         return true;
       }
     }
-    if (postTo >= 0 && postTo != loop.index()) {
-      scheduler.loop(postTo).post(submitted);
+    int chosen = own ? -1 : postTo;
+    if (chosen >= 0 && chosen != loop.index()) {
+      scheduler.loop(chosen).post(submitted);
       return true;
     }
     if (!hold()) {
       return false;
     }
     try {
-      loop.addFromSlice(submitted, own || postTo >= 0);
+      loop.addFromSlice(submitted, own || chosen >= 0);
     } finally {
       letGo();
     }
@@ -220,9 +229,9 @@ public final class Carrier extends Thread {
     try {
       thread.start();
     } finally {
-      // If the caller has moved meanwhile, the worst outcome is a task on another loop than was
-      // meant.
-      carrier.postTo = -1;
+      if (carrier == current()) {
+        carrier.postTo = -1;
+      }
     }
   }
 
@@ -281,7 +290,7 @@ public final class Carrier extends Thread {
 
   /** Counts an operation that may never wait, and yields if the slice has had its time. */
   public static void spendBudget() {
-    Carrier carrier = current();
+    Carrier carrier = ofGreenThread();
     if (carrier != null
         && ++carrier.operations % OPERATIONS_PER_CLOCK_READ == 0
         && carrier.isOverBudget()) {

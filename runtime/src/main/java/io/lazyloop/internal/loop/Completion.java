@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public class Completion {
   private static final long PINNED_POLL_NANOS = 50_000;
+  private static final int RESERVED_FRAMES = 200;
 
   /** Cleared by the waiter before it hands the operation on, set by the completer. */
   private volatile boolean done;
@@ -30,6 +31,18 @@ public class Completion {
   // Written by the waiter before it hands the operation on.
   private @Nullable Runnable task;
   private @Nullable Loop loop;
+
+  /**
+   * Overflows the stack now, if the calls that hand an operation on and wait for it would. Later
+   * would be too late: the operation would go on with a buffer that its thread has given up.
+   */
+  public static void reserveStack() {
+    descend(RESERVED_FRAMES, 0, 0);
+  }
+
+  private static long descend(int frames, long one, long other) {
+    return frames == 0 ? 0 : (descend(frames - 1, other, one + 1) ^ one) + other;
+  }
 
   /** The green thread on this carrier is about to hand an operation on. */
   public final void prepare(Carrier carrier) {

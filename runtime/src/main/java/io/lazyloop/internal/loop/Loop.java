@@ -87,7 +87,8 @@ public final class Loop {
         backlogSinceNanos = now;
         continue;
       }
-      if (now - lastPollNanos > (turnIsOpen ? MAX_POLL_GAP_NANOS : MIN_POLL_GAP_NANOS)) {
+      if (now - lastPollNanos > (turnIsOpen ? MAX_POLL_GAP_NANOS : MIN_POLL_GAP_NANOS)
+          && queue.hasReserve()) {
         now = pollWhileBusy(now);
       }
       Runnable task = take();
@@ -116,13 +117,16 @@ public final class Loop {
   private void fireTimers(long now) {
     timers.drainInbox();
     Timer due;
-    for (int fired = 0; fired < TIMERS_PER_CYCLE && (due = timers.takeDue(now)) != null; fired++) {
+    for (int fired = 0;
+        fired < TIMERS_PER_CYCLE && queue.hasReserve() && (due = timers.takeDue(now)) != null;
+        fired++) {
       counters.timersFired++;
       add(due);
     }
   }
 
   private long idle(long now) {
+    queue.clearTaken();
     withdrawCallForHelp();
     if (scheduler.anyOtherWantsHelp(this)) {
       now = poll(0, now);

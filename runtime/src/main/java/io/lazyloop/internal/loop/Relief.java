@@ -22,11 +22,17 @@ public final class Relief {
   /** Written by any spare: when a long slice last ended. */
   volatile long lastProgressNanos;
 
+  /** Written by the watchdog. No thread can be started, so nothing may be left to spares. */
+  volatile boolean outOfSpares;
+
   /** Written before the first carrier starts. */
   boolean needsNativeIds;
 
   private final ConcurrentLinkedQueue<Runnable> longRunners = new ConcurrentLinkedQueue<>();
   private final int loops;
+
+  /** Watchdog. A long runner on its way back to a loop, kept here in case memory runs out. */
+  private volatile @Nullable Runnable returning;
 
   Relief(Scheduler scheduler, Settings settings) {
     spares = new Spares(scheduler);
@@ -37,7 +43,7 @@ public final class Relief {
 
   /** A loop's holder. Sets a task aside if its thread's last slice was long. */
   boolean divert(Runnable task, long now) {
-    if (!known.contains(task, now)) {
+    if (!known.contains(task, now) || outOfSpares) {
       return false;
     }
     try {
@@ -51,16 +57,36 @@ public final class Relief {
 
   /** A loop's holder. Sets a whole queue aside. */
   void sweep(RunQueue queue) {
-    queue.drainTo(longRunners);
-    alert();
+    if (!outOfSpares) {
+      queue.drainTo(longRunners);
+      alert();
+    }
+  }
+
+  /** The watchdog, with no spare to be had. */
+  void returnLongRunners(Scheduler scheduler) {
+    while (true) {
+      if (returning == null) {
+        returning = longRunners.poll();
+      }
+      if (returning == null) {
+        return;
+      }
+      scheduler.execute(returning);
+      returning = null;
+    }
   }
 
   @Nullable Runnable takeLongRunner() {
     return longRunners.poll();
   }
 
+  boolean isReturning() {
+    return returning != null;
+  }
+
   boolean hasLongRunners() {
-    return !longRunners.isEmpty();
+    return !longRunners.isEmpty() || isReturning();
   }
 
   /** Returns whether the slice was long. */

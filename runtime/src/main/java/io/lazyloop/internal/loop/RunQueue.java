@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
  * Here each addition takes effect in one write.
  */
 final class RunQueue {
+  /** Room in the ring for a poll's wake-ups, when the heap has none for the nodes of the inbox. */
+  private static final int RESERVE = 1024;
+
   /** Filled by the holder when empty; emptied by anyone. */
   private final AtomicReference<@Nullable Runnable> next = new AtomicReference<>();
 
@@ -35,8 +38,7 @@ final class RunQueue {
 
   RunQueue(int capacity) {
     this.capacity = capacity;
-    // The upper half is a reserve for when the heap has no room for a node of the inbox.
-    ring = new Runnable[2 * capacity];
+    ring = new Runnable[2 * Math.max(capacity, RESERVE)];
   }
 
   /** Any thread. */
@@ -60,7 +62,7 @@ final class RunQueue {
         inbox.add(task);
         return;
       } catch (OutOfMemoryError full) {
-        if (tail.getPlain() - cleared >= ring.length) {
+        if (size() >= ring.length) {
           throw full;
         }
       }
@@ -102,7 +104,8 @@ final class RunQueue {
     return null;
   }
 
-  private void clearTaken() {
+  /** Holder. */
+  void clearTaken() {
     for (long first = head.get(); cleared < first; cleared++) {
       ring[slot(cleared)] = null;
     }
@@ -145,14 +148,20 @@ final class RunQueue {
     return 1;
   }
 
-  /** Holder. Moves the ring and the inbox; a task leaves this queue only once the other has it. */
+  /** Holder. Moves the ring and the inbox, but for wake-ups, and loses none if memory runs out. */
   void drainTo(Queue<Runnable> target) {
-    for (Runnable task; (task = take()) != null; refill()) {
-      try {
-        target.add(task);
-      } catch (OutOfMemoryError full) {
+    for (int kept = 0; kept < size(); refill()) {
+      Runnable task = take();
+      if (task instanceof WakeUp) {
         append(task);
-        return;
+        kept++;
+      } else if (task != null) {
+        try {
+          target.add(task);
+        } catch (OutOfMemoryError full) {
+          append(task);
+          return;
+        }
       }
     }
   }
@@ -180,6 +189,11 @@ final class RunQueue {
   /** How many tasks have ever left the ring. */
   long left() {
     return head.get();
+  }
+
+  /** Holder. Whether the reserve is untouched, so that more wake-ups are sure to find room. */
+  boolean hasReserve() {
+    return size() <= capacity;
   }
 
   boolean hasNext() {

@@ -27,7 +27,12 @@ public final class Scheduler implements Executor {
   public void start(CarrierProbe probe) {
     relief.needsNativeIds = probe.needsNativeIds();
     for (Loop loop : loops) {
-      relief.spares.claim().assign(loop);
+      Carrier carrier = relief.spares.claim();
+      if (carrier == null) {
+        throw new UnsupportedOperationException(
+            "no thread can be started for loop " + loop.index());
+      }
+      carrier.assign(loop);
     }
     new Watchdog(this, probe).start();
   }

@@ -16,6 +16,7 @@ final class SpareGrowth {
 
   private static final int PROGRESS_SLOWDOWN = 16;
 
+  private final Scheduler scheduler;
   private final Relief relief;
   private final CarrierProbe probe;
   private final int loops;
@@ -23,6 +24,7 @@ final class SpareGrowth {
   private long lastAddedNanos = System.nanoTime();
 
   SpareGrowth(Scheduler scheduler, CarrierProbe probe) {
+    this.scheduler = scheduler;
     this.probe = probe;
     relief = scheduler.relief;
     loops = scheduler.loopCount();
@@ -55,9 +57,16 @@ final class SpareGrowth {
     }
     for (int added = 0; added < wanted && relief.hasLongRunners(); added++) {
       Carrier spare = relief.spares.claim();
+      relief.outOfSpares = spare == null;
+      if (spare == null) {
+        break;
+      }
       spare.blockedSlice = -1;
       spare.assign(null);
       relief.computing.incrementAndGet();
+    }
+    if (relief.outOfSpares || relief.isReturning()) {
+      relief.returnLongRunners(scheduler);
     }
     lastAddedNanos = now;
     return relief.stallNanos / 4;

@@ -2,13 +2,19 @@ package io.lazyloop.internal.loop;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Every carrier, and the source of spare ones. Only the watchdog uses it, once it has started. */
 final class Spares {
+  /** The JVM prints a warning for each thread that it cannot start. */
+  private static final long RETRY_NANOS = 1_000_000_000;
+
   private final Scheduler scheduler;
   private final ThreadGroup group = newGroup();
   private final ArrayList<Carrier> carriers = new ArrayList<>();
   private int started;
+  private boolean refused;
+  private long refusedNanos;
 
   /** Written by the watchdog. Carriers that have retired count until it next looks. */
   private volatile int count;
@@ -33,18 +39,29 @@ final class Spares {
   /**
    * The oldest resting carrier, so that the others can retire, or else a new one.
    *
-   * @throws OutOfMemoryError if no thread can be started
+   * @return null if no thread can be started
    */
-  Carrier claim() {
+  @Nullable Carrier claim() {
     for (int i = 0; i < carriers.size(); i++) {
       if (carriers.get(i).shift.claim()) {
         return carriers.get(i);
       }
     }
     dropRetired();
-    carriers.ensureCapacity(carriers.size() + 1);
-    Carrier carrier = new Carrier(scheduler, group, started);
-    carrier.start();
+    if (refused && System.nanoTime() - refusedNanos < RETRY_NANOS) {
+      return null;
+    }
+    Carrier carrier;
+    try {
+      carriers.ensureCapacity(carriers.size() + 1);
+      carrier = new Carrier(scheduler, group, started);
+      carrier.start();
+    } catch (OutOfMemoryError noMemoryOrThread) {
+      refused = true;
+      refusedNanos = System.nanoTime();
+      return null;
+    }
+    refused = false;
     started++;
     carriers.add(carrier);
     count = carriers.size();

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * any     OVER    a carrier  it is cancelled; if it was LINKED, the canceller unlinks it or posts it
  * </pre>
  */
-final class Timer implements Future<@Nullable Void>, Runnable {
+final class Timer implements Future<@Nullable Void>, WakeUp {
   /** Some 73 years: longer delays would overflow a comparison of deadlines. */
   static final long MAX_DELAY_NANOS = Long.MAX_VALUE / 4;
 
@@ -32,7 +32,10 @@ final class Timer implements Future<@Nullable Void>, Runnable {
       AtomicIntegerFieldUpdater.newUpdater(Timer.class, "state");
 
   final long deadlineNanos;
-  private final Runnable callback;
+
+  /** Cleared by a canceller, so that it keeps no thread alive while it is still linked. */
+  private @Nullable Runnable callback;
+
   private final Timers owner;
 
   private volatile int state;
@@ -51,14 +54,16 @@ final class Timer implements Future<@Nullable Void>, Runnable {
 
   @Override
   public void run() {
-    if (move(DUE, OVER)) {
-      callback.run();
+    Runnable due = callback;
+    if (due != null && move(DUE, OVER)) {
+      due.run();
     }
   }
 
   @Override
   public boolean cancel(boolean mayInterrupt) {
     int before = end();
+    callback = null;
     if (before == LINKED) {
       Carrier.unlink(owner, this);
     }

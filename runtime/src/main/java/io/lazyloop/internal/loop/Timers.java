@@ -58,8 +58,9 @@ final class Timers {
     } while (!inbox.compareAndSet(timer.nextPosted, timer));
   }
 
+  /** Holder. */
   boolean hasPosts() {
-    return inbox.get() != null;
+    return inbox.get() != null || undrained != null;
   }
 
   /** Holder. */
@@ -68,7 +69,11 @@ final class Timers {
       undrained = inbox.getAndSet(null);
     }
     for (Timer timer; (timer = undrained) != null; ) {
-      heap.reserve();
+      try {
+        heap.reserve();
+      } catch (OutOfMemoryError full) {
+        return; // the timers that fire meanwhile may free some
+      }
       // Read first: once it is LINKED, a canceller may post it again.
       undrained = timer.nextPosted;
       timer.nextPosted = null;

@@ -55,8 +55,9 @@ final class Watchdog extends Thread {
       pauseNanos = 2 * stallNanos;
       try {
         look(now, now - expectedNanos > stallNanos);
-      } catch (OutOfMemoryError noMemoryOrThread) {
-        callOtherLoops(now);
+      } catch (RuntimeException | Error outOfMemory) {
+        // Or a class could not load for want of it. The next look starts afresh.
+        idleLooks = 0;
         pauseNanos = STARVED_STALLS * stallNanos;
       }
       if (idleLooks < 2 || !sleep()) {
@@ -126,6 +127,13 @@ final class Watchdog extends Thread {
    */
   private void relieve(Loop loop, Carrier stuck, long ticket, Stall stall, long now) {
     Carrier spare = relief.spares.claim();
+    relief.outOfSpares = spare == null;
+    if (spare == null) {
+      // The other loops can at least take its queue.
+      loop.wantsHelp = true;
+      scheduler.wakeIdleLoop(loop);
+      return;
+    }
     Runnable task = stuck.task;
     if (!loop.token.tryHold(ticket)) {
       spare.assign(null);
@@ -138,17 +146,6 @@ final class Watchdog extends Thread {
       relief.known.add(task, now);
     }
     lookAgainIn(stallNanos / 2);
-  }
-
-  /** With no spare to be had, the other loops can at least take a stalled one's queue. */
-  private void callOtherLoops(long now) {
-    for (int index = 0; index < sightings.length; index++) {
-      Loop loop = scheduler.loop(index);
-      if (loop.hasBeenInSliceFor(stallNanos, now)) {
-        loop.wantsHelp = true;
-        scheduler.wakeIdleLoop(loop);
-      }
-    }
   }
 
   private void lookAgainIn(long nanos) {
