@@ -46,11 +46,11 @@ class SpecialFileIT {
 
   @AutoClose private final DiskFolder folder = new DiskFolder();
 
-  private static ByteBuffer aligned(int length) {
+  static ByteBuffer aligned(int length) {
     return Arena.ofAuto().allocate(length, BLOCK).asByteBuffer();
   }
 
-  private static FileChannel openDirect(Path file) throws Exception {
+  static FileChannel openDirect(Path file) throws Exception {
     // By name, since the compiler warns of this class whatever is suppressed.
     OpenOption direct =
         (OpenOption)

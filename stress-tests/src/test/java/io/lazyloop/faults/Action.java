@@ -1,0 +1,6 @@
+package io.lazyloop.faults;
+
+/** A step that may throw. */
+interface Action {
+  void run() throws Exception;
+}
