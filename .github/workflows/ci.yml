@@ -41,7 +41,7 @@ jobs:
           java-version: 25
           cache: maven
       - name: The kqueue suite, on a real BSD kernel
-        run: mvn -B -pl kqueue-epoll-bridge test -Dtest='Kqueue*'
+        run: mvn -B -pl kqueue-epoll-bridge test -Dtest='*Kqueue*Test'
       - name: The agent on the JDK's poller
         run: scripts/demo --rounds 1
       - name: The agent on kqueue

@@ -73,7 +73,7 @@ record ServerWorkload(
             service == Service.TLS
                 ? fleet.add(Relay.startTlsClient(Path.of(argument), server.port())).getLocalPort()
                 : server.port();
-        warmUp(server, port, effort);
+        server.warmUp(port, warmUpLoad(), effort.turn(), effort.maxWarmUpTurns());
         targets.put(peer, new Target(server, port, server.liveBytes()));
       }
       return takeTurns(targets, effort);
@@ -96,18 +96,9 @@ record ServerWorkload(
     return argument.toString();
   }
 
-  /** Until the compiler rests. Turns reconnect, since the first close discards compiled code. */
-  private void warmUp(ServerProcess server, int port, Effort effort) throws IOException {
+  private Load warmUpLoad() {
     Load first = points.getFirst().load();
-    Load load = first.reconnect() ? first : Load.flatOut(64, first.bytes());
-    for (int turn = 1; turn <= effort.maxWarmUpTurns(); turn++) {
-      try (var generator = LoadGenerator.connect(port, load)) {
-        if (server.measure(generator, effort.turn(), 0).isWarm() && turn > 1) {
-          break;
-        }
-      }
-    }
-    server.awaitIdle();
+    return first.reconnect() ? first : Load.flatOut(64, first.bytes());
   }
 
   /** Queues take time to drain, and 10,000 connections to open and to go round. */
@@ -142,10 +133,6 @@ record ServerWorkload(
     Duration length = effort.turn().multipliedBy(isSlow() && !isOverload() ? 2 : 1);
     try (var generator = LoadGenerator.connect(target.port(), point.load())) {
       Measurement turn = target.server().measure(generator, length, hogs);
-      if (!turn.isWarm() && hogs == 0) {
-        // A new load takes new paths.
-        turn = target.server().measure(generator, length, hogs);
-      }
       for (Metric metric : metrics) {
         results.add(point.label(), metric, peer, figure(metric, turn, target, point));
       }

@@ -28,7 +28,7 @@ import picocli.CommandLine.Option;
     showDefaultValues = true)
 public final class Demo implements Callable<Integer> {
   private static final int HOGS = 2 * Runtime.getRuntime().availableProcessors();
-  private static final Load WARM_UP = Load.flatOut(64, 64);
+  private static final int MAX_WARM_UP_TURNS = 4;
   private static final List<Scene> SCENES =
       List.of(
           new Scene("alone", Load.paced(64, 20_000), 0),
@@ -84,8 +84,9 @@ public final class Demo implements Callable<Integer> {
     }
     out.println("\nWarming up");
     for (ServerProcess server : List.of(stock, lazyloop)) {
-      turn(server, WARM_UP, 0, 3L * turnMillis);
-      turn(server, SCENES.getFirst().load(), 0, turnMillis);
+      for (Load load : List.of(Load.flatOut(64, 64), SCENES.getFirst().load())) {
+        server.warmUp(server.port(), load, Duration.ofMillis(turnMillis), MAX_WARM_UP_TURNS);
+      }
     }
     var comparisons = new ArrayList<Comparison>();
     for (Scene scene : SCENES) {
@@ -108,17 +109,16 @@ public final class Demo implements Callable<Integer> {
     printf("%s: round", describe(scene));
     for (int round = 1; round <= rounds; round++) {
       printf(" %d", round);
-      comparison.stock().add(turn(stock, scene.load(), scene.hogs(), turnMillis));
-      comparison.lazyloop().add(turn(lazyloop, scene.load(), scene.hogs(), turnMillis));
+      comparison.stock().add(turn(stock, scene));
+      comparison.lazyloop().add(turn(lazyloop, scene));
     }
     out.println();
     return comparison;
   }
 
-  private static Measurement turn(ServerProcess server, Load load, int hogs, long millis)
-      throws IOException {
-    try (var generator = LoadGenerator.connect(server.port(), load)) {
-      return server.measure(generator, Duration.ofMillis(millis), hogs);
+  private Measurement turn(ServerProcess server, Scene scene) throws IOException {
+    try (var generator = LoadGenerator.connect(server.port(), scene.load())) {
+      return server.measure(generator, Duration.ofMillis(turnMillis), scene.hogs());
     }
   }
 

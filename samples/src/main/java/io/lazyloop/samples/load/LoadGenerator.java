@@ -32,9 +32,6 @@ public final class LoadGenerator implements Closeable {
   /** Below the smallest usual listen backlog, which is 128. */
   private static final int CONNECT_BATCH = 100;
 
-  /** A sleep overshoots by up to about this much, so the rest of a wait is spun. */
-  private static final long SPIN_NANOS = 150_000;
-
   /** A place for one request in flight. */
   private static final class Slot {
     @Nullable SelectionKey key;
@@ -129,15 +126,18 @@ public final class LoadGenerator implements Closeable {
     return index * 1_000_000_000L / load.perSecond();
   }
 
-  /** Returns at the given time or earlier. A selector can only wait whole milliseconds. */
+  /**
+   * Returns on a reply, or at about the given time: a selector waits whole milliseconds. Spinning
+   * would be more punctual, but it keeps a server that shares the CPU waiting for a time slice.
+   */
   private void serveUntil(long dueNanos) throws IOException {
-    long sleepNanos = dueNanos - now() - SPIN_NANOS;
-    if (free.isEmpty() || sleepNanos >= 1_000_000) {
-      serve(selector.select(Math.max(1, sleepNanos / 1_000_000)));
-    } else if (inFlight == 0 && sleepNanos > 0) {
-      LockSupport.parkNanos(sleepNanos);
-    } else {
+    long waitNanos = dueNanos - now();
+    if (inFlight == 0) {
+      LockSupport.parkNanos(waitNanos);
+    } else if (waitNanos <= 0 && !free.isEmpty()) {
       serve(selector.selectNow());
+    } else {
+      serve(selector.select(Math.max(1, waitNanos / 1_000_000)));
     }
   }
 

@@ -17,7 +17,7 @@ public final class ServerProcess implements Closeable {
   /** One run of a load, the server's CPU time, and the compiling that the run set off. */
   public record Measurement(Tally tally, long cpuNanos, long compilerMillis) {
     /** Whether compiling took under a twentieth of the CPU time. */
-    public boolean isWarm() {
+    boolean isWarm() {
       return compilerMillis * 1_000_000 < cpuNanos / 20;
     }
 
@@ -53,8 +53,27 @@ public final class ServerProcess implements Closeable {
     return askNumber("memory");
   }
 
+  /** Until the compiler rests. Turns reconnect, since the first close discards compiled code. */
+  public void warmUp(int entryPort, Load load, Duration turn, int maxTurns) throws IOException {
+    for (int count = 1; count <= maxTurns; count++) {
+      try (var generator = LoadGenerator.connect(entryPort, load)) {
+        if (measureOnce(generator, turn, 0).isWarm() && count > 1) {
+          break;
+        }
+      }
+    }
+    awaitIdle();
+  }
+
   /** Runs the generator beside some hogs, whose CPU time is not counted. */
   public Measurement measure(LoadGenerator generator, Duration length, int hogs)
+      throws IOException {
+    Measurement first = measureOnce(generator, length, hogs);
+    // A new load takes new paths. Beside hogs, compiling is timed with its waits for a CPU.
+    return first.isWarm() || hogs > 0 ? first : measureOnce(generator, length, hogs);
+  }
+
+  private Measurement measureOnce(LoadGenerator generator, Duration length, int hogs)
       throws IOException {
     awaitIdle();
     long compilerBefore = askNumber("compiler");
