@@ -204,6 +204,13 @@
 
   <profiles>
     <profile>
+      <!-- Real frameworks under the packaged agent. Not by default: they are a large download. -->
+      <id>frameworks</id>
+      <modules>
+        <module>frameworks</module>
+      </modules>
+    </profile>
+    <profile>
       <id>not-linux</id>
       <activation>
         <os>

@@ -1,0 +1,49 @@
+package io.lazyloop.frameworks.harness;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The applications. Each listens on a loopback port of the kernel's choice, and prints it. */
+enum Application {
+  HELIDON(service("HelidonService")),
+  JETTY(service("JettyService")),
+  JDK(service("JdkService")),
+  SPRING_BOOT(fatJar("shop-plain.jar")),
+  SPRING_BOOT_WITH_LANE(fatJar("shop-lane.jar", "--spring.profiles.active=lane"));
+
+  @SuppressWarnings("ImmutableEnumChecker") // a copy
+  private final List<String> arguments;
+
+  Application(List<String> arguments) {
+    this.arguments = List.copyOf(arguments);
+  }
+
+  Server start(Rig rig, String name, List<String> jvmOptions)
+      throws IOException, InterruptedException {
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.add("-Xmx512m");
+    command.addAll(jvmOptions);
+    command.addAll(arguments);
+    return rig.start(name, command, "started on port (\\d+)");
+  }
+
+  private static List<String> service(String mainClass) {
+    String classPath =
+        Checkout.SERVICES.resolve("services.jar")
+            + File.pathSeparator
+            + Checkout.SERVICES.resolve("lib")
+            + "/*";
+    return List.of("-cp", classPath, "io.lazyloop.frameworks.services." + mainClass);
+  }
+
+  private static List<String> fatJar(String name, String... options) {
+    List<String> arguments = new ArrayList<>();
+    arguments.addAll(List.of("-jar", Checkout.SPRING_BOOT.resolve(name).toString()));
+    arguments.addAll(List.of(options));
+    return arguments;
+  }
+}
