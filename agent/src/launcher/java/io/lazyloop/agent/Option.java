@@ -11,6 +11,7 @@ enum Option {
   STALL("2ms", "a time from 100us to 10s, with the unit us, ms or s"),
   BACKEND("auto", "auto, io_uring, epoll, kqueue or jdk"),
   THREADS("off", "off, all, or packages and exclusions as in com.acme:org.shop:-com.acme.jni"),
+  TOMCAT_POLLER("auto", "auto or platform"),
   MAX_CONNECTIONS("off", "off, or a number from 1 to 2147483647");
 
   final String key = name().toLowerCase(Locale.ROOT).replace('_', '-');
@@ -39,6 +40,9 @@ enum Option {
         break;
       case THREADS:
         parsed = value.equals("off") ? value : ThreadPatterns.parse(text);
+        break;
+      case TOMCAT_POLLER:
+        parsed = oneOf(value, "auto", "platform");
         break;
       case MAX_CONNECTIONS:
         parsed = value.equals("off") ? value : within(number(value), 1, Integer.MAX_VALUE);

@@ -1,6 +1,7 @@
 package io.lazyloop.agent.engine;
 
 import io.lazyloop.agent.threads.PlatformThreads;
+import io.lazyloop.agent.threads.TomcatPoller;
 import io.lazyloop.internal.io.Backend;
 import io.lazyloop.internal.io.Io;
 import io.lazyloop.internal.loop.CarrierProbe;
@@ -90,6 +91,9 @@ public final class Engine {
       scheduler.start(opened.backend().isLinux() ? CarrierProbe.ofLinux() : CarrierProbe.ofJvm());
       gateway.switchOn();
       SelfTest.passOrThrow(scheduler);
+      if ("auto".equals(options.get("tomcat-poller"))) {
+        instrumentation.addTransformer(new TomcatPoller(), true);
+      }
       if (!threads.equals(OFF)) {
         PlatformThreads.rewriteClasses(instrumentation);
       }
