@@ -7,6 +7,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
@@ -65,13 +66,16 @@ class ThreadEconomyIT {
         cats.add(new ProcessBuilder("cat").start());
       }
       long before = started();
+      CountDownLatch reading = new CountDownLatch(cats.size());
       List<Task<Void>> readers =
           Task.many(
               cats.size(),
-              number -> assertThat(cats.get(number).getInputStream().read()).isEqualTo(-1));
-      for (Task<Void> reader : readers) {
-        reader.blocked();
-      }
+              number -> {
+                reading.countDown();
+                assertThat(cats.get(number).getInputStream().read()).isEqualTo(-1);
+              });
+      // Had each kept its carrier, the last could start only after as many spares.
+      reading.await();
       long whileBlocked = started();
       for (Process cat : cats) {
         cat.getOutputStream().close();
