@@ -9,11 +9,11 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Runs a class of this suite in another JVM. */
-final class ChildJvm {
+public final class ChildJvm {
   /** The exit status, and standard output and error together. */
-  record Result(int status, String output) {
+  public record Result(int status, String output) {
     /** The output of a JVM that must have succeeded. */
-    String succeeded() {
+    public String succeeded() {
       assertThat(status).as(output).isZero();
       return output;
     }
@@ -28,11 +28,12 @@ final class ChildJvm {
   }
 
   /** With these flags alone. */
-  static Result run(List<String> flags, Class<?> main, String... arguments) throws Exception {
+  public static Result run(List<String> flags, Class<?> main, String... arguments)
+      throws Exception {
     return execute(command(flags, main, arguments));
   }
 
-  static List<String> command(List<String> flags, Class<?> main, String... arguments) {
+  public static List<String> command(List<String> flags, Class<?> main, String... arguments) {
     List<String> command =
         new ArrayList<>(
             List.of(

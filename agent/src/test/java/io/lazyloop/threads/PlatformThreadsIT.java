@@ -1,0 +1,177 @@
+package io.lazyloop.threads;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import com.sun.management.UnixOperatingSystemMXBean;
+import io.lazyloop.behaviour.ChildJvm;
+import java.io.InputStream;
+import java.lang.management.ManagementFactory;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.jar.JarEntry;
+import java.util.jar.JarOutputStream;
+import java.util.jar.Manifest;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The {@code threads} option, in child JVMs under the packaged agent. */
+class PlatformThreadsIT {
+  private static final String AGENT = "-javaagent:target/lazyloop.jar=strict=true";
+  private static final String ALL = AGENT + ",threads=all";
+  private static final String OTHER = Kinds.Other.class.getName();
+
+  @TempDir static Path folder;
+
+  /** Holds {@link Maker}, and names {@link Retransformer} as its agent. */
+  private static Path jar;
+
+  private static String stockTraits;
+
+  @BeforeAll
+  static void prepare() throws Exception {
+    jar = folder.resolve("maker.jar");
+    Manifest manifest = new Manifest();
+    manifest.getMainAttributes().putValue("Manifest-Version", "1.0");
+    manifest.getMainAttributes().putValue("Premain-Class", Retransformer.class.getName());
+    manifest.getMainAttributes().putValue("Can-Retransform-Classes", "true");
+    try (JarOutputStream out = new JarOutputStream(Files.newOutputStream(jar), manifest);
+        InputStream in = Maker.class.getResourceAsStream("Maker.class")) {
+      out.putNextEntry(new JarEntry("io/lazyloop/threads/Maker.class"));
+      in.transferTo(out);
+    }
+    stockTraits = ChildJvm.run(List.of(), Traits.class).succeeded();
+  }
+
+  @Test
+  void threadsShowWhatTheyDoOnStock() throws Exception {
+    assertThat(stockTraits)
+        .contains("child daemon=false priority=7", "group's handler c", "copies 1", "pool 3 17");
+    assertSameAsStock(List.of(ALL, "-Xverify:all"), Traits.class);
+  }
+
+  @Test
+  void anotherAgentCanTransformTheSameClassesInEitherOrder() throws Exception {
+    assertSameAsStock(List.of(ALL, "-javaagent:" + jar), Retransformer.class);
+    assertSameAsStock(List.of("-javaagent:" + jar, ALL), Retransformer.class);
+  }
+
+  private static void assertSameAsStock(List<String> flags, Class<?> main) throws Exception {
+    assertThat(ChildJvm.run(flags, main).succeeded())
+        .contains("virtual: true")
+        .isEqualTo(stockTraits.replace("virtual: false", "virtual: true"));
+  }
+
+  @Test
+  void allCoversEveryWayButTheDocumentedOnes() throws Exception {
+    List<String> kinds = kinds("all");
+    assertThat(kinds).hasSize(22);
+    assertThat(only("platform: ", kinds))
+        .containsExactly(
+            "subclass",
+            "large stack",
+            "reflection",
+            "serializable",
+            "fork-join",
+            "kept in a local");
+  }
+
+  @Test
+  void aPatternSelectsWhoeverMakesTheThreadOrThePool() throws Exception {
+    assertThat(only("green: ", kinds("io.lazyloop.thread:" + OTHER)))
+        .containsExactly("other class", "other class's pool");
+  }
+
+  @Test
+  void theLongestPatternDecides() throws Exception {
+    List<String> kinds = kinds("-" + OTHER + ":io.lazyloop.threads.*:-io.lazyloop:all");
+    assertThat(only("green: ", kinds)).contains("new", "builder", "cached pool");
+    assertThat(only("platform: ", kinds)).contains("other class", "other class's pool");
+  }
+
+  private static List<String> kinds(String patterns) throws Exception {
+    return ChildJvm.run(List.of(AGENT + ",threads=" + patterns), Kinds.class, jar.toString())
+        .succeeded()
+        .lines()
+        .toList();
+  }
+
+  private static List<String> only(String kind, List<String> lines) {
+    return lines.stream()
+        .filter(line -> line.startsWith(kind))
+        .map(line -> line.substring(kind.length()))
+        .toList();
+  }
+
+  @Test
+  void theJvmWaitsForThreadsThatAreNoDaemonsAndThenRunsItsHooks() throws Exception {
+    for (List<String> flags : List.of(List.<String>of(), List.of(ALL))) {
+      assertThat(ChildJvm.run(flags, Exits.class, "return").succeeded().lines())
+          .containsExactly("early", "relay 3", "relay 2", "relay 1", "pool", "hook");
+    }
+  }
+
+  @Test
+  void aGreenThreadCanEndTheJvm() throws Exception {
+    ChildJvm.Result result = ChildJvm.run(List.of(ALL), Exits.class, "exit");
+    assertThat(result.output().lines()).containsExactly("early", "exiting", "hook");
+    assertThat(result.status()).isEqualTo(3);
+  }
+
+  @Test
+  void threadsThatStayAreCountedWithTheReason() throws Exception {
+    List<String> flags = List.of(ALL + ":-" + OTHER, "--add-opens=java.base/java.lang=ALL-UNNAMED");
+    assertThat(ChildJvm.run(flags, Census.class).succeeded().lines())
+        .contains("GREEN 2", "SUBCLASS 1", "FORK_JOIN 1", "LARGE_STACK 1", "NOT_SELECTED 2")
+        .anyMatch(line -> line.matches("JVM [1-9]\\d*"));
+  }
+
+  @Test
+  void withBothOptionsOffNoneOfTheirClassesLoads() throws Exception {
+    assertThat(ChildJvm.run(List.of(AGENT, "-verbose:class"), Traits.class).succeeded())
+        .contains("io.lazyloop.agent.engine.Engine")
+        .doesNotContainPattern("lazyloop\\.agent\\S*\\.(threads|connections)\\.")
+        .doesNotContain("OptionalHooks", "ThreadPatterns", "LazyloopThreads");
+  }
+
+  @Test
+  void aCachedPoolHoldsTenThousandConnectionsOnFewPlatformThreads() throws Exception {
+    int connections = 10_000;
+    assumeTrue(
+        ManagementFactory.getOperatingSystemMXBean() instanceof UnixOperatingSystemMXBean system
+            && system.getMaxFileDescriptorCount() > connections + 500,
+        "too few file descriptors");
+    // Two loops, and no relief for the pauses of a loaded machine: those would add carriers.
+    List<String> flags = List.of(ALL + ",loops=2,stall=1s");
+    Process server = new ProcessBuilder(ChildJvm.command(flags, CachedPoolServer.class)).start();
+    List<Socket> clients = new ArrayList<>();
+    try {
+      int port = Integer.parseInt(server.inputReader().readLine());
+      while (clients.size() < connections) {
+        clients.add(new Socket(InetAddress.getLoopbackAddress(), port));
+        if (clients.size() % 100 == 0) {
+          ask(clients.getLast()); // keeps within the smallest usual backlog
+        }
+      }
+      for (Socket client : clients) {
+        assertThat(ask(client)).isBetween(1, 49);
+      }
+    } finally {
+      server.destroyForcibly().waitFor();
+      for (Socket client : clients) {
+        client.close();
+      }
+    }
+  }
+
+  private static int ask(Socket client) throws Exception {
+    client.setSoTimeout(30_000);
+    client.getOutputStream().write(1);
+    return client.getInputStream().read();
+  }
+}

@@ -1,0 +1,39 @@
+package io.lazyloop.internal.connections;
+
+import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
+import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
+
+import org.openjdk.jcstress.annotations.Actor;
+import org.openjdk.jcstress.annotations.JCStressTest;
+import org.openjdk.jcstress.annotations.Outcome;
+import org.openjdk.jcstress.annotations.State;
+import org.openjdk.jcstress.infra.results.Z_Result;
+
+/** A connection closes just as the acceptor of a full listener begins to wait. */
+@JCStressTest
+@Outcome(id = "true", expect = ACCEPTABLE, desc = "The acceptor saw the place, or was woken.")
+@Outcome(expect = FORBIDDEN, desc = "The wake-up was lost.")
+@State
+public class GateStress {
+  private static final long PATIENCE_NANOS = 10_000_000_000L;
+
+  private final Gate gate = new Gate(1);
+
+  public GateStress() {
+    gate.take();
+  }
+
+  @Actor
+  public void acceptor(Z_Result result) {
+    long start = System.nanoTime();
+    while (gate.isFull()) {
+      gate.await(PATIENCE_NANOS);
+    }
+    result.r1 = System.nanoTime() - start < PATIENCE_NANOS;
+  }
+
+  @Actor
+  public void closer() {
+    gate.giveBack();
+  }
+}
