@@ -50,6 +50,7 @@ final class Places {
     }
   }
 
+  @SuppressWarnings("UnnecessaryAsync") // a plain local could be collected too early
   private static void aDroppedConnectionFreesItsPlace(Api api) throws Exception {
     try (Listener listener = new Listener(api).connect(4);
         var _ = listener.accept()) {

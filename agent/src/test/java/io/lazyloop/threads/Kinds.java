@@ -26,6 +26,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** Makes a thread in each way, and prints whether it is green. Takes a jar of {@link Maker}. */
+@SuppressWarnings({"UnnecessaryLambda", "AssignmentExpression"})
 final class Kinds {
   private static final Runnable NOTHING = () -> {};
   private static final ClassDesc THREAD = ClassDesc.of("java.lang.Thread");

@@ -14,7 +14,7 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** Prints what platform threads show of themselves, which must not depend on the agent. */
-@SuppressWarnings({"ThreadPriorityCheck", "DoNotCall", "ThreadJoinLoop"})
+@SuppressWarnings({"ThreadPriorityCheck", "DoNotCall", "ThreadJoinLoop", "UnnecessaryLambda"})
 final class Traits {
   private static final Runnable NOTHING = () -> {};
 
