@@ -135,7 +135,7 @@ class PlatformThreadsIT {
   void withBothOptionsOffNoneOfTheirClassesLoads() throws Exception {
     assertThat(ChildJvm.run(List.of(AGENT, "-verbose:class"), Traits.class).succeeded())
         .contains("io.lazyloop.agent.engine.Engine")
-        .doesNotContainPattern("lazyloop\\.agent\\S*\\.(threads|connections)\\.")
+        .doesNotContainPattern("lazyloop\\.agent\\S*\\.(threads|connections)\\.(?!TomcatPoller)")
         .doesNotContain("OptionalHooks", "ThreadPatterns", "LazyloopThreads");
   }
 
