@@ -69,6 +69,7 @@
             <!-- The first indified concatenation costs tens of milliseconds of start-up. -->
             <arg>-XDstringConcat=inline</arg>
             <arg>--add-exports=java.base/jdk.internal.access=ALL-UNNAMED</arg>
+            <arg>--add-exports=java.base/jdk.internal.logger=ALL-UNNAMED</arg>
             <arg>--add-exports=java.base/jdk.internal.misc=ALL-UNNAMED</arg>
           </compilerArgs>
         </configuration>
@@ -138,6 +139,7 @@
                   <manifestEntries>
                     <Automatic-Module-Name>${module.name}</Automatic-Module-Name>
                     <Implementation-Version>${project.version}</Implementation-Version>
+                    <Main-Class>io.lazyloop.agent.Main</Main-Class>
                     <Premain-Class>io.lazyloop.agent.Premain</Premain-Class>
                     <Can-Retransform-Classes>true</Can-Retransform-Classes>
                   </manifestEntries>

@@ -9,6 +9,7 @@ enum Option {
   STRICT("false", "true or false"),
   LOOPS("auto", "auto, or a number from 1 to 1024"),
   STALL("2ms", "a time from 100us to 10s, with the unit us, ms or s"),
+  STALL_REPORT("auto", "auto, off, or a time from 10ms to 3600s, with the unit ms or s"),
   BACKEND("auto", "auto, io_uring, epoll, kqueue or jdk"),
   THREADS("off", "off, all, or packages and exclusions as in com.acme:org.shop:-com.acme.jni"),
   TOMCAT_POLLER("auto", "auto or platform"),
@@ -37,6 +38,12 @@ enum Option {
         break;
       case STALL:
         parsed = within(nanos(value), 100_000, 10_000_000_000L);
+        break;
+      case STALL_REPORT:
+        parsed =
+            value.equals("auto") || value.equals("off")
+                ? value
+                : within(nanos(value), 10_000_000, 3_600_000_000_000L);
         break;
       case THREADS:
         parsed = value.equals("off") ? value : ThreadPatterns.parse(text);

@@ -8,7 +8,7 @@ import java.util.Map;
  * The agent's entry point. Compiled for Java 8, so that an older JVM gets an answer it can read.
  */
 public final class Premain {
-  private static final String SERVED_JDK = "25";
+  static final String SERVED_JDK = "25";
 
   /** Written by the thread that starts the JVM, which runs every agent in turn. */
   private static boolean started;

@@ -19,6 +19,8 @@ import java.util.zip.ZipFile;
 final class EngineLoader extends ClassLoader {
   private static final String LAUNCHER_PACKAGE = "io.lazyloop.agent";
 
+  private static final String TOOL_PACKAGE = "io.lazyloop.agent.tool";
+
   static {
     registerAsParallelCapable();
   }
@@ -36,7 +38,7 @@ final class EngineLoader extends ClassLoader {
       if (path.endsWith(".class") && path.startsWith("io/lazyloop/agent/")) {
         String name = path.substring(0, path.length() - ".class".length()).replace('/', '.');
         String inPackage = name.substring(0, name.lastIndexOf('.'));
-        if (!inPackage.equals(LAUNCHER_PACKAGE)) {
+        if (!inPackage.equals(LAUNCHER_PACKAGE) && !inPackage.equals(TOOL_PACKAGE)) {
           packages.add(inPackage);
           try (InputStream in = jar.getInputStream(entry)) {
             classFiles.put(name, in.readNBytes((int) entry.getSize()));

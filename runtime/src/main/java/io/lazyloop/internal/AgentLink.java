@@ -1,9 +1,11 @@
 package io.lazyloop.internal;
 
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.IntSupplier;
 import java.util.function.LongSupplier;
 import java.util.function.ObjIntConsumer;
+import java.util.function.Supplier;
 
 /**
  * The library's view of the agent. The agent's classes live in a private loader, and may be of
@@ -53,6 +55,12 @@ public final class AgentLink {
    */
   public static void startOn(Thread thread, int loop) {
     START_ON.accept(thread, loop);
+  }
+
+  /** Offers this copy's lanes and pools to the agent's metrics, which hold the source weakly. */
+  static void publish(Supplier<Map<String, String>> source) {
+    Consumer<Supplier<Map<String, String>>> agent = entry("publish", _ -> {});
+    agent.accept(source);
   }
 
   private static Map<?, ?> find() {

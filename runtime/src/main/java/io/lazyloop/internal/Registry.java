@@ -20,6 +20,10 @@ public final class Registry<S> {
   /** The offload pools that are open. */
   public static final Registry<OffloadPool.Stats> POOLS = new Registry<>();
 
+  static {
+    AgentLink.publish(LibraryStats.SOURCE);
+  }
+
   /** Guarded by itself. Members take this lock inside their own, so none is called under it. */
   private final Set<Supplier<S>> members = Collections.newSetFromMap(new WeakHashMap<>());
 

@@ -1,6 +1,7 @@
 package io.lazyloop.samples;
 
 import io.lazyloop.samples.demo.Demo;
+import io.lazyloop.samples.metrics.Metrics;
 import io.lazyloop.samples.net.EchoServer;
 import io.lazyloop.samples.net.FileServer;
 import io.lazyloop.samples.net.OverloadServer;
@@ -25,6 +26,7 @@ import picocli.CommandLine.ScopeType;
       ProxyServer.class,
       OverloadServer.class,
       SessionServer.class,
+      Metrics.class,
       PortScan.class
     })
 public final class Samples {

@@ -1,5 +1,6 @@
 package io.lazyloop.agent.engine;
 
+import io.lazyloop.agent.diagnostics.Diagnostics;
 import io.lazyloop.agent.threads.PlatformThreads;
 import io.lazyloop.agent.threads.TomcatPoller;
 import io.lazyloop.internal.io.Backend;
@@ -9,6 +10,7 @@ import io.lazyloop.internal.loop.Scheduler;
 import io.lazyloop.internal.loop.Settings;
 import java.lang.instrument.Instrumentation;
 import java.lang.instrument.UnmodifiableClassException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
@@ -75,15 +77,19 @@ public final class Engine {
             ? List.of()
             : OptionalHooks.prepare(threads, maxConnections);
     List<Hook> hooks = HookTable.of(expected, optional);
-    Gateway gateway = new Gateway(hooks);
-    HookInstaller installer = new HookInstaller(instrumentation, hooks);
+    List<Hook> late = DiagnosticHooks.all();
+    List<Hook> all = new ArrayList<>(hooks);
+    all.addAll(late);
+    Gateway gateway = new Gateway(all);
+    HookInstaller installer = new HookInstaller(instrumentation, hooks, late);
     boolean running = false;
     try {
       installer.install();
       Backends.Opened opened = opening.get();
       if (opened.backend().isLinux() != expected.isLinux()) {
         installer.uninstall(); // the fallback has fewer hooks, and no handler of its own
-        installer = new HookInstaller(instrumentation, HookTable.of(opened.backend(), optional));
+        installer =
+            new HookInstaller(instrumentation, HookTable.of(opened.backend(), optional), late);
         installer.install();
       }
       Scheduler scheduler = new Scheduler(backends.settings(), opened.pollers());
@@ -94,6 +100,10 @@ public final class Engine {
       if ("auto".equals(options.get("tomcat-poller"))) {
         instrumentation.addTransformer(new TomcatPoller(), true);
       }
+      Diagnostics.start(
+          options.getOrDefault("stall-report", ""),
+          backends.settings().stallNanos(),
+          installer.classes());
       if (!threads.equals(OFF)) {
         PlatformThreads.rewriteClasses(instrumentation);
       }

@@ -73,6 +73,7 @@ final class Gateway {
       case VOID -> {}
       case BOOLEAN -> code.iconst_0();
       case INT -> code.loadConstant(Integer.MIN_VALUE);
+      case LONG -> code.loadConstant(Long.MIN_VALUE);
       case REFERENCE -> code.aconst_null();
       default -> throw new IllegalStateException("a handler cannot return " + kind);
     }

@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
  * it makes to some other method.
  *
  * <p>A handler that returns nothing only observes. Otherwise its result replaces the method's or
- * the call's, unless it is the least value of an {@code int}, null, or false, and then the JDK's
- * code runs.
+ * the call's, unless it is the least value of an {@code int} or a {@code long}, null, or false, and
+ * then the JDK's code runs.
  *
  * @param owner the class, by its binary name
  * @param method the name and descriptor

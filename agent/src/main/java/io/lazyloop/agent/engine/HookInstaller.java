@@ -18,6 +18,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import jdk.internal.access.SharedSecrets;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,10 +41,16 @@ final class HookInstaller implements ClassFileTransformer {
 
   private final List<Class<?>> classes = new ArrayList<>();
 
-  HookInstaller(Instrumentation instrumentation, List<Hook> hooks) {
+  /** The late hooks go in if and when something else loads their class. */
+  HookInstaller(Instrumentation instrumentation, List<Hook> hooks, List<Hook> late) {
     this.instrumentation = instrumentation;
     this.hooks = hooks;
-    for (Hook hook : hooks) {
+    index(hooks);
+    index(late);
+  }
+
+  private void index(List<Hook> added) {
+    for (Hook hook : added) {
       String name = hook.owner().replace('.', '/');
       List<Hook> ofClass = byClass.getOrDefault(name, new ArrayList<>());
       ofClass.add(hook);
@@ -59,10 +66,13 @@ final class HookInstaller implements ClassFileTransformer {
    */
   void install() throws UnmodifiableClassException {
     instrumentation.addTransformer(this, true);
+    for (Hook hook : hooks) {
+      Class.forName(Object.class.getModule(), hook.owner());
+    }
     List<Class<?>> loadedEarlier = new ArrayList<>();
-    for (List<Hook> ofClass : byClass.values()) {
-      Class<?> type = Class.forName(Object.class.getModule(), ofClass.getFirst().owner());
-      if (type != null) {
+    for (Class<?> type : instrumentation.getInitiatedClasses(null)) {
+      List<Hook> ofClass = byClass.get(type.getName().replace('.', '/'));
+      if (ofClass != null) {
         classes.add(type);
         if (!written.contains(ofClass.getFirst())) {
           loadedEarlier.add(type);
@@ -79,6 +89,11 @@ final class HookInstaller implements ClassFileTransformer {
         throw new UnsupportedOperationException("this JDK has no " + hook.describe());
       }
     }
+  }
+
+  /** The hooked classes that were loaded when {@link #install} ran. */
+  List<Class<?>> classes() {
+    return classes;
   }
 
   void uninstall() throws UnmodifiableClassException {
@@ -99,6 +114,11 @@ final class HookInstaller implements ClassFileTransformer {
       return null;
     }
     try {
+      if (!module.equals(Object.class.getModule())) {
+        // Not every module of the JDK can see the gateway's package.
+        SharedSecrets.getJavaLangAccess()
+            .addExports(Object.class.getModule(), Gateway.TYPE.packageName(), module);
+      }
       ClassFile files = ClassFile.of(ClassFile.DebugElementsOption.DROP_DEBUG);
       ClassModel model = files.parse(classFile);
       return files.transformClass(model, new Methods(model, ofClass, written));

@@ -159,7 +159,11 @@ final class HookWriter implements CodeTransform {
       code.ifnull(pass);
     } else {
       Gateway.loadPass(code, kind);
-      code.if_icmpeq(pass);
+      if (kind == TypeKind.LONG) {
+        code.lcmp().ifeq(pass);
+      } else {
+        code.if_icmpeq(pass);
+      }
     }
     code.loadLocal(kind, result);
   }

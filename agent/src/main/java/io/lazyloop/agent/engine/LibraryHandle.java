@@ -1,16 +1,24 @@
 package io.lazyloop.agent.engine;
 
+import io.lazyloop.agent.diagnostics.Libraries;
 import io.lazyloop.internal.AgentLink;
 import io.lazyloop.internal.loop.Carrier;
 import io.lazyloop.internal.loop.Scheduler;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.IntSupplier;
 import java.util.function.LongSupplier;
 import java.util.function.ObjIntConsumer;
+import java.util.function.Supplier;
 import jdk.internal.misc.Unsafe;
 
 /** The agent's side of {@link AgentLink}. */
-final class LibraryHandle implements IntSupplier, LongSupplier, Runnable, ObjIntConsumer<Thread> {
+final class LibraryHandle
+    implements IntSupplier,
+        LongSupplier,
+        Runnable,
+        ObjIntConsumer<Thread>,
+        Consumer<Supplier<Map<String, String>>> {
   private static final Unsafe UNSAFE = Unsafe.getUnsafe();
   private static final long LOCALS = UNSAFE.objectFieldOffset(Thread.class, "threadLocals");
   private static final long INHERITABLE_LOCALS =
@@ -30,6 +38,8 @@ final class LibraryHandle implements IntSupplier, LongSupplier, Runnable, ObjInt
         "sliceNanos",
         handle,
         "resetThread",
+        handle,
+        "publish",
         handle,
         "startOn",
         handle);
@@ -54,6 +64,11 @@ final class LibraryHandle implements IntSupplier, LongSupplier, Runnable, ObjInt
       UNSAFE.putReference(thread, LOCALS, null);
       UNSAFE.putReference(thread, INHERITABLE_LOCALS, null);
     }
+  }
+
+  @Override
+  public void accept(Supplier<Map<String, String>> library) {
+    Libraries.add(library);
   }
 
   @Override

@@ -126,6 +126,10 @@ final class Descriptor {
     }
   }
 
+  @Nullable Loop home() {
+    return home;
+  }
+
   /** Ends a wait from outside the loops, and keeps any later one from being skipped into. */
   void wake(Readiness direction) {
     exceptional = true;

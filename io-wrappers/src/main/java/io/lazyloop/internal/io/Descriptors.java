@@ -1,5 +1,7 @@
 package io.lazyloop.internal.io;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
@@ -50,6 +52,24 @@ final class Descriptors {
     if (found != null) {
       found.close(false);
     }
+  }
+
+  /** Every open descriptor that a green thread has used. */
+  List<Descriptor> all() {
+    List<Descriptor> open = new ArrayList<>();
+    for (int index = 0; index < groups.length(); index++) {
+      var group = groups.get(index);
+      for (int inGroup = 0; group != null && inGroup < group.length(); inGroup++) {
+        var page = group.get(inGroup);
+        for (int slot = 0; page != null && slot < page.length(); slot++) {
+          Descriptor descriptor = page.get(slot);
+          if (descriptor != null && !descriptor.closed) {
+            open.add(descriptor);
+          }
+        }
+      }
+    }
+    return open;
   }
 
   private static <T extends @Nullable Object> AtomicReferenceArray<T> child(

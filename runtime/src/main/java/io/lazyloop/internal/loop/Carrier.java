@@ -38,6 +38,12 @@ public final class Carrier extends Thread {
   /** Counts the slices run as a spare. Written by this thread. */
   volatile int spareSlice;
 
+  /** When the last of those began. Written by this thread, for the lookout. */
+  volatile long spareSliceStartNanos = System.nanoTime();
+
+  /** When the slice began in which it was last relieved. Written by the watchdog, likewise. */
+  volatile long relievedSliceStartNanos = spareSliceStartNanos;
+
   /** Watchdog. The {@code spareSlice} in which it found this carrier blocked. */
   int blockedSlice = -1;
 
@@ -84,6 +90,7 @@ public final class Carrier extends Thread {
     }
     shift.assign(assigned);
     LockSupport.unpark(this);
+    scheduler.relief.lookout.alert();
   }
 
   @Override
@@ -96,6 +103,7 @@ public final class Carrier extends Thread {
       if (assigned != null) {
         serve(assigned);
         scheduler.relief.lastProgressNanos = System.nanoTime();
+        scheduler.relief.lookout.alert();
       }
       if (assigned == null || !scheduler.relief.shouldRest()) {
         serveLongRunners();
@@ -138,9 +146,10 @@ public final class Carrier extends Thread {
   private void serveLongRunners() {
     Relief relief = scheduler.relief;
     for (Runnable taken; (taken = relief.takeLongRunner()) != null; ) {
+      long start = System.nanoTime();
+      spareSliceStartNanos = start;
       task = taken;
       spareSlice++;
-      long start = System.nanoTime();
       runTask();
       if (relief.spareSliceEnded(taken, start) && relief.shouldRest()) {
         return;

@@ -84,6 +84,10 @@ public final class LoopLoad {
     return since != 0 && now - since > WINDOW_NANOS ? 0 : busyPercent;
   }
 
+  public long uptimeNanos(long now) {
+    return now - createdNanos;
+  }
+
   /** How long the loop has been awake in all. */
   public long busyNanos(long now) {
     long since = asleepSinceNanos;

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * rest.
  */
 public final class Relief {
+  public final Lookout lookout;
   final Spares spares;
   final KnownLongRunners known = new KnownLongRunners();
   final long stallNanos;
@@ -36,6 +37,7 @@ public final class Relief {
 
   Relief(Scheduler scheduler, Settings settings) {
     spares = new Spares(scheduler);
+    lookout = new Lookout(spares.group());
     stallNanos = settings.stallNanos();
     loops = settings.loops();
     lastProgressNanos = System.nanoTime() - Timer.MAX_DELAY_NANOS;
@@ -98,6 +100,7 @@ public final class Relief {
     }
     known.add(task, now);
     lastProgressNanos = now;
+    lookout.alert();
     return true;
   }
 

@@ -140,6 +140,7 @@ final class Watchdog extends Thread {
       return;
     }
     loop.counters().reliefs++;
+    stuck.relievedSliceStartNanos = loop.sliceStartNanos;
     spare.assign(loop);
     growth.relieved(stuck, stall);
     if (task != null && stall != Stall.PINNED) {

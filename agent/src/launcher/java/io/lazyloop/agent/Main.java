@@ -1,0 +1,85 @@
+package io.lazyloop.agent;
+
+import java.lang.reflect.InvocationTargetException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+
+/** {@code java -jar lazyloop.jar}. Compiled for Java 8, so that an older JVM gets an answer. */
+public final class Main {
+  private static final int FAILED = 1;
+  private static final int MISUSED = 2;
+
+  private static final String USAGE =
+      String.join(
+          System.lineSeparator(),
+          "Usage: java -javaagent:lazyloop.jar[=OPTION=VALUE,...] ...   run a program on the loops",
+          "       java -jar lazyloop.jar check      say whether this JDK and kernel are served",
+          "       java -jar lazyloop.jar top PID    show a running JVM, until Ctrl-C",
+          "           --once                        print one interval, and end",
+          "           --interval SECONDS            from 0.1 to 10 (default: 1)",
+          "       java -jar lazyloop.jar --version");
+
+  private Main() {}
+
+  public static void main(String[] arguments) throws Throwable {
+    try {
+      System.exit(run(Arrays.asList(arguments)));
+    } catch (IllegalArgumentException misuse) {
+      System.err.println("lazyloop: " + Options.oneLine(String.valueOf(misuse.getMessage())));
+      System.err.println(USAGE);
+      System.exit(MISUSED);
+    } catch (UnsupportedOperationException impossible) {
+      System.err.println("lazyloop: " + Options.oneLine(String.valueOf(impossible.getMessage())));
+      System.exit(FAILED);
+    }
+  }
+
+  private static int run(List<String> arguments) throws Throwable {
+    if (arguments.isEmpty()) {
+      throw new IllegalArgumentException("name a command");
+    }
+    String command = arguments.get(0);
+    List<String> rest = arguments.subList(1, arguments.size());
+    if (command.equals("help") || arguments.contains("--help") || arguments.contains("-h")) {
+      System.out.println(USAGE);
+      return 0;
+    }
+    switch (command) {
+      case "--version":
+        System.out.println("lazyloop " + Main.class.getPackage().getImplementationVersion());
+        return 0;
+      case "check":
+        if (!rest.isEmpty()) {
+          throw new IllegalArgumentException("check takes no arguments");
+        }
+        return tool(
+            "Check", Map.class, Options.resolve(null, System.getProperties(), System.getenv()));
+      case "top":
+        return tool("Top", List.class, rest);
+      default:
+        throw new IllegalArgumentException("unknown command '" + command + "'");
+    }
+  }
+
+  private static int tool(String name, Class<?> type, Object argument) throws Throwable {
+    String jdk = System.getProperty("java.specification.version");
+    if (!jdk.equals(Premain.SERVED_JDK)) {
+      throw new UnsupportedOperationException(
+          "not served: it needs JDK "
+              + Premain.SERVED_JDK
+              + ", and this is "
+              + jdk
+              + ", in "
+              + System.getProperty("java.home"));
+    }
+    try {
+      return (Integer)
+          Class.forName("io.lazyloop.agent.tool." + name)
+              .getMethod("run", type)
+              .invoke(null, argument);
+    } catch (InvocationTargetException failed) {
+      throw failed.getCause();
+    }
+  }
+}

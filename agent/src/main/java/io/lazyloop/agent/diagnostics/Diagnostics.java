@@ -1,0 +1,124 @@
+package io.lazyloop.agent.diagnostics;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.lazyloop.internal.io.Backend;
+import io.lazyloop.internal.io.Io;
+import io.lazyloop.internal.loop.Lookout;
+import java.lang.reflect.Field;
+import java.util.List;
+import java.util.Properties;
+import jdk.internal.misc.Unsafe;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The handlers of the hooks in the JDK's own tools. This is all of the package that start-up loads,
+ * and it names no type outside {@code java.base}: the application must be the first to touch
+ * logging, JMX and JFR, and a linked runtime may lack them.
+ */
+public final class Diagnostics implements Lookout.Duty {
+  /** Written by {@link SocketTally}. It stands here so that no request has to load that class. */
+  static volatile boolean tallying;
+
+  private final String report;
+  private final long stallNanos;
+
+  /** The lookout's. */
+  private @Nullable StallSampler sampler;
+
+  private Diagnostics(String report, long stallNanos) {
+    this.report = report;
+    this.stallNanos = stallNanos;
+  }
+
+  /**
+   * Starts to watch for stalls, and catches up with what an earlier agent has started.
+   *
+   * @param report the value of the option {@code stall-report}
+   * @param hooked the hooked classes that are loaded
+   */
+  public static void start(String report, long stallNanos, List<Class<?>> hooked)
+      throws NoSuchFieldException {
+    Io.scheduler().relief().lookout.assign(new Diagnostics(report, stallNanos));
+    for (Class<?> type : hooked) {
+      if (type.getName().equals("java.lang.management.ManagementFactory")) {
+        Object server = staticValue(type, "platformMBeanServer");
+        if (server != null) {
+          serverCreated(server);
+        }
+      } else if (type.getName().equals("jdk.jfr.FlightRecorder")
+          && staticValue(type, "platformRecorder") != null) {
+        recorderCreated();
+      }
+    }
+  }
+
+  private static @Nullable Object staticValue(Class<?> type, String name)
+      throws NoSuchFieldException {
+    Unsafe unsafe = Unsafe.getUnsafe();
+    Field field = type.getDeclaredField(name);
+    return unsafe.getReferenceVolatile(
+        unsafe.staticFieldBase(field), unsafe.staticFieldOffset(field));
+  }
+
+  @Override
+  public long look() {
+    if (sampler == null) {
+      sampler = new StallSampler(new StallLog(report), stallNanos);
+    }
+    return sampler.look();
+  }
+
+  public static void serverCreated(Object server) {
+    RuntimeBean.registerOnce(server);
+  }
+
+  public static void recorderCreated() {
+    FlightEvents.registerOnce();
+  }
+
+  /** What {@code top} reads, through the attach mechanism's socket file. */
+  public static Properties agentProperties(Properties stock) {
+    return Readings.forTop(stock);
+  }
+
+  public static byte[] describeScheduler() {
+    return JcmdText.scheduler().getBytes(UTF_8);
+  }
+
+  public static byte @Nullable [] describePollers() {
+    return Io.backend() == Backend.JDK ? null : JcmdText.pollers().getBytes(UTF_8);
+  }
+
+  public static int parallelism() {
+    return Io.scheduler().loopCount();
+  }
+
+  /** Leaves a size that is illegal anyway to the JDK's own check. */
+  public static boolean setParallelism(int size) {
+    if (size > 0 && size <= Short.MAX_VALUE && size != parallelism()) {
+      throw new UnsupportedOperationException(
+          "lazyloop cannot change its " + parallelism() + " loops: start it with loops=" + size);
+    }
+    return size == parallelism();
+  }
+
+  public static int poolSize() {
+    return Readings.carriers().threads();
+  }
+
+  public static int mounted() {
+    return Readings.carriers().mounted();
+  }
+
+  public static long queued() {
+    return Readings.queued();
+  }
+
+  /** A read or a write on a socket, by any thread. */
+  public static void socketOperation() {
+    if (tallying) {
+      SocketTally.count();
+    }
+  }
+}

@@ -1,0 +1,30 @@
+package io.lazyloop.agent.diagnostics;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.WeakHashMap;
+import java.util.function.Supplier;
+
+/** The copies of the library in this JVM that have made a lane or a pool. */
+public final class Libraries {
+  /** Guarded by itself. Weak, so that an application's class loader can be collected. */
+  private static final Set<Supplier<Map<String, String>>> SOURCES =
+      Collections.newSetFromMap(new WeakHashMap<>());
+
+  private Libraries() {}
+
+  public static void add(Supplier<Map<String, String>> source) {
+    synchronized (SOURCES) {
+      SOURCES.add(source);
+    }
+  }
+
+  static List<Supplier<Map<String, String>>> all() {
+    synchronized (SOURCES) {
+      return new ArrayList<>(SOURCES);
+    }
+  }
+}

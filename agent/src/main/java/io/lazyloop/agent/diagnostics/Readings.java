@@ -1,0 +1,116 @@
+package io.lazyloop.agent.diagnostics;
+
+import static java.util.Comparator.comparing;
+
+import io.lazyloop.LaneStats;
+import io.lazyloop.OffloadPool;
+import io.lazyloop.internal.FlatRecords;
+import io.lazyloop.internal.LibraryStats;
+import io.lazyloop.internal.io.Io;
+import io.lazyloop.internal.loop.CarrierView;
+import io.lazyloop.internal.loop.Loop;
+import io.lazyloop.internal.loop.LoopCounters;
+import io.lazyloop.internal.threads.ThreadCensus;
+import io.lazyloop.metrics.CarrierStats;
+import io.lazyloop.metrics.LoopStats;
+import io.lazyloop.metrics.ThreadCount;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Properties;
+
+/** Reads the counters. Any thread may, and the loops do not notice. */
+final class Readings {
+  private Readings() {}
+
+  static List<LoopStats> loops() {
+    List<LoopStats> loops = new ArrayList<>();
+    for (int index = 0; index < Io.scheduler().loopCount(); index++) {
+      Loop loop = Io.scheduler().loop(index);
+      LoopCounters counters = loop.counters();
+      long now = System.nanoTime();
+      loops.add(
+          new LoopStats(
+              index,
+              loop.load().uptimeNanos(now),
+              loop.load().busyNanos(now),
+              loop.queueDepth(),
+              loop.timerCount(),
+              loop.slices(),
+              counters.polls,
+              counters.events,
+              counters.batched,
+              counters.steals,
+              counters.reliefs,
+              counters.delaySamples,
+              counters.delayNanos));
+    }
+    return loops;
+  }
+
+  static CarrierStats carriers() {
+    List<CarrierView> carriers = CarrierView.all(Io.scheduler());
+    int mounted = 0;
+    int stalled = 0;
+    for (CarrierView carrier : carriers) {
+      if (carrier.isInSlice()) {
+        mounted++;
+        stalled += carrier.isOffLoop() ? 1 : 0;
+      }
+    }
+    return new CarrierStats(
+        carriers.size(), mounted, stalled, Io.scheduler().relief().longRunnersWaiting());
+  }
+
+  /** The tasks that wait for a loop or for a spare carrier. */
+  static long queued() {
+    return loops().stream().mapToLong(LoopStats::queued).sum()
+        + Io.scheduler().relief().longRunnersWaiting();
+  }
+
+  /** The lanes and pools of every copy of the library, by name. */
+  static LibraryStats library() {
+    List<LaneStats> lanes = new ArrayList<>();
+    List<OffloadPool.Stats> pools = new ArrayList<>();
+    for (var source : Libraries.all()) {
+      LibraryStats copy = LibraryStats.from(source.get());
+      lanes.addAll(copy.lanes());
+      pools.addAll(copy.pools());
+    }
+    lanes.sort(comparing(LaneStats::name));
+    pools.sort(comparing(OffloadPool.Stats::name));
+    return new LibraryStats(lanes, pools);
+  }
+
+  static List<ThreadCount> threadCounts() {
+    List<ThreadCount> counts = new ArrayList<>();
+    counts.add(new ThreadCount("green", ThreadCensus.green()));
+    ThreadCensus.stayed()
+        .forEach(
+            (why, count) -> counts.add(new ThreadCount("platform: " + why.description(), count)));
+    counts.removeIf(count -> count.started() == 0);
+    return counts;
+  }
+
+  /** A copy of the JVM's agent properties, with a snapshot among them. */
+  static Properties forTop(Properties stock) {
+    SocketTally.watch();
+    LibraryStats library = library();
+    Snapshot snapshot =
+        new Snapshot(
+            Io.backend().optionName(),
+            loops(),
+            carriers(),
+            library.lanes(),
+            library.pools(),
+            StallSites.ALL.worstFirst(),
+            threadCounts(),
+            SocketTally.onLoops(),
+            SocketTally.offLoops());
+    Properties all = new Properties();
+    for (String name : stock.stringPropertyNames()) {
+      all.setProperty(name, stock.getProperty(name));
+    }
+    all.putAll(FlatRecords.write(Snapshot.PREFIX, snapshot));
+    return all;
+  }
+}

@@ -1,0 +1,225 @@
+package io.lazyloop.agent.tool;
+
+import static java.util.Comparator.comparingLong;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.summingLong;
+
+import io.lazyloop.LaneStats;
+import io.lazyloop.OffloadPool;
+import io.lazyloop.agent.diagnostics.Snapshot;
+import io.lazyloop.agent.diagnostics.Text;
+import io.lazyloop.metrics.CarrierStats;
+import io.lazyloop.metrics.LoopStats;
+import io.lazyloop.metrics.StallSite;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.ToLongFunction;
+
+/** What {@code top} says of one interval. */
+final class Page {
+  private static final int MAX_STALL_SITES = 10;
+
+  private final long pid;
+  private final Snapshot before;
+  private final Snapshot after;
+  private final double elapsedNanos;
+  private final long cpuNanos;
+
+  Page(long pid, Target.Reading first, Target.Reading second) {
+    this.pid = pid;
+    before = first.snapshot();
+    after = second.snapshot();
+    elapsedNanos = after.loops().getFirst().uptimeNanos() - before.loops().getFirst().uptimeNanos();
+    cpuNanos = second.cpuNanos() - first.cpuNanos();
+  }
+
+  /** Shortens the longest tables until the page fits. */
+  List<String> lines(int height) {
+    List<Table> tables = List.of(loops(), stallSites(), lanes(), pools(), threadCounts());
+    for (int maxRows = height; ; maxRows--) {
+      List<String> lines = summary();
+      for (Table table : tables) {
+        lines.addAll(table.lines(maxRows));
+      }
+      if (lines.size() <= height || maxRows <= 1) {
+        return lines.subList(0, Math.min(height, lines.size()));
+      }
+    }
+  }
+
+  private List<String> summary() {
+    CarrierStats carriers = after.carriers();
+    long onLoops = after.socketOperationsOnLoops() - before.socketOperationsOnLoops();
+    long offLoops = after.socketOperationsOffLoops() - before.socketOperationsOffLoops();
+    List<String> lines = new ArrayList<>();
+    lines.add(
+        format(
+            "pid %d, backend %s, CPU %s of one core",
+            pid, Text.oneLine(after.backend()), percent(cpuNanos / elapsedNanos)));
+    lines.add(
+        format(
+            "Carriers: %d, of which %d mounted and %d stalled; %d long runners queued",
+            carriers.threads(),
+            carriers.mounted(),
+            carriers.stalled(),
+            carriers.longRunnersQueued()));
+    if (onLoops + offLoops == 0) {
+      lines.add("Socket I/O: none in this interval; put the program under load");
+      return lines;
+    }
+    double share = onLoops / (double) (onLoops + offLoops);
+    lines.add(
+        format(
+            "Socket I/O: %s on the loops (%s/s), %s on platform threads (%s/s)",
+            percent(share), rate(onLoops), percent(1 - share), rate(offLoops)));
+    lines.add(
+        share >= 0.9
+            ? "Nearly all of it can gain."
+            : "Only the part on the loops can gain: use virtual threads, or try threads=all.");
+    return lines;
+  }
+
+  private Table loops() {
+    Table table =
+        new Table(
+            0,
+            "LOOP",
+            "BUSY",
+            "QUEUED",
+            "DELAY",
+            "TIMERS",
+            "SLICES/s",
+            "POLLS/s",
+            "STEALS/s",
+            "RELIEFS/s");
+    for (LoopStats loop : after.loops()) {
+      LoopStats old = before.loops().get(loop.index());
+      table.add(
+          loop.index(),
+          percent(loop.utilisationSince(old)),
+          loop.queued(),
+          time(loop.delayNanosSince(old)),
+          loop.timers(),
+          rate(loop.slices() - old.slices()),
+          rate(loop.polls() - old.polls()),
+          rate(loop.steals() - old.steals()),
+          rate(loop.reliefs() - old.reliefs()));
+    }
+    return table;
+  }
+
+  /** Those of this interval first, and among equals the worst since the start. */
+  private Table stallSites() {
+    Function<StallSite, String> key = site -> site.kind() + site.frame();
+    Map<String, Long> recent = growth(Snapshot::stallSites, key, StallSite::totalNanos);
+    ToLongFunction<StallSite> recentNanos = site -> recent.getOrDefault(key.apply(site), 0L);
+    Table table = new Table(5, "NOW", "TOTAL", "LONGEST", "STALLS", "KIND", "SITE");
+    after.stallSites().stream()
+        .sorted(comparingLong(recentNanos).reversed())
+        .limit(MAX_STALL_SITES)
+        .forEach(
+            site ->
+                table.add(
+                    time(recentNanos.applyAsLong(site)),
+                    time(site.totalNanos()),
+                    time(site.longestNanos()),
+                    site.stalls(),
+                    site.kind(),
+                    site.frame().replaceFirst("^([a-z][a-z0-9_]*\\.)+(?=[A-Z])", "")));
+    return table;
+  }
+
+  private Table lanes() {
+    Named<LaneStats> lanes = new Named<>(Snapshot::lanes, LaneStats::name);
+    return lanes.table(
+        List.of(
+            "LANE", "RUNNING", "LIMIT", "QUEUED", "WAITING", "DONE/s", "REJECTED/s", "EXPIRED/s"),
+        List.of(LaneStats::running, LaneStats::limit, LaneStats::queued, LaneStats::waiting),
+        List.of(lane -> lane.completed() + lane.failed(), LaneStats::rejected, LaneStats::expired));
+  }
+
+  private Table pools() {
+    Named<OffloadPool.Stats> pools = new Named<>(Snapshot::pools, OffloadPool.Stats::name);
+    return pools.table(
+        List.of("POOL", "RUNNING", "WORKERS", "QUEUED", "WAITING", "DONE/s", "FULL/s"),
+        List.of(
+            OffloadPool.Stats::running,
+            OffloadPool.Stats::workers,
+            OffloadPool.Stats::queued,
+            OffloadPool.Stats::waiting),
+        List.of(pool -> pool.succeeded() + pool.failed(), OffloadPool.Stats::fullPosts));
+  }
+
+  private Table threadCounts() {
+    Table table = new Table(1, "STARTED", "PLATFORM THREADS, AND WHAT THEY BECAME");
+    after.threadCounts().forEach(count -> table.add(count.started(), count.outcome()));
+    return table;
+  }
+
+  /** Lanes or pools. Those of one name cannot be told apart, so they share a row. */
+  private final class Named<T> {
+    private final Function<Snapshot, List<T>> members;
+    private final Function<T, String> name;
+
+    Named(Function<Snapshot, List<T>> members, Function<T, String> name) {
+      this.members = members;
+      this.name = name;
+    }
+
+    Table table(
+        List<String> headings, List<ToLongFunction<T>> levels, List<ToLongFunction<T>> counts) {
+      Map<String, List<Object>> rows = new TreeMap<>();
+      for (ToLongFunction<T> level : levels) {
+        sums(members.apply(after), name, level).forEach((key, sum) -> row(rows, key).add(sum));
+      }
+      for (ToLongFunction<T> count : counts) {
+        growth(members, name, count).forEach((key, grown) -> row(rows, key).add(rate(grown)));
+      }
+      Table table = new Table(0, headings.toArray());
+      rows.values().forEach(row -> table.add(row.toArray()));
+      return table;
+    }
+
+    private static List<Object> row(Map<String, List<Object>> rows, String name) {
+      return rows.computeIfAbsent(name, _ -> new ArrayList<>(List.of(name)));
+    }
+  }
+
+  private <T> Map<String, Long> growth(
+      Function<Snapshot, List<T>> members, Function<T, String> name, ToLongFunction<T> count) {
+    Map<String, Long> old = sums(members.apply(before), name, count);
+    Map<String, Long> grown = sums(members.apply(after), name, count);
+    grown.replaceAll((key, sum) -> Math.max(0, sum - old.getOrDefault(key, 0L)));
+    return grown;
+  }
+
+  private static <T> Map<String, Long> sums(
+      List<T> members, Function<T, String> name, ToLongFunction<T> figure) {
+    return members.stream().collect(groupingBy(name, TreeMap::new, summingLong(figure)));
+  }
+
+  private String rate(long count) {
+    double perSecond = count * 1e9 / elapsedNanos;
+    return count > 0 && perSecond < 1 ? format("%.1f", perSecond) : format("%.0f", perSecond);
+  }
+
+  private static String percent(double share) {
+    return Math.round(100 * share) + "%";
+  }
+
+  private static String time(long nanos) {
+    if (nanos < 1_000_000) {
+      return nanos == 0 ? "-" : nanos / 1000 + "us";
+    }
+    return nanos < 1_000_000_000 ? nanos / 1_000_000 + "ms" : format("%.1fs", nanos / 1e9);
+  }
+
+  @SuppressWarnings("AnnotateFormatMethod") // the annotation would be a dependency
+  private static String format(String format, Object... values) {
+    return String.format(Locale.ROOT, format, values);
+  }
+}

@@ -1,0 +1,81 @@
+package io.lazyloop.diagnostics;
+
+import static io.lazyloop.diagnostics.Jvm.lazyloop;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+
+class CommandLineIT {
+  private static void assertFails(Jvm.Result result, int status, String message) {
+    assertThat(result.output()).contains(message).doesNotContain("Exception");
+    assertThat(result.status()).isEqualTo(status);
+  }
+
+  @Test
+  void checkNamesTheBackend() throws Exception {
+    assertThat(lazyloop("check").succeeded()).containsPattern("Served, by (io_uring|epoll|jdk): ");
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void checkSaysWhyABackendIsRefused() throws Exception {
+    Jvm.Result result =
+        Jvm.run(Jvm.tool("java"), "-Dlazyloop.backend=kqueue", "-jar", Jvm.JAR, "check");
+    assertFails(result, 1, "backend=kqueue cannot load: ");
+  }
+
+  @Test
+  void misuseGetsTheUsage() throws Exception {
+    assertFails(lazyloop("tpo"), 2, "unknown command 'tpo'");
+    assertFails(lazyloop("top"), 2, "top needs a process id");
+    assertFails(lazyloop("top", "-1"), 2, "not '-1'");
+    assertFails(lazyloop("top", "--interval", "0"), 2, "bad interval '0'");
+  }
+
+  @Test
+  @EnabledOnOs({OS.LINUX, OS.MAC})
+  void topSendsNoSignalToAProcessThatIsNoJvm() throws Exception {
+    Process other = new ProcessBuilder("sh", "-c", "trap 'exit 3' QUIT; read line").start();
+    String pid = Long.toString(other.pid());
+    try {
+      assertFails(lazyloop("top", pid), 1, "it is not a JVM");
+      assertThat(other.isAlive()).isTrue();
+    } finally {
+      other.destroyForcibly().waitFor();
+    }
+    assertFails(lazyloop("top", pid), 1, "there is no process " + pid);
+  }
+
+  @Test
+  void topSaysThatAJvmHasNoAgent() throws Exception {
+    try (Jvm stock = new Jvm("server")) {
+      stock.await("ready");
+      assertFails(lazyloop("top", stock.pid()), 1, "does not run lazyloop");
+    }
+  }
+
+  @Test
+  void anOlderJavaGetsAnAnswer() throws Exception {
+    Path installed = Path.of("/usr/lib/jvm");
+    assumeTrue(Files.isDirectory(installed), "no other Java is installed");
+    Optional<Path> older;
+    try (Stream<Path> homes = Files.list(installed)) {
+      older =
+          homes
+              .filter(home -> home.getFileName().toString().matches(".*-(8|11|17|21)-.*"))
+              .map(home -> home.resolve("bin/java"))
+              .filter(Files::isExecutable)
+              .findFirst();
+    }
+    assumeTrue(older.isPresent(), "no older Java is installed");
+    assertFails(
+        Jvm.run(older.orElseThrow().toString(), "-jar", Jvm.JAR, "check"), 1, "it needs JDK 25");
+  }
+}

@@ -1,0 +1,245 @@
+package io.lazyloop.diagnostics;
+
+import io.lazyloop.Lane;
+import io.lazyloop.OffloadPool;
+import io.lazyloop.metrics.LazyloopMXBean;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.lang.ref.Reference;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import java.util.logging.LogManager;
+import javax.management.JMX;
+import javax.management.ObjectName;
+import jdk.jfr.FlightRecorder;
+import jdk.management.VirtualThreadSchedulerMXBean;
+
+/** What the child JVMs run. */
+final class Scenarios {
+  static final AtomicLong BEATS = new AtomicLong();
+
+  private Scenarios() {}
+
+  public static void main(String[] arguments) throws Exception {
+    Thread.ofPlatform().daemon().start(Scenarios::limitLife);
+    switch (arguments[0]) {
+      case "server" -> server();
+      case "beans" -> Beans.print();
+      case "monitored" -> {
+        Beans.printEventTypes();
+        Beans.print();
+      }
+      case "computing" -> green("odd\nname", () -> compute(1500)).join();
+      case "recorded" -> {
+        green("worker", () -> compute(1200)).join();
+        sleep(1000);
+      }
+      case "blocked" -> blocked();
+      case "pinned" -> pinned();
+      case "default" -> byDefault();
+      case "untouched" -> chooseManagerAfterStall();
+      case "debugged" -> debugged();
+      default -> throw new IllegalArgumentException(arguments[0]);
+    }
+  }
+
+  /** Ends a hang, and with it the test that reads this JVM's output. */
+  private static void limitLife() {
+    sleep(55_000);
+    Runtime.getRuntime().halt(99);
+  }
+
+  /** A lane, a pool, a stall, ten idle readers, and an exchange between the two kinds of thread. */
+  private static void server() throws Exception {
+    Lane lane = busyLane();
+    OffloadPool pool = OffloadPool.io("images").workers(3).build();
+    green("stuck", Pin::new);
+    ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
+    Socket[] clients = new Socket[11];
+    for (int index = 0; index < clients.length; index++) {
+      clients[index] = new Socket(listener.getInetAddress(), listener.getLocalPort());
+      Socket served = listener.accept();
+      green("reader-" + index, () -> echo(served));
+    }
+    System.out.println("ready");
+    try {
+      while (true) {
+        clients[0].getOutputStream().write(1);
+        clients[0].getInputStream().read();
+        sleep(1);
+      }
+    } finally {
+      Reference.reachabilityFence(new Object[] {lane, pool, clients});
+    }
+  }
+
+  private static Void echo(Socket socket) throws IOException {
+    for (int read; (read = socket.getInputStream().read()) >= 0; ) {
+      socket.getOutputStream().write(read);
+    }
+    return null;
+  }
+
+  /** Two tasks run for good, three are queued, and one is refused. */
+  private static Lane busyLane() throws InterruptedException {
+    Lane lane = Lane.builder("orders\033[2J").limit(2).queueCapacity(3).build();
+    CountDownLatch running = new CountDownLatch(2);
+    for (int posted = 1; ; posted++) {
+      if (!lane.tryExecute(
+          () -> {
+            running.countDown();
+            sleep(60_000);
+          })) {
+        return lane;
+      }
+      if (posted == 2) {
+        running.await();
+      }
+    }
+  }
+
+  private static void blocked() {
+    green("prompt", System.in::read);
+    sleep(1500);
+  }
+
+  /** Three threads pin for good, and then the lookout must end. */
+  private static void pinned() {
+    for (int index = 0; index < 3; index++) {
+      green("stuck", Pin::new);
+    }
+    sleep(1000);
+    while (Thread.getAllStackTraces().keySet().stream()
+        .anyMatch(thread -> thread.getName().equals("lazyloop-lookout"))) {
+      sleep(100);
+    }
+  }
+
+  private static void byDefault() throws InterruptedException {
+    green("prompt", System.in::read);
+    Thread worker = green("worker", () -> compute(5300));
+    sleep(100);
+    green("stuck", Pin::new);
+    worker.join();
+    sleep(1200);
+  }
+
+  private static void chooseManagerAfterStall() throws InterruptedException {
+    green("worker", () -> compute(1500)).join();
+    System.setProperty("java.util.logging.manager", Manager.class.getName());
+    System.out.println(LogManager.getLogManager().getClass().getSimpleName() + " is in charge");
+  }
+
+  private static void debugged() throws InterruptedException {
+    green("heart", Scenarios::beat);
+    green("debugged", () -> breakHere(42)).join();
+    System.out.println("resumed");
+  }
+
+  private static Void beat() {
+    while (true) {
+      sleep(5);
+      BEATS.incrementAndGet();
+    }
+  }
+
+  static int breakHere(int answer) {
+    sleep(1);
+    return answer;
+  }
+
+  static Void compute(long millis) {
+    long end = System.nanoTime() + millis * 1_000_000;
+    while (System.nanoTime() - end < 0) {
+      Thread.onSpinWait();
+    }
+    return null;
+  }
+
+  static Thread green(String name, Callable<?> work) {
+    return Thread.ofVirtual().name(name).start(new FutureTask<>(work));
+  }
+
+  static void sleep(long millis) {
+    try {
+      Thread.sleep(Duration.ofMillis(millis));
+    } catch (InterruptedException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  /**
+   * Its constructor parks for good inside a class loader that the JVM has called, and so pinned.
+   */
+  static final class Pin extends ClassLoader {
+    Pin() throws ClassNotFoundException {
+      Class.forName("Absent", false, this);
+    }
+
+    @Override
+    protected Class<?> loadClass(String name, boolean resolve) {
+      while (true) {
+        LockSupport.park();
+      }
+    }
+  }
+
+  /** Apart, so that the other scenarios load nothing of JMX. */
+  static final class Beans {
+    static void printEventTypes() {
+      FlightRecorder.getFlightRecorder()
+          .getEventTypes()
+          .forEach(type -> System.out.println(type.getName()));
+    }
+
+    static void print() throws Exception {
+      Lane lane = busyLane();
+      OffloadPool pool = OffloadPool.io("images").workers(3).build();
+      for (int index = 0; index < 3; index++) {
+        green("stuck", Pin::new);
+      }
+      var bean =
+          JMX.newMXBeanProxy(
+              ManagementFactory.getPlatformMBeanServer(),
+              new ObjectName(LazyloopMXBean.NAME),
+              LazyloopMXBean.class);
+      while (bean.getCarriers().stalled() != 3
+          || bean.getStallSites().stream()
+              .noneMatch(site -> site.kind().equals("pinned") && site.stalls() >= 3)) {
+        sleep(20);
+      }
+      System.out.println("lanes equal " + bean.getLanes().contains(lane.stats()));
+      System.out.println("pools equal " + bean.getPools().contains(pool.stats()));
+      System.out.println(
+          "reliefs " + bean.getLoops().stream().mapToLong(loop -> loop.reliefs()).sum());
+      System.out.println(bean.getStallSites());
+      System.out.println(bean.getThreadCounts());
+
+      var scheduler = ManagementFactory.getPlatformMXBean(VirtualThreadSchedulerMXBean.class);
+      System.out.println(scheduler);
+      scheduler.setParallelism(scheduler.getParallelism());
+      for (int size : new int[] {0, 5}) {
+        try {
+          scheduler.setParallelism(size);
+        } catch (RuntimeException refused) {
+          System.out.println(size + ": " + refused);
+        }
+      }
+      // Spares for threads that compute come slowly, so most of these must wait.
+      for (int index = 0; index < 50; index++) {
+        green("hog", () -> compute(5000));
+      }
+      System.out.println("queued " + scheduler.getQueuedVirtualThreadCount());
+    }
+  }
+
+  /** An application's own choice of log manager. */
+  public static final class Manager extends LogManager {}
+}

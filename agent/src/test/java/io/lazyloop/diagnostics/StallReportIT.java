@@ -1,0 +1,59 @@
+package io.lazyloop.diagnostics;
+
+import static io.lazyloop.diagnostics.Jvm.agent;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+
+class StallReportIT {
+  private static final String REPORT = "has kept its carrier for";
+  private static final String SOON = agent("stall-report=300ms");
+
+  private static String outputOf(String scenario, String... flags) throws Exception {
+    try (Jvm jvm = new Jvm(scenario, flags)) {
+      return jvm.output();
+    }
+  }
+
+  @Test
+  void aComputingThreadIsReportedOnceWithItsStackEvenWithoutLoggingOrJmx() throws Exception {
+    assertThat(outputOf("computing", SOON, "--limit-modules=java.base,java.instrument"))
+        .containsOnlyOnce(REPORT)
+        .containsPattern("\"odd name\" has kept its carrier for \\d{3,} ms, computing")
+        .contains("\tat io.lazyloop.diagnostics.Scenarios.compute(");
+  }
+
+  @Test
+  void aBlockedThreadIsReported() throws Exception {
+    assertThat(outputOf("blocked", SOON))
+        .containsOnlyOnce(REPORT)
+        .contains("ms, blocked", "FileInputStream.read");
+  }
+
+  @Test
+  void manyPinnedThreadsGiveOneReportAndLeaveNoThreadTicking() throws Exception {
+    assertThat(outputOf("pinned", SOON))
+        .containsOnlyOnce(REPORT)
+        .contains("ms, pinned", "Scenarios$Pin.loadClass");
+  }
+
+  @Test
+  void byDefaultComputingAndWaitingForInputAreNoCauseForAWarning() throws Exception {
+    assertThat(outputOf("default", agent(""))).containsOnlyOnce(REPORT).contains("\"stuck\"");
+  }
+
+  @Test
+  void reportsCanBeSwitchedOff() throws Exception {
+    assertThat(outputOf("computing", agent("stall-report=off"))).isEmpty();
+  }
+
+  @Test
+  void aReportLeavesLoggingJmxAndJfrToTheApplication() throws Exception {
+    assertThat(outputOf("untouched", SOON, "-Xlog:class+load"))
+        .contains(REPORT, "Manager is in charge")
+        .doesNotContain(
+            "LogManager is in charge",
+            " javax.management.MBeanServerFactory ",
+            " jdk.jfr.FlightRecorder ");
+  }
+}
