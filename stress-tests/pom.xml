@@ -14,6 +14,8 @@
 
   <properties>
     <module.name>io.lazyloop.stress</module.name>
+    <!-- What the agent opens to the engine. jcstress needs the same in its -jvmArgs. -->
+    <argLine>--add-exports=java.base/jdk.internal.access=ALL-UNNAMED --add-exports=java.base/jdk.internal.misc=ALL-UNNAMED --enable-native-access=ALL-UNNAMED</argLine>
   </properties>
 
   <dependencies>

@@ -1,0 +1,105 @@
+package io.lazyloop.internal.loop;
+
+import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
+import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
+
+import java.util.concurrent.ThreadLocalRandom;
+import org.openjdk.jcstress.annotations.Actor;
+import org.openjdk.jcstress.annotations.Arbiter;
+import org.openjdk.jcstress.annotations.JCStressTest;
+import org.openjdk.jcstress.annotations.Outcome;
+import org.openjdk.jcstress.annotations.State;
+import org.openjdk.jcstress.infra.results.ZZ_Result;
+
+/** The two uses of {@link Sleep}. */
+public final class SleepStress {
+  private SleepStress() {}
+
+  /** A loop goes to sleep as another thread posts it a task or a timer. */
+  @JCStressTest
+  @Outcome(id = "false, .*", expect = ACCEPTABLE, desc = "It saw the work, and did not wait.")
+  @Outcome(id = "true, true", expect = ACCEPTABLE, desc = "It waited, and was woken.")
+  @Outcome(expect = FORBIDDEN, desc = "It sleeps with work to do.")
+  @State
+  public static class LoopAgainstPost {
+    private final Race race = new Race();
+    private final boolean postsTimer = ThreadLocalRandom.current().nextBoolean();
+    private volatile boolean posted;
+    private volatile boolean woken;
+    private boolean waited;
+    private final Loop loop =
+        Loops.loop(
+            new QuietIo() {
+              @Override
+              public void collect(long timeoutNanos) {
+                waited = timeoutNanos != 0 && Race.await(() -> posted);
+              }
+
+              @Override
+              public void wake() {
+                woken = true;
+              }
+            });
+
+    @Actor
+    public void sleeper() {
+      race.start();
+      loop.sleep(LoopIo.FOREVER, 1);
+    }
+
+    @Actor
+    public void poster() {
+      race.start();
+      if (postsTimer) {
+        loop.timers.postLink(new Timer(loop.timers, () -> {}, 0));
+      } else {
+        loop.post(() -> {});
+      }
+      posted = true;
+    }
+
+    @Arbiter
+    public void check(ZZ_Result result) {
+      result.r1 = waited;
+      result.r2 = woken;
+    }
+  }
+
+  /** The watchdog goes to sleep as the only loop wakes for an event. */
+  @JCStressTest
+  @Outcome(id = "false, true", expect = ACCEPTABLE, desc = "It saw the loop awake.")
+  @Outcome(id = "true, true", expect = ACCEPTABLE, desc = "It slept, and the loop woke it.")
+  @Outcome(expect = FORBIDDEN, desc = "A loop runs unwatched.")
+  @State
+  public static class WatchdogAgainstWakingLoop {
+    private static final CarrierProbe PROBE = CarrierProbe.ofJvm();
+
+    private final Race race = new Race();
+    private final Scheduler scheduler =
+        Loops.scheduler(
+            new QuietIo() {
+              @Override
+              public void collect(long timeoutNanos) {
+                race.start();
+              }
+            });
+    private final Watchdog watchdog = new Watchdog(scheduler, PROBE);
+    private volatile boolean watching;
+
+    @Actor
+    public void watchdog(ZZ_Result result) {
+      race.start();
+      result.r1 = watchdog.sleep();
+      watching = true;
+    }
+
+    @Actor
+    public void loop(ZZ_Result result) {
+      scheduler.loop(0).sleep(LoopIo.FOREVER, 1);
+      result.r2 = Race.await(() -> watching);
+      if (!result.r2) {
+        scheduler.relief.alert();
+      }
+    }
+  }
+}
