@@ -26,6 +26,9 @@ public final class WaitStress {
 
   static {
     Io.install(Loops.scheduler(REACTOR), Backend.KQUEUE);
+    // A loop that watches nothing does not poll.
+    REACTOR.watch(new Descriptor(0, 0));
+    REACTOR.dispatch(Io.scheduler().loop(0));
   }
 
   private WaitStress() {}
@@ -96,6 +99,31 @@ public final class WaitStress {
       Race.jitter();
       open = false;
       Waits.stop(fd, POLLIN);
+    }
+  }
+
+  /** A loop that watches nothing parks, just as it is given its first descriptor. */
+  @JCStressTest
+  @Outcome(id = "true", expect = ACCEPTABLE, desc = "It came back, and can poll.")
+  @Outcome(expect = FORBIDDEN, desc = "It is parked where no event can wake it.")
+  @State
+  public static class FirstDescriptorAgainstPark {
+    private final Race race = new Race();
+    private final Reactor reactor = new Reactor(POLLER, null, Waits.DESCRIPTORS);
+    private final Descriptor descriptor = new Descriptor(0, 0);
+
+    @Actor
+    public void loop(Z_Result result) {
+      race.start();
+      long start = System.nanoTime();
+      reactor.collect(Race.patienceNanos());
+      result.r1 = !Race.ranOut(start);
+    }
+
+    @Actor
+    public void waiter() {
+      race.start();
+      reactor.watch(descriptor);
     }
   }
 

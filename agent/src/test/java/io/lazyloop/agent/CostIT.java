@@ -1,0 +1,83 @@
+package io.lazyloop.agent;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What the agent's I/O costs in system calls and in threads: counts, never times. */
+@EnabledOnOs(OS.LINUX)
+class CostIT {
+  /** A long threshold, or a slow machine would bring relief, with threads and calls of its own. */
+  private static final String NO_RELIEF = "strict=true,loops=1,stall=10s";
+
+  @Test
+  void aRequestCostsAReceiveASendAndAtMostAPoll(@TempDir Path folder) throws Exception {
+    Path trace = folder.resolve("trace");
+    assumeTrue(canTrace(), "strace is not installed, or may not trace");
+    assertThat(
+            Launch.withAgent(NO_RELIEF)
+                .under("strace", "-f", "-qq", "-o", trace.toString())
+                .probe("requests")
+                .quietly())
+        .isEqualTo(Integer.toString(Probes.REQUESTS));
+
+    // Each line is a thread's number and a call. The client is the thread that sets the marks.
+    List<String> lines =
+        Files.readAllLines(trace).stream()
+            .dropWhile(line -> !line.contains("begin-of-requests"))
+            .takeWhile(line -> !line.contains("end-of-requests"))
+            .filter(line -> line.matches("\\d+ +\\w+\\(.*"))
+            .toList();
+    Map<String, List<String>> callsByThread =
+        lines.stream()
+            .map(line -> line.split("[ (]+", 3))
+            .collect(
+                Collectors.groupingBy(
+                    words -> words[0], Collectors.mapping(words -> words[1], Collectors.toList())));
+    callsByThread.remove(lines.getFirst().split(" ", 2)[0]);
+    Map<String, Long> carrier =
+        callsByThread.values().stream().max(Comparator.comparing(List::size)).orElseThrow().stream()
+            .collect(
+                Collectors.groupingBy(
+                    call -> call.replaceAll("epoll_pwait2?", "poll"), Collectors.counting()));
+
+    long requests = Probes.REQUESTS;
+    long slack = requests / 20;
+    assertThat(carrier.remove("recvfrom")).isBetween(requests - 1, requests + slack);
+    assertThat(carrier.remove("sendto")).isBetween(requests - 1, requests + 1);
+    assertThat(carrier.remove("poll")).isLessThan(requests + slack);
+    // The JVM's own: its locks and, on some machines, its clock.
+    carrier.keySet().removeAll(List.of("futex", "clock_gettime", "sched_yield"));
+    assertThat(carrier.values().stream().mapToLong(Long::longValue).sum())
+        .as("%s", carrier)
+        .isLessThan(slack);
+  }
+
+  private static boolean canTrace() throws InterruptedException {
+    try {
+      return new ProcessBuilder("strace", "-o", "/dev/null", "true").start().waitFor() == 0;
+    } catch (IOException notInstalled) {
+      return false;
+    }
+  }
+
+  @Test
+  void aThousandDirectReadsNeedNoMoreThreadsThanTen() throws Exception {
+    Launch.Ended ended = Launch.withAgent(NO_RELIEF + ",backend=io_uring").probe("directReads");
+    assumeTrue(!ended.err().contains("backend=io_uring cannot load"), ended.err());
+    assumeTrue(!ended.quietly().equals("unsupported"), "this file system has no direct I/O");
+    String[] threads = ended.quietly().split(" ", 2);
+    assertThat(Integer.parseInt(threads[1])).isLessThanOrEqualTo(Integer.parseInt(threads[0]));
+  }
+}

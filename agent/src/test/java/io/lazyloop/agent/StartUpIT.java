@@ -1,0 +1,150 @@
+package io.lazyloop.agent;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.abort;
+
+import java.io.IOException;
+import java.lang.classfile.ClassFile;
+import java.lang.classfile.ClassTransform;
+import java.lang.classfile.MethodModel;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.Provider;
+import java.security.SecureRandomSpi;
+import java.util.Arrays;
+import java.util.stream.Stream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The packaged agent gets in, or stays out, without disturbing the application. */
+class StartUpIT {
+  @TempDir Path folder;
+
+  @Test
+  void itWorksSilentlyUnderAnyNameAndTheFirstOfTwoCounts() throws Exception {
+    Path copy = Files.createDirectory(folder.resolve("my tools #1 (100%)")).resolve("an agent.bin");
+    Files.copy(Launch.JAR, copy);
+    Launch twice = new Launch().agent(copy, "loops=3").agent(Launch.JAR, "loops=4");
+    assertThat(twice.probe("loops").quietly()).isEqualTo("lazyloop 3");
+  }
+
+  @Test
+  void anOlderJdkRunsAsStockAfterOneLineUnlessStrict() throws Exception {
+    Path older = olderJdk();
+    Launch.Ended lenient = Launch.withAgent("").on(older).run(oldProgram());
+    assertThat(lenient.line()).contains("needs JDK 25", "runs as stock");
+    assertThat(lenient.out()).isEqualTo("ran");
+    assertThat(Launch.withAgent("strict=true").on(older).run(oldProgram()).refusal())
+        .contains("needs JDK 25", "strict=true");
+  }
+
+  private String oldProgram() throws IOException {
+    String source =
+        "class Old { public static void main(String[] a) { System.out.print(\"ran\"); } }";
+    return Files.writeString(folder.resolve("Old.java"), source).toString();
+  }
+
+  /** One that is installed beside this one, and can run a source file. */
+  private static Path olderJdk() throws IOException {
+    try (Stream<Path> homes = Files.list(Path.of(System.getProperty("java.home")).getParent())) {
+      for (Path home : homes.toList()) {
+        Path release = home.resolve("release");
+        if (Files.exists(release)
+            && Files.exists(home.resolve("bin/javac"))
+            && Files.readString(release).matches("(?s).*JAVA_VERSION=\"(1[1-9]|2[0-4])\\b.*")) {
+          return home;
+        }
+      }
+    }
+    return abort("no older JDK is installed");
+  }
+
+  @Test
+  void whereOneHookHasNoPlaceThereAreNone() throws Exception {
+    String resolver = "java/net/InetAddress$HostsFileResolver.class";
+    ClassFile files = ClassFile.of();
+    byte[] patched =
+        files.transformClass(
+            files.parse(Path.of(URI.create("jrt:/java.base/" + resolver))),
+            ClassTransform.dropping(
+                element ->
+                    element instanceof MethodModel method
+                        && method.methodName().equalsString("lookupByAddress")));
+    Files.createDirectories(folder.resolve(resolver).getParent());
+    Files.write(folder.resolve(resolver), patched);
+    String patch = "--patch-module=java.base=" + folder;
+
+    Launch.Ended lenient = Launch.withAgent("").flags(patch).probe("loops");
+    assertThat(lenient.line()).contains("lookupByAddress", "runs as stock");
+    assertThat(lenient.out().strip()).isEqualTo("stock");
+    assertThat(Launch.withAgent("strict=true").flags(patch).probe("loops").refusal())
+        .contains("lookupByAddress", "strict=true");
+  }
+
+  @Test
+  void nothingIsOpenedToTheApplication() throws Exception {
+    assertThat(Launch.withAgent("strict=true").probe("access").quietly())
+        .isEqualTo(new Launch().probe("access").quietly())
+        .endsWith("native false");
+    assertThat(Launch.withAgent("").probe("openEngine").quietly()).isEqualTo("[]");
+  }
+
+  @Test
+  void theApplicationKeepsItsOwnLibraries() throws Exception {
+    try (ZipFile jar = new ZipFile(Launch.JAR.toFile())) {
+      assertThat(jar.stream().map(ZipEntry::getName).filter(name -> name.endsWith(".class")))
+          .isNotEmpty()
+          .allMatch(name -> name.startsWith("io/lazyloop/agent/"));
+    }
+    assertThat(Launch.withAgent("loops=3").withLibraries().probe("libraries").quietly())
+        .isEqualTo("lazyloop 3");
+  }
+
+  @Test
+  void mainCanStillChooseIpv4() throws Exception {
+    assertThat(Launch.withAgent("strict=true").probe("ipv4").quietly()).isEqualTo("IPv4 only");
+  }
+
+  @Test
+  void aProviderInTheSecurityFileServesUuids() throws Exception {
+    Path security =
+        Files.writeString(
+            folder.resolve("java.security"),
+            "security.provider.1=" + Sevens.class.getName() + "\nsecurity.provider.2=SUN\n");
+    assertThat(
+            Launch.withAgent("strict=true")
+                .flags("-Djava.security.properties=" + security)
+                .probe("uuid")
+                .quietly())
+        .isEqualTo("77777777-7777-4777-b777-777777777777");
+  }
+
+  public static final class Sevens extends Provider {
+    private static final long serialVersionUID = 1;
+
+    public Sevens() {
+      super("Sevens", "1", "takes the name of the JDK's own generator");
+      put("SecureRandom.NativePRNG", Generator.class.getName());
+    }
+
+    public static final class Generator extends SecureRandomSpi {
+      private static final long serialVersionUID = 1;
+
+      @Override
+      protected void engineNextBytes(byte[] bytes) {
+        Arrays.fill(bytes, (byte) 0x77);
+      }
+
+      @Override
+      protected byte[] engineGenerateSeed(int length) {
+        throw new UnsupportedOperationException();
+      }
+
+      @Override
+      protected void engineSetSeed(byte[] seed) {}
+    }
+  }
+}

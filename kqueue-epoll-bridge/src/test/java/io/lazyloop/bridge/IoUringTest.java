@@ -1,0 +1,113 @@
+package io.lazyloop.bridge;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.abort;
+
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Random;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+
+@EnabledOnOs(OS.LINUX)
+class IoUringTest extends KernelFixture {
+  private IoUring ring;
+
+  @BeforeEach
+  void openRing() {
+    try {
+      ring = IoUring.open(4);
+    } catch (UnsupportedOperationException refused) {
+      abort(refused.getMessage());
+    }
+  }
+
+  @AfterEach
+  void closeRing() {
+    if (ring != null) {
+      ring.close();
+    }
+  }
+
+  @Test
+  void socketRequestsEndWithinTheCallThatSubmitsThem() throws IOException {
+    ring.receive(socket, buffer, 16, 1);
+    assertThat(ring.submit(0)).isEqualTo(1);
+    assertThat(completions()).isEqualTo(Map.of(1, -LinuxAbi.EAGAIN));
+    peerSends("ping!");
+    ring.send(socket, put("....pong") + 4, 4, 2);
+    ring.receive(socket, buffer, 4, 3);
+    assertThat(ring.submit(0)).isEqualTo(2);
+    assertThat(completions()).isEqualTo(Map.of(2, 4, 3, 4));
+    assertThat(text(4)).isEqualTo("ping");
+    assertThat(peerReceives(4)).isEqualTo("pong");
+    assertThat(text(syscalls.receive(socket, buffer, 16)))
+        .as("what was not asked for")
+        .isEqualTo("!");
+  }
+
+  @Test
+  void aSendToAFullSocketIsNotLeftPending() {
+    do {
+      ring.send(socket, buffer, 4096, 0);
+      ring.submit(0);
+      assertThat(ring.next()).isTrue();
+    } while (ring.result() > 0);
+    assertThat(ring.result()).isEqualTo(-LinuxAbi.EAGAIN);
+  }
+
+  @Test
+  void filesAreWrittenSyncedAndReadAtAPosition() {
+    ring.write(file, put("far"), 3, 1L << 32, 1);
+    assertThat(await(1)).isEqualTo(Map.of(1, 3));
+    put("---");
+    ring.sync(file, false, 2);
+    ring.read(file, buffer, 16, 1L << 32, -1);
+    assertThat(await(2)).isEqualTo(Map.of(2, 0, -1, 3));
+    assertThat(text(3)).isEqualTo("far");
+    ring.read(-1, buffer, 1, 0, 4);
+    assertThat(await(1)).isEqualTo(Map.of(4, -EBADF));
+    assertThat(syscalls.position(file)).isZero();
+  }
+
+  @Test
+  void withdrawnRequestsNeverRunHoweverOftenTheRingWrapsAround() {
+    Random random = new Random(1);
+    for (int round = 0; round < 500; round++) {
+      Map<Integer, Integer> expected = new HashMap<>();
+      int count = 1 + random.nextInt(ring.capacity());
+      for (int index = 0; index < count; index++) {
+        int position = random.nextInt(11);
+        ring.read(file, buffer + 16 * index, 16, position, 10 * round + index);
+        expected.put(10 * round + index, 10 - position);
+      }
+      if (random.nextBoolean()) {
+        assertThat(ring.withdraw()).isEqualTo(10 * round + count - 1);
+        expected.remove(10 * round + count - 1);
+      }
+      assertThat(ring.unsubmitted()).isEqualTo(expected.size());
+      assertThat(await(expected.size())).isEqualTo(expected);
+    }
+  }
+
+  private Map<Integer, Integer> await(int count) {
+    Map<Integer, Integer> results = new HashMap<>();
+    while (results.size() < count) {
+      ring.submit(1);
+      results.putAll(completions());
+    }
+    return results;
+  }
+
+  private Map<Integer, Integer> completions() {
+    Map<Integer, Integer> results = new HashMap<>();
+    while (ring.next()) {
+      assertThat(results.put(ring.tag(), ring.result())).isNull();
+    }
+    return results;
+  }
+}
