@@ -47,7 +47,10 @@ class CostIT {
                     words -> words[0], Collectors.mapping(words -> words[1], Collectors.toList())));
     callsByThread.remove(lines.getFirst().split(" ", 2)[0]);
     Map<String, Long> carrier =
-        callsByThread.values().stream().max(Comparator.comparing(List::size)).orElseThrow().stream()
+        callsByThread.values().stream()
+            .max(Comparator.comparingInt(List::size))
+            .orElseThrow()
+            .stream()
             .collect(
                 Collectors.groupingBy(
                     call -> call.replaceAll("epoll_pwait2?", "poll"), Collectors.counting()));

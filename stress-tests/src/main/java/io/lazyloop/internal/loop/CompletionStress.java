@@ -24,7 +24,10 @@ public class CompletionStress {
   private final Completion completion = new Completion();
   private volatile boolean runnable;
   private boolean resumed;
+
+  @SuppressWarnings("UnnecessaryLambda") // the carrier knows its task by identity
   private final Runnable task = () -> resumed = runnable;
+
   private final Loop carriersLoop = Loops.loop(new QuietIo());
   private final Carrier carrier = Loops.inSlice(carriersLoop, task);
   private final Loop completersLoop =

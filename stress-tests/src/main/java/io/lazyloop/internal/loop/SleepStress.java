@@ -3,6 +3,7 @@ package io.lazyloop.internal.loop;
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
+import java.util.Collections;
 import java.util.concurrent.ThreadLocalRandom;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.Arbiter;
@@ -65,40 +66,55 @@ public final class SleepStress {
     }
   }
 
-  /** The watchdog goes to sleep as the only loop wakes for an event. */
+  /** The watchdog goes to sleep as one loop wakes for an event. */
   @JCStressTest
   @Outcome(id = "false, true", expect = ACCEPTABLE, desc = "It saw the loop awake.")
   @Outcome(id = "true, true", expect = ACCEPTABLE, desc = "It slept, and the loop woke it.")
   @Outcome(expect = FORBIDDEN, desc = "A loop runs unwatched.")
   @State
   public static class WatchdogAgainstWakingLoop {
-    private static final CarrierProbe PROBE = CarrierProbe.ofJvm();
+    /** The others stay asleep. Looking at them all opens a window for the first to wake in. */
+    private static final int LOOPS = 128;
+
+    /** The loop actor's. */
+    private static Race current = new Race();
+
+    private static final Scheduler SCHEDULER =
+        new Scheduler(
+            new Settings(LOOPS, 2_000_000, 4),
+            Collections.nCopies(
+                LOOPS,
+                new QuietIo() {
+                  @Override
+                  public void collect(long timeoutNanos) {
+                    current.start();
+                  }
+                }));
+    private static final Watchdog WATCHDOG = new Watchdog(SCHEDULER, CarrierProbe.ofJvm());
+
+    static {
+      for (int index = 1; index < LOOPS; index++) {
+        SCHEDULER.loop(index).sleep.announce();
+      }
+    }
 
     private final Race race = new Race();
-    private final Scheduler scheduler =
-        Loops.scheduler(
-            new QuietIo() {
-              @Override
-              public void collect(long timeoutNanos) {
-                race.start();
-              }
-            });
-    private final Watchdog watchdog = new Watchdog(scheduler, PROBE);
     private volatile boolean watching;
 
     @Actor
     public void watchdog(ZZ_Result result) {
       race.start();
-      result.r1 = watchdog.sleep();
+      result.r1 = WATCHDOG.sleep();
       watching = true;
     }
 
     @Actor
     public void loop(ZZ_Result result) {
-      scheduler.loop(0).sleep(LoopIo.FOREVER, 1);
+      current = race;
+      SCHEDULER.loop(0).sleep(LoopIo.FOREVER, 1);
       result.r2 = Race.await(() -> watching);
       if (!result.r2) {
-        scheduler.relief.alert();
+        SCHEDULER.relief.alert();
       }
     }
   }

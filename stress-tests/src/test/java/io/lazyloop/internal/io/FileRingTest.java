@@ -11,6 +11,7 @@ import io.lazyloop.internal.loop.Race;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
@@ -26,15 +27,24 @@ class FileRingTest {
   static void install() {
     assumeTrue(LinuxAbi.SUPPORTED);
     Io.install(Loops.scheduler(new ParkingIo()), Backend.IO_URING);
+    FileRingTest first = new FileRingTest();
+    assumeTrue(FileRing.offer(first.request(), first.loop), "this system refuses io_uring");
   }
 
   @Test
   void aRequestThatComesAsTheRingGoesToSleepIsServed() {
     long end = System.nanoTime() + Duration.ofSeconds(2).toNanos();
-    for (int round = 0; round < 200_000 && System.nanoTime() - end < 0; round++) {
-      FileOp op = offer();
-      assertThat(Race.await(op::isDone)).as("request %d was served", round).isTrue();
-      Race.jitter();
+    while (System.nanoTime() - end < 0) {
+      // All is made beforehand: the ring is asleep again within a microsecond of finishing one.
+      FileOp[] ops = Stream.generate(this::request).limit(1_000).toArray(FileOp[]::new);
+      for (FileOp op : ops) {
+        Race.jitter();
+        FileRing.offer(op, loop);
+        if (!Race.await(op::isDone)) {
+          throw new AssertionError("the ring sleeps with a request queued");
+        }
+      }
+      Loops.runQueued(loop);
     }
   }
 
@@ -42,7 +52,7 @@ class FileRingTest {
   void moreRequestsThanTheRingHoldsEachResumeTheirThreadOnce() {
     int requests = 5_000;
     for (int i = 0; i < requests; i++) {
-      offer();
+      FileRing.offer(request(), loop);
     }
     BooleanSupplier allResumed =
         () -> {
@@ -53,10 +63,9 @@ class FileRingTest {
     assertThat(resumed).hasValue(requests);
   }
 
-  private FileOp offer() {
+  private FileOp request() {
     FileOp op = new FileOp(FileOp.Kind.READ, -1, 0, 0, 0);
     Loops.prepare(op, resumed::incrementAndGet, loop);
-    assumeTrue(FileRing.offer(op, loop), "this system refuses io_uring");
     return op;
   }
 }
