@@ -82,7 +82,7 @@ class IoUringTest extends KernelFixture {
       int count = 1 + random.nextInt(ring.capacity());
       for (int index = 0; index < count; index++) {
         int position = random.nextInt(11);
-        ring.read(file, buffer + 16 * index, 16, position, 10 * round + index);
+        ring.read(file, buffer + 16L * index, 16, position, 10 * round + index);
         expected.put(10 * round + index, 10 - position);
       }
       if (random.nextBoolean()) {

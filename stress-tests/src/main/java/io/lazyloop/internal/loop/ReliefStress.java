@@ -28,7 +28,10 @@ public final class ReliefStress {
   public static class TokenAgainstEndOfSlice {
     private final Race race = new Race();
     private final Loop loop = Loops.loop(new QuietIo());
+
+    @SuppressWarnings("UnnecessaryLambda") // the carrier knows its task by identity
     private final Runnable task = () -> {};
+
     private final Carrier carrier = Loops.inSlice(loop, task);
     private final long ticket = loop.token.peek();
 
