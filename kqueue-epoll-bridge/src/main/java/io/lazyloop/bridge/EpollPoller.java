@@ -38,7 +38,7 @@ public final class EpollPoller implements Poller {
     this.syscalls = syscalls;
     this.epoll = epoll;
     this.wakeUp = wakeUp;
-    events = Libc.allocate((long) MAX_EVENTS * EVENT_BYTES);
+    events = syscalls.buffer();
     hasNanoTimeouts = waitNanos(0) >= 0;
   }
 
@@ -48,7 +48,7 @@ public final class EpollPoller implements Poller {
    * @throws UnsupportedOperationException with the reason, if this system has none to give
    */
   public static EpollPoller open() {
-    Syscalls syscalls = new Syscalls();
+    Syscalls syscalls = new Syscalls(MAX_EVENTS * EVENT_BYTES);
     int epoll = (int) syscalls.call(LinuxAbi.SYS_EPOLL_CREATE1, LinuxAbi.O_CLOEXEC, 0, 0, 0, 0, 0);
     EventFd wakeUp = null;
     try {
@@ -176,7 +176,7 @@ public final class EpollPoller implements Poller {
   public void close() {
     wakeUp.close();
     Syscalls.closeDescriptor(epoll);
-    Libc.free(events);
+
     syscalls.close();
   }
 }

@@ -35,6 +35,7 @@ public final class Syscalls implements AutoCloseable {
   static final int POLLOUT = 4;
   private static final int SCRATCH_BYTES = 256;
   private static final int EMPTY_STRING_OFFSET = SCRATCH_BYTES + 8;
+  private static final int BUFFER_OFFSET = SCRATCH_BYTES + 16;
 
   /** Room for one call's structures. */
   final long scratch;
@@ -42,9 +43,22 @@ public final class Syscalls implements AutoCloseable {
   private final MemorySegment errno;
 
   public Syscalls() {
+    this(0);
+  }
+
+  /**
+   * With a buffer for the caller's data, beside the rest: after a sleep each page touched is a
+   * miss.
+   */
+  public Syscalls(int bufferBytes) {
     LinuxAbi.require();
-    scratch = Libc.allocate(EMPTY_STRING_OFFSET + 8);
+    scratch = Libc.allocate((long) BUFFER_OFFSET + bufferBytes);
     errno = NativeMemory.slice(scratch + SCRATCH_BYTES, Libc.ERRNO_BYTES);
+  }
+
+  /** The address of the buffer. */
+  public long buffer() {
+    return scratch + BUFFER_OFFSET;
   }
 
   long call(int number, long a, long b, long c, long d, long e, long f) {

@@ -1,27 +1,27 @@
 package io.lazyloop.internal.io;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
 /** The process's descriptors by number. A closed one stays until its number is used again. */
 final class Descriptors {
   private static final int PAGE_BITS = 12;
-  private static final int GROUP_BITS = 10;
+  private static final VarHandle SLOT = MethodHandles.arrayElementVarHandle(Descriptor[].class);
+  private static final VarHandle PAGES = pagesHandle();
 
   /**
-   * Three levels, so that any number fits and a small process pays for one page. Slots never empty.
+   * Replaced by whoever adds a page. The pages themselves stay, so that no write to one is lost.
    */
-  private final AtomicReferenceArray<
-          @Nullable AtomicReferenceArray<@Nullable AtomicReferenceArray<@Nullable Descriptor>>>
-      groups = new AtomicReferenceArray<>(1 << (31 - PAGE_BITS - GROUP_BITS));
+  private volatile @Nullable Descriptor[] @Nullable [] pages = new Descriptor[0][];
 
   /** The open descriptor with this number, if a green thread has used it. */
   @Nullable Descriptor find(int fd) {
-    var group = fd < 0 ? null : groups.get(fd >> (PAGE_BITS + GROUP_BITS));
-    var page = group == null ? null : group.get(pageOf(fd));
-    Descriptor found = page == null ? null : page.get(slotOf(fd));
+    @Nullable Descriptor[] page = pageOf(fd, pages);
+    Descriptor found = page == null ? null : (Descriptor) SLOT.getVolatile(page, slotOf(fd));
     return found == null || found.closed ? null : found;
   }
 
@@ -32,15 +32,14 @@ final class Descriptors {
   }
 
   private Descriptor create(int fd) {
-    var group = child(groups, fd >> (PAGE_BITS + GROUP_BITS), GROUP_BITS);
-    var page = child(group, pageOf(fd), PAGE_BITS);
+    @Nullable Descriptor[] page = pageFor(fd);
     while (true) {
-      Descriptor old = page.get(slotOf(fd));
+      Descriptor old = (Descriptor) SLOT.getVolatile(page, slotOf(fd));
       if (old != null && !old.closed) {
         return old;
       }
       Descriptor fresh = new Descriptor(fd, old == null ? 0 : old.generation + 1);
-      if (page.compareAndSet(slotOf(fd), old, fresh)) {
+      if (SLOT.compareAndSet(page, slotOf(fd), old, fresh)) {
         return fresh;
       }
     }
@@ -57,35 +56,42 @@ final class Descriptors {
   /** Every open descriptor that a green thread has used. */
   List<Descriptor> all() {
     List<Descriptor> open = new ArrayList<>();
-    for (int index = 0; index < groups.length(); index++) {
-      var group = groups.get(index);
-      for (int inGroup = 0; group != null && inGroup < group.length(); inGroup++) {
-        var page = group.get(inGroup);
-        for (int slot = 0; page != null && slot < page.length(); slot++) {
-          Descriptor descriptor = page.get(slot);
-          if (descriptor != null && !descriptor.closed) {
-            open.add(descriptor);
-          }
-        }
+    for (int fd = 0; fd >>> PAGE_BITS < pages.length; fd++) {
+      Descriptor descriptor = find(fd);
+      if (descriptor != null) {
+        open.add(descriptor);
       }
     }
     return open;
   }
 
-  private static <T extends @Nullable Object> AtomicReferenceArray<T> child(
-      AtomicReferenceArray<@Nullable AtomicReferenceArray<T>> parent, int index, int bits) {
-    AtomicReferenceArray<T> child;
-    while ((child = parent.get(index)) == null) {
-      parent.compareAndSet(index, null, new AtomicReferenceArray<>(1 << bits));
+  private @Nullable Descriptor[] pageFor(int fd) {
+    while (true) {
+      var old = pages;
+      @Nullable Descriptor[] page = pageOf(fd, old);
+      if (page != null) {
+        return page;
+      }
+      var grown = Arrays.copyOf(old, Math.max(old.length, (fd >>> PAGE_BITS) + 1));
+      grown[fd >>> PAGE_BITS] = new Descriptor[1 << PAGE_BITS];
+      PAGES.compareAndSet(this, old, grown);
     }
-    return child;
   }
 
-  private static int pageOf(int fd) {
-    return (fd >> PAGE_BITS) & ((1 << GROUP_BITS) - 1);
+  private static @Nullable Descriptor @Nullable [] pageOf(
+      int fd, @Nullable Descriptor[] @Nullable [] pages) {
+    return fd >>> PAGE_BITS < pages.length ? pages[fd >>> PAGE_BITS] : null;
   }
 
   private static int slotOf(int fd) {
     return fd & ((1 << PAGE_BITS) - 1);
+  }
+
+  private static VarHandle pagesHandle() {
+    try {
+      return MethodHandles.lookup().findVarHandle(Descriptors.class, "pages", Descriptor[][].class);
+    } catch (ReflectiveOperationException impossible) {
+      throw new LinkageError("no such field", impossible);
+    }
   }
 }

@@ -7,7 +7,6 @@ import io.lazyloop.bridge.LinuxAbi;
 import io.lazyloop.bridge.Syscalls;
 import io.lazyloop.internal.loop.Carrier;
 import io.lazyloop.internal.loop.Completion;
-import io.lazyloop.internal.loop.Jdk;
 
 /**
  * One call on a file that is going to block, made by io_uring, else by the offload pool, else in
@@ -42,7 +41,7 @@ final class FileOp extends Completion {
   /** Returns the count of bytes, or the negated {@code errno}. The caller must be on a carrier. */
   static int perform(Kind kind, int fd, long address, int length, long position) {
     FileOp op = new FileOp(kind, fd, address, length, position);
-    int result = Jdk.isPinned() ? -LinuxAbi.EAGAIN : op.callElsewhere();
+    int result = Completion.isPinned() ? -LinuxAbi.EAGAIN : op.callElsewhere();
     if (result != -LinuxAbi.EAGAIN) {
       return result;
     }
@@ -54,12 +53,20 @@ final class FileOp extends Completion {
     reserveStack();
     Carrier carrier = requireNonNull(Carrier.current());
     prepare(carrier);
-    if (suitsRing() && FileRing.offer(this, carrier.loop())) {
+    if (suitsRing() && offerToRing(carrier)) {
       await();
       return result;
     }
     var _ = Offload.call(Offload.Pool.FILES, this::callOnWorker);
     return result;
+  }
+
+  private boolean offerToRing(Carrier carrier) {
+    try {
+      return FileRing.offer(this, carrier.loop());
+    } catch (NoClassDefFoundError heapWasFull) {
+      return false;
+    }
   }
 
   /**

@@ -3,7 +3,6 @@ package io.lazyloop.internal.io;
 import io.lazyloop.OffloadPool;
 import io.lazyloop.internal.loop.Carrier;
 import io.lazyloop.internal.loop.Completion;
-import io.lazyloop.internal.loop.Jdk;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.net.spi.InetAddressResolver;
@@ -29,7 +28,7 @@ public final class Names {
   }
 
   private static boolean canWait() {
-    return Carrier.ofGreenThread() != null && !Jdk.isPinned();
+    return Carrier.ofGreenThread() != null && !Completion.isPinned();
   }
 
   private static <T> @Nullable T offload(OffloadPool.Job<T, UnknownHostException> lookUp)

@@ -10,7 +10,6 @@ import io.lazyloop.bridge.Poller;
 import io.lazyloop.bridge.Syscalls;
 import io.lazyloop.internal.loop.Carrier;
 import io.lazyloop.internal.loop.Completion;
-import io.lazyloop.internal.loop.Jdk;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -77,7 +76,7 @@ final class Pipes {
 
   private static int duplicate(int fd) {
     Completion.reserveStack();
-    return Jdk.isPinned() ? -1 : Scratch.ofCurrent().syscalls.duplicate(fd);
+    return Completion.isPinned() ? -1 : Scratch.ofCurrent().syscalls.duplicate(fd);
   }
 
   /**

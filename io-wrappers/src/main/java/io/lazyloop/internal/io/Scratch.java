@@ -2,7 +2,6 @@ package io.lazyloop.internal.io;
 
 import static java.util.Objects.requireNonNull;
 
-import io.lazyloop.bridge.Libc;
 import io.lazyloop.bridge.Syscalls;
 import io.lazyloop.internal.loop.Carrier;
 
@@ -13,8 +12,8 @@ final class Scratch implements Carrier.Attachment {
   /** The most that the JDK moves in one call on a socket's stream. */
   static final int BUFFER_BYTES = 128 * 1024;
 
-  final Syscalls syscalls = new Syscalls();
-  final long buffer = Libc.allocate(BUFFER_BYTES);
+  final Syscalls syscalls = new Syscalls(BUFFER_BYTES);
+  final long buffer = syscalls.buffer();
   final RandomBytes random = new RandomBytes();
 
   private Scratch() {}
@@ -33,6 +32,5 @@ final class Scratch implements Carrier.Attachment {
   @Override
   public void release() {
     syscalls.close();
-    Libc.free(buffer);
   }
 }

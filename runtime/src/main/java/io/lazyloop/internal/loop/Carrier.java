@@ -57,6 +57,8 @@ public final class Carrier extends Thread {
   Loop loop;
   long ticket;
   private boolean holding;
+  private boolean waking;
+  private @Nullable Runnable woken;
   private int operations;
   private int postTo = -1;
   @Nullable Completion awaited;
@@ -150,14 +152,30 @@ public final class Carrier extends Thread {
       spareSliceStartNanos = start;
       task = taken;
       spareSlice++;
-      runTask();
-      if (relief.spareSliceEnded(taken, start) && relief.shouldRest()) {
+      Runnable ran = runTask();
+      if (relief.spareSliceEnded(ran, start) && relief.shouldRest()) {
         return;
       }
     }
   }
 
-  private void runTask() {
+  /** A wake-up and the thread that it wakes make one slice. Returns the task that ran last. */
+  private Runnable runTask() {
+    Runnable first = requireNonNull(task);
+    waking = first instanceof WakeUp;
+    runCaught();
+    waking = false;
+    Runnable next = woken;
+    woken = null;
+    if (next != null && !(ticket != 0 && scheduler.relief.divert(next, loop.sliceStartNanos))) {
+      task = next;
+      runCaught();
+      return next;
+    }
+    return first;
+  }
+
+  private void runCaught() {
     try {
       requireNonNull(task).run();
     } catch (Throwable ignored) {
@@ -204,6 +222,10 @@ public final class Carrier extends Thread {
    */
   boolean accept(Runnable submitted) {
     boolean own = submitted == task;
+    if (waking && woken == null) {
+      woken = submitted;
+      return true;
+    }
     Completion completion = awaited;
     if (own && completion != null) {
       awaited = null;
@@ -220,7 +242,7 @@ public final class Carrier extends Thread {
       return false;
     }
     try {
-      loop.addFromSlice(submitted, own || chosen >= 0);
+      loop.addFromSlice(submitted, (own && completion == null) || chosen >= 0);
     } finally {
       letGo();
     }

@@ -24,6 +24,11 @@ import org.jspecify.annotations.Nullable;
 public class Completion {
   private static final long PINNED_POLL_NANOS = 50_000;
   private static final int RESERVED_FRAMES = 200;
+  private static final Completion DONE = new Completion();
+
+  static {
+    DONE.done = true;
+  }
 
   /** Cleared by the waiter before it hands the operation on, set by the completer. */
   private volatile boolean done;
@@ -53,6 +58,14 @@ public class Completion {
     task = waiter;
     loop = home;
     done = false;
+  }
+
+  /**
+   * Whether the calling green thread is pinned. It finds out by unmounting, as {@code
+   * Continuation.isPinned} says yes to every caller that the optimising compiler has not reached.
+   */
+  public static boolean isPinned() {
+    return !requireNonNull(Carrier.current()).suspend(DONE);
   }
 
   public final boolean isDone() {

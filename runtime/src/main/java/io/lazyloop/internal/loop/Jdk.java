@@ -3,7 +3,6 @@ package io.lazyloop.internal.loop;
 import jdk.internal.access.JavaLangAccess;
 import jdk.internal.access.SharedSecrets;
 import jdk.internal.misc.Unsafe;
-import jdk.internal.vm.Continuation;
 
 /** What the scheduler needs from the JDK's internals, which only the agent's module can reach. */
 public final class Jdk {
@@ -15,11 +14,6 @@ public final class Jdk {
   /** The platform thread under the caller. */
   public static Thread platformThread() {
     return LANG.currentCarrierThread();
-  }
-
-  /** Whether the calling green thread is unable to leave its carrier. Walks the stack. */
-  public static boolean isPinned() {
-    return Continuation.isPinned(LANG.virtualThreadContinuationScope());
   }
 
   /**

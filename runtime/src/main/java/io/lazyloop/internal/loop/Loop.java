@@ -50,6 +50,7 @@ public final class Loop {
 
   // Holder.
   private boolean sliceRan;
+  private boolean sliceWasWakeUp;
   private int runNextStreak;
   private long lastPollNanos;
   private long turnEnd;
@@ -74,7 +75,7 @@ public final class Loop {
     long now = System.nanoTime();
     if (sliceRan) {
       sliceRan = false;
-      load.sliceEnded(now - sliceStartNanos);
+      load.sliceEnded(now - sliceStartNanos, sliceWasWakeUp);
     }
     while (true) {
       fireTimers(now);
@@ -96,6 +97,7 @@ public final class Loop {
         weighBacklog(now);
         sliceStartNanos = now;
         sliceRan = true;
+        sliceWasWakeUp = task instanceof WakeUp;
         return task;
       }
     }
@@ -228,7 +230,7 @@ public final class Loop {
     long expectedNanos = waiting * load.typicalSliceNanos();
     if (expectedNanos > SWEEP_NANOS && load.isInLongRun()) {
       load.forgetLongRun();
-      scheduler.relief.sweep(queue);
+      scheduler.relief.sweep(queue, load.longRunnersWake());
     } else if (now - backlogSinceNanos + expectedNanos > BACKLOG_NANOS) {
       callForHelp(now);
     }

@@ -23,6 +23,8 @@ public final class LoopLoad {
   /** Rises with long slices and falls with short ones: several long ones in a row make a run. */
   private int longScore;
 
+  private boolean longRunnersWake;
+
   private long windowStartNanos = createdNanos;
   private long idleNanosAtWindowStart;
   private int busyPercent;
@@ -33,9 +35,10 @@ public final class LoopLoad {
 
   LoopLoad() {}
 
-  void sliceEnded(long nanos) {
+  void sliceEnded(long nanos, boolean wasWakeUp) {
     typicalSliceNanos += (Math.min(nanos, MAX_SAMPLE_NANOS) - typicalSliceNanos) >> 3;
     if (nanos > LONG_SLICE_NANOS) {
+      longRunnersWake = wasWakeUp;
       longScore = Math.min(longScore + LONG_SLICE_SCORE, 2 * LONG_RUN_SCORE);
     } else if (longScore > 0) {
       longScore--;
@@ -72,6 +75,11 @@ public final class LoopLoad {
 
   boolean hasShortSlices() {
     return typicalSliceNanos < SHORT_SLICE_NANOS && longScore == 0;
+  }
+
+  /** Whether the last long slice began with I/O or a timer. If not, those that do may go first. */
+  boolean longRunnersWake() {
+    return longRunnersWake;
   }
 
   boolean isInLongRun() {

@@ -58,9 +58,9 @@ public final class Relief {
   }
 
   /** A loop's holder. Sets a whole queue aside. */
-  void sweep(RunQueue queue) {
+  void sweep(RunQueue queue, boolean wakeUpsToo) {
     if (!outOfSpares) {
-      queue.drainTo(longRunners);
+      queue.drainTo(longRunners, wakeUpsToo);
       alert();
     }
   }

@@ -148,11 +148,11 @@ final class RunQueue {
     return 1;
   }
 
-  /** Holder. Moves the ring and the inbox, but for wake-ups, and loses none if memory runs out. */
-  void drainTo(Queue<Runnable> target) {
+  /** Holder. Moves the ring and the inbox, and loses none if memory runs out. */
+  void drainTo(Queue<Runnable> target, boolean wakeUpsToo) {
     for (int kept = 0; kept < size(); refill()) {
       Runnable task = take();
-      if (task instanceof WakeUp) {
+      if (task instanceof WakeUp && !wakeUpsToo) {
         append(task);
         kept++;
       } else if (task != null) {

@@ -1,4 +1,4 @@
 package io.lazyloop.internal.loop;
 
-/** A task that only wakes a thread, and so is never set aside as a long runner. */
+/** A task that only wakes a thread, which its carrier then runs at once. */
 public interface WakeUp extends Runnable {}

@@ -14,6 +14,11 @@ final class Watchdog extends Thread {
   /** A carrier that wants a CPU and gets none is relieved after this many stall thresholds. */
   private static final int STARVED_STALLS = 16;
 
+  /**
+   * After this long without a stall it looks half as often: each look costs as much as a request.
+   */
+  private static final long CALM_NANOS = 1_000_000_000;
+
   /** What the watchdog remembers of a loop from one look to the next. */
   private static final class Sighting {
     long word = -1;
@@ -29,6 +34,7 @@ final class Watchdog extends Thread {
   private final Sighting[] sightings;
   private final long stallNanos;
   private int idleLooks;
+  private long lastReliefNanos = System.nanoTime();
 
   /** How long until the next look, which each step of a look may shorten. */
   private long pauseNanos;
@@ -52,7 +58,7 @@ final class Watchdog extends Thread {
     long expectedNanos = System.nanoTime();
     while (true) {
       long now = System.nanoTime();
-      pauseNanos = 2 * stallNanos;
+      pauseNanos = (now - lastReliefNanos < CALM_NANOS ? 2 : 4) * stallNanos;
       try {
         look(now, now - expectedNanos > stallNanos);
       } catch (RuntimeException | Error outOfMemory) {
@@ -142,6 +148,7 @@ final class Watchdog extends Thread {
     loop.counters().reliefs++;
     stuck.relievedSliceStartNanos = loop.sliceStartNanos;
     spare.assign(loop);
+    lastReliefNanos = now;
     growth.relieved(stuck, stall);
     if (task != null && stall != Stall.PINNED) {
       relief.known.add(task, now);
