@@ -101,6 +101,12 @@ public final class EpollPoller implements Poller {
     } else {
       count = waitMillis(Math.min(Math.ceilDiv(timeoutNanos, 1_000_000), Integer.MAX_VALUE));
     }
+    if (count < 0) {
+      // Nearly always a signal. A poll that does not wait tells if it was anything worse.
+      count =
+          (int)
+              syscalls.callRepeatable(LinuxAbi.SYS_EPOLL_PWAIT, epoll, events, MAX_EVENTS, 0, 0, 0);
+    }
     if (count < 0 && count != -LinuxAbi.EINTR) {
       throw new IllegalStateException("epoll_pwait failed: " + Libc.describe(-count));
     }
@@ -108,14 +114,14 @@ public final class EpollPoller implements Poller {
   }
 
   private int waitMillis(long millis) {
-    return (int) syscalls.call(LinuxAbi.SYS_EPOLL_PWAIT, epoll, events, MAX_EVENTS, millis, 0, 0);
+    return (int) Libc.syscall(LinuxAbi.SYS_EPOLL_PWAIT, epoll, events, MAX_EVENTS, millis, 0, 0);
   }
 
   private int waitNanos(long nanos) {
     long timeout = syscalls.scratch;
     NativeMemory.putLong(timeout, nanos / 1_000_000_000);
     NativeMemory.putLong(timeout + 8, nanos % 1_000_000_000);
-    return (int) syscalls.call(LinuxAbi.SYS_EPOLL_PWAIT2, epoll, events, MAX_EVENTS, timeout, 0, 0);
+    return (int) Libc.syscall(LinuxAbi.SYS_EPOLL_PWAIT2, epoll, events, MAX_EVENTS, timeout, 0, 0);
   }
 
   private int withoutWakeUp(int count) {

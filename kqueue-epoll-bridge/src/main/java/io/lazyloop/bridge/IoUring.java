@@ -79,7 +79,11 @@ public final class IoUring implements AutoCloseable {
     try {
       ring.map(entries);
       ring.prepare(IORING_OP_NOP, -1, 0, 0, 0, 0, 0);
-      Syscalls.check("io_uring_enter", ring.submit(1));
+      if (ring.submit(1) < 0) {
+        Syscalls.check(
+            "io_uring_enter",
+            ring.syscalls.call(LinuxAbi.SYS_IO_URING_ENTER, ring.fd, 1, 0, 0, 0, 0));
+      }
       Syscalls.check("an empty io_uring request", ring.next() ? ring.result : -LinuxAbi.EAGAIN);
       return ring;
     } catch (UnsupportedOperationException refused) {
@@ -189,12 +193,12 @@ public final class IoUring implements AutoCloseable {
    * Hands the prepared requests to the kernel, which may take only the first few. If it takes all,
    * waits for completions too, unless a signal comes.
    *
-   * @return how many it took, or the negated {@code errno}
+   * @return how many it took, or -1
    */
   public int submit(int awaitedCompletions) {
     NativeMemory.putIntRelease(submissionTail, prepared);
     return (int)
-        syscalls.call(
+        Libc.syscall(
             LinuxAbi.SYS_IO_URING_ENTER,
             fd,
             unsubmitted(),

@@ -65,6 +65,12 @@ public final class Syscalls implements AutoCloseable {
     return Libc.syscall(errno, number, a, b, c, d, e, f);
   }
 
+  /** For a call that may be made twice: only if it fails is it made again, to learn why. */
+  long callRepeatable(int number, long a, long b, long c, long d, long e, long f) {
+    long result = Libc.syscall(number, a, b, c, d, e, f);
+    return result != -1 ? result : call(number, a, b, c, d, e, f);
+  }
+
   /** Receives from a socket without blocking. */
   public int receive(int fd, long address, int length) {
     return (int) call(LinuxAbi.SYS_RECVFROM, fd, address, length, MSG_DONTWAIT, 0, 0);
@@ -102,7 +108,7 @@ public final class Syscalls implements AutoCloseable {
   public int readCached(int fd, long address, int length, long position) {
     NativeMemory.putLong(scratch, address);
     NativeMemory.putLong(scratch + 8, length);
-    return (int) call(LinuxAbi.SYS_PREADV2, fd, scratch, 1, position, 0, RWF_NOWAIT);
+    return (int) callRepeatable(LinuxAbi.SYS_PREADV2, fd, scratch, 1, position, 0, RWF_NOWAIT);
   }
 
   /** A file's own position. */
@@ -169,7 +175,7 @@ public final class Syscalls implements AutoCloseable {
   public long cpuNanos(int threadId) {
     // The kernel's encoding of a per-thread scheduler clock.
     int clock = (~threadId << 3) | 6;
-    long result = call(LinuxAbi.SYS_CLOCK_GETTIME, clock, scratch, 0, 0, 0, 0);
+    long result = callRepeatable(LinuxAbi.SYS_CLOCK_GETTIME, clock, scratch, 0, 0, 0, 0);
     return result < 0
         ? result
         : NativeMemory.getLong(scratch) * 1_000_000_000 + NativeMemory.getLong(scratch + 8);

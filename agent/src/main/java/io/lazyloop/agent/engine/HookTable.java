@@ -174,6 +174,10 @@ final class HookTable {
 
   private void fileChannels() {
     hooks.add(
+        in("sun.nio.ch.Util", "offerFirstTemporaryDirectBuffer(Ljava/nio/ByteBuffer;)V")
+            .beforeCallTo("isBufferTooLarge(Ljava/nio/ByteBuffer;)Z")
+            .calls(Blocking.class, "outlivedItsCarrier"));
+    hooks.add(
         in(DISPATCHER, "read(" + FD + "JI)I").calls(FileReads.class, "intoMemory", A0, A1, A2));
     hooks.add(
         in(DISPATCHER, "pread(" + FD + "JIJ)I")

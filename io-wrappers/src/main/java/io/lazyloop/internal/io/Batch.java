@@ -11,6 +11,11 @@ import io.lazyloop.internal.loop.Loop;
  * uses it.
  */
 abstract class Batch {
+  /**
+   * Longer transfers lose more in the processor's caches, waiting their turn, than a call costs.
+   */
+  static final int MAX_BYTES = 4096;
+
   final IoUring ring;
 
   /** The operations' bytes, one after another. It belongs to the loop, not to any connection. */

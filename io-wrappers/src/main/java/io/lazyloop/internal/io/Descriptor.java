@@ -32,6 +32,9 @@ final class Descriptor {
    */
   boolean drained;
 
+  /** Reader. The last read was small enough that the next is worth batching. */
+  boolean readsLittle;
+
   // The buffer on offer. Written by the reader before it offers; the result, by the loop that
   // claims it.
   @Nullable Object offeredBase;

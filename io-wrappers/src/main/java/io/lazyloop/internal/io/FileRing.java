@@ -142,7 +142,7 @@ final class FileRing extends Thread {
       }
       int submitted = ring.submit(freeTags.isEmpty() || queue.isEmpty() ? 1 : 0);
       asleep.set(false);
-      if (submitted < 0 && submitted != -LinuxAbi.EINTR) {
+      if (submitted < 0 && ring.unsubmitted() > 0) {
         while (ring.unsubmitted() > 0) {
           finish(ring.withdraw(), -LinuxAbi.EAGAIN);
         }

@@ -101,16 +101,18 @@ public final class FileWrites {
             metadata ? FileOp.Kind.SYNC : FileOp.Kind.SYNC_DATA, Raw.number(fd), 0, 0, 0));
   }
 
-  /** {@code FileDescriptor.sync}. */
+  /**
+   * {@code FileDescriptor.sync}. Nothing keeps the number from being closed, so a worker calls the
+   * JDK.
+   */
   public static boolean sync(FileDescriptor fd) throws SyncFailedException {
-    if (Carrier.ofGreenThread() == null) {
-      return false;
-    }
-    // After a close the number may have named another file, so the close counts as having come
-    // first.
-    if (FileOp.perform(FileOp.Kind.SYNC, Raw.number(fd), 0, 0, 0) < 0 || !fd.valid()) {
-      throw new SyncFailedException("sync failed");
-    }
-    return true;
+    return Offload.isPossible()
+        && Offload.repeat(Offload.Pool.FILES, SyncFailedException.class, () -> syncInPlace(fd))
+            != null;
+  }
+
+  private static FileDescriptor syncInPlace(FileDescriptor fd) throws SyncFailedException {
+    fd.sync();
+    return fd;
   }
 }

@@ -3,6 +3,7 @@ package io.lazyloop.internal.io;
 import static java.util.Objects.requireNonNull;
 
 import io.lazyloop.bridge.Libc;
+import io.lazyloop.bridge.Syscalls;
 import io.lazyloop.internal.loop.Completion;
 import io.lazyloop.internal.loop.Scheduler;
 import io.lazyloop.internal.loop.Stall;
@@ -43,8 +44,13 @@ public final class Io {
       Class.forName(type.getName(), true, type.getClassLoader());
     }
     // The JDK rebuilds a method handle at its 128th call.
-    for (int calls = 0; chosen.isLinux() && calls < 130; calls++) {
-      Libc.free(0);
+    if (chosen.isLinux()) {
+      try (Syscalls syscalls = new Syscalls()) {
+        for (int calls = 0; calls < 130; calls++) {
+          syscalls.position(-1);
+          Libc.free(0);
+        }
+      }
     }
   }
 

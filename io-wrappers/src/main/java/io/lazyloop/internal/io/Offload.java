@@ -29,6 +29,29 @@ final class Offload {
 
   private Offload() {}
 
+  /** Whether the caller is a green thread that can unmount. */
+  static boolean isPossible() {
+    return Carrier.ofGreenThread() != null && !Completion.isPinned();
+  }
+
+  /**
+   * Has a worker make the very call that was hooked, where the hook lets it pass. Returns null if
+   * no worker did, or it failed in some other way than expected; the JDK then makes the call in
+   * place.
+   */
+  static <T, X extends Exception> @Nullable T repeat(
+      Pool pool, Class<X> expected, OffloadPool.Job<T, X> job) throws X {
+    Completion.reserveStack();
+    Future<T> ended = call(pool, job);
+    if (ended != null
+        && ended.state() == Future.State.FAILED
+        && expected.isInstance(ended.exceptionNow())) {
+      // The caller's frames say more than the worker's.
+      throw expected.cast(ended.exceptionNow().fillInStackTrace());
+    }
+    return ended != null && ended.state() == Future.State.SUCCESS ? ended.resultNow() : null;
+  }
+
   /** Waits for a job as a {@link Completion}. Returns how it ended, or null if no pool took it. */
   @SuppressWarnings({"FutureReturnValueIgnored", "ThreadPriorityCheck"})
   static <T> @Nullable Future<T> call(Pool pool, OffloadPool.Job<T, ?> job) {

@@ -95,6 +95,7 @@ public final class Receives {
       result = askKernel(descriptor, base, offset, length);
     }
     descriptor.drained = result > 0 && result < length;
+    descriptor.readsLittle = result <= Batch.MAX_BYTES;
     if (usedPermit && result != -LinuxAbi.EAGAIN) {
       // Stock would not have parked with data there, so an unpark that ended the wait is still
       // owed.
@@ -117,7 +118,7 @@ public final class Receives {
     descriptor.offeredBase = base;
     descriptor.offeredOffset = offset;
     descriptor.offeredLength = length;
-    if (descriptor.reading.enter(Thread.currentThread(), true)) {
+    if (descriptor.reading.enter(Thread.currentThread(), descriptor.readsLittle)) {
       return true;
     }
     descriptor.offeredBase = null;

@@ -8,8 +8,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The sends that the threads of one turn leave behind. */
 final class SendBatch extends Batch {
-  /** For a longer send, the system call is a small part of the cost. */
-  static final int MAX_SEND_BYTES = 16 * 1024;
 
   private final @Nullable PendingSend[] sends;
   private final int[] sockets;
@@ -18,7 +16,7 @@ final class SendBatch extends Batch {
   private int count;
 
   SendBatch(IoUring ring) {
-    super(ring, 16 * MAX_SEND_BYTES);
+    super(ring, 64 * MAX_BYTES);
     sends = new PendingSend[ring.capacity()];
     sockets = new int[ring.capacity()];
     addresses = new long[ring.capacity()];

@@ -58,7 +58,7 @@ public final class Sends {
     int result = -LinuxAbi.EAGAIN;
     if (Io.backend() == Backend.IO_URING
         && carrier.loop().isBatching()
-        && length <= SendBatch.MAX_SEND_BYTES) {
+        && length <= Batch.MAX_BYTES) {
       result = sendInBatch(carrier, Waits.DESCRIPTORS.open(socket), base, offset, length);
     }
     if (result == -LinuxAbi.EAGAIN) {

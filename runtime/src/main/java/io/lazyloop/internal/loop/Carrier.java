@@ -53,6 +53,9 @@ public final class Carrier extends Thread {
   /** The mounted green thread's: the JDK has said that the call which follows will block. */
   public boolean expectsToBlock;
 
+  /** The mounted green thread's: it was unmounted inside a call where stock never is. */
+  public boolean resumedInCall;
+
   // The rest belongs to this thread and the green thread that it has mounted.
   Loop loop;
   long ticket;
@@ -97,8 +100,10 @@ public final class Carrier extends Thread {
 
   @Override
   public void run() {
-    if (scheduler.relief.needsNativeIds) {
-      nativeId = Syscalls.threadId();
+    try {
+      nativeId = scheduler.relief.needsNativeIds ? Syscalls.threadId() : 0;
+    } catch (OutOfMemoryError ignored) {
+      // The watchdog will be slower to judge this carrier, whose loop may already be waiting.
     }
     while (shift.awaitAssignment()) {
       Loop assigned = shift.loop();
@@ -107,8 +112,12 @@ public final class Carrier extends Thread {
         scheduler.relief.lastProgressNanos = System.nanoTime();
         scheduler.relief.lookout.alert();
       }
-      if (assigned == null || !scheduler.relief.shouldRest()) {
-        serveLongRunners();
+      try {
+        if (assigned == null || !scheduler.relief.shouldRest()) {
+          serveLongRunners();
+        }
+      } catch (OutOfMemoryError ignored) {
+        // A carrier that ended here would count as working for ever.
       }
       shift.rest();
       scheduler.relief.carrierRests();
@@ -185,6 +194,7 @@ public final class Carrier extends Thread {
     task = null;
     operations = 0;
     expectsToBlock = false;
+    resumedInCall = false;
     postTo = -1;
     awaited = null;
   }
@@ -280,6 +290,7 @@ public final class Carrier extends Thread {
       awaited = null;
       return false;
     }
+    noteResumed();
     return true;
   }
 
@@ -327,6 +338,7 @@ public final class Carrier extends Thread {
         && carrier.isOverBudget()) {
       try {
         Thread.yield();
+        noteResumed();
       } catch (OutOfMemoryError ignored) {
         // The operation itself may need no memory.
       }
@@ -336,6 +348,10 @@ public final class Carrier extends Thread {
   /** How long the running slice has kept the loop; the maximum if this carrier has lost it. */
   public long sliceNanos() {
     return servesLoop() ? System.nanoTime() - loop.sliceStartNanos : Long.MAX_VALUE;
+  }
+
+  private static void noteResumed() {
+    requireNonNull(current()).resumedInCall = true;
   }
 
   private boolean isOverBudget() {

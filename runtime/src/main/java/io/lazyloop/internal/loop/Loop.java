@@ -92,9 +92,9 @@ public final class Loop {
           && queue.hasReserve()) {
         now = pollWhileBusy(now);
       }
+      weighBacklog(now);
       Runnable task = take();
       if (task != null && !scheduler.relief.divert(task, now)) {
-        weighBacklog(now);
         sliceStartNanos = now;
         sliceRan = true;
         sliceWasWakeUp = task instanceof WakeUp;
@@ -219,9 +219,10 @@ public final class Loop {
     return System.nanoTime();
   }
 
+  /** Looks at what will wait behind the task that is about to be taken. */
   private void weighBacklog(long now) {
-    int waiting = queue.size();
-    if (waiting == 0) {
+    int waiting = queue.size() - (queue.hasNext() ? 0 : 1);
+    if (waiting <= 0) {
       backlogSinceNanos = now;
       withdrawCallForHelp();
       return;

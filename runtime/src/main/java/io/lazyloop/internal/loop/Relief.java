@@ -45,10 +45,10 @@ public final class Relief {
 
   /** A loop's holder. Sets a task aside if its thread's last slice was long. */
   boolean divert(Runnable task, long now) {
-    if (!known.contains(task, now) || outOfSpares) {
-      return false;
-    }
     try {
+      if (!known.contains(task, now) || outOfSpares) {
+        return false;
+      }
       longRunners.add(task);
     } catch (OutOfMemoryError full) {
       return false;

@@ -1,5 +1,8 @@
 package io.lazyloop.internal.loop;
 
+import java.util.Collections;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,22 +58,38 @@ final class Watchdog extends Thread {
 
   @Override
   public void run() {
+    rehearse();
     long expectedNanos = System.nanoTime();
     while (true) {
-      long now = System.nanoTime();
-      pauseNanos = (now - lastReliefNanos < CALM_NANOS ? 2 : 4) * stallNanos;
       try {
+        long now = System.nanoTime();
+        pauseNanos = (now - lastReliefNanos < CALM_NANOS ? 2 : 4) * stallNanos;
         look(now, now - expectedNanos > stallNanos);
+        if (idleLooks < 2 || !sleep()) {
+          expectedNanos = System.nanoTime() + pauseNanos;
+          relief.watchdogIo.collect(pauseNanos);
+        }
       } catch (RuntimeException | Error outOfMemory) {
         // Or a class could not load for want of it. The next look starts afresh.
         idleLooks = 0;
-        pauseNanos = STARVED_STALLS * stallNanos;
-      }
-      if (idleLooks < 2 || !sleep()) {
-        expectedNanos = System.nanoTime() + pauseNanos;
-        relief.watchdogIo.collect(pauseNanos);
+        Jdk.pausePlatformThread(STARVED_STALLS * stallNanos);
       }
     }
+  }
+
+  /**
+   * Code needs memory the first time it runs, and relief is often first needed when there is none.
+   */
+  private void rehearse() {
+    KnownLongRunners known = new KnownLongRunners();
+    known.add(this, 0);
+    known.remove(this);
+    Queue<Runnable> queue = new ConcurrentLinkedQueue<>();
+    Collections.addAll(queue, this, this, this);
+    while (!queue.isEmpty()) {
+      queue.remove();
+    }
+    Jdk.pausePlatformThread(1);
   }
 
   private void look(long now, boolean late) {
