@@ -1,7 +1,6 @@
 package io.lazyloop.agent.engine;
 
 import io.lazyloop.internal.io.Backend;
-import io.lazyloop.internal.io.Io;
 import io.lazyloop.internal.loop.LoopIo;
 import io.lazyloop.internal.loop.Settings;
 import java.util.List;
@@ -24,13 +23,11 @@ record Backends(String option, Settings settings) implements Callable<Backends.O
    * @throws IllegalArgumentException saying why, if the one that was named cannot load
    */
   @Override
-  public Opened call() throws ClassNotFoundException {
+  public Opened call() {
     String refusal = "";
     for (Backend backend : candidates()) {
       try {
-        Opened opened = new Opened(backend, backend.open(settings));
-        Io.warmUp(backend);
-        return opened;
+        return new Opened(backend, backend.open(settings));
       } catch (UnsupportedOperationException | LinkageError refused) {
         refusal =
             refused instanceof LinkageError

@@ -85,6 +85,7 @@ public final class Engine {
     boolean running = false;
     try {
       installer.install();
+      Io.loadClasses();
       Backends.Opened opened = opening.get();
       if (opened.backend().isLinux() != expected.isLinux()) {
         installer.uninstall(); // the fallback has fewer hooks, and no handler of its own

@@ -2,8 +2,6 @@ package io.lazyloop.internal.io;
 
 import static java.util.Objects.requireNonNull;
 
-import io.lazyloop.bridge.Libc;
-import io.lazyloop.bridge.Syscalls;
 import io.lazyloop.internal.loop.Completion;
 import io.lazyloop.internal.loop.Scheduler;
 import io.lazyloop.internal.loop.Stall;
@@ -26,7 +24,7 @@ public final class Io {
    * Links what the hooks and the loops will need. On an application's stack, an overflow or a full
    * heap would leave a class unusable for good.
    */
-  public static void warmUp(Backend chosen) throws ClassNotFoundException {
+  public static void loadClasses() throws ClassNotFoundException {
     for (Class<?> type :
         List.of(
             Stall.class,
@@ -42,15 +40,6 @@ public final class Io {
             Uuids.class,
             PendingSend.class)) {
       Class.forName(type.getName(), true, type.getClassLoader());
-    }
-    // The JDK rebuilds a method handle at its 128th call.
-    if (chosen.isLinux()) {
-      try (Syscalls syscalls = new Syscalls()) {
-        for (int calls = 0; calls < 130; calls++) {
-          syscalls.position(-1);
-          Libc.free(0);
-        }
-      }
     }
   }
 

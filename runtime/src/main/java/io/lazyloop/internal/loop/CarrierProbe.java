@@ -15,7 +15,7 @@ public abstract class CarrierProbe {
 
   /** Asks the JVM, which knows only the CPU time. */
   public static CarrierProbe ofJvm() {
-    return new Jvm();
+    return ModuleLayer.boot().findModule("java.management").isPresent() ? new Jvm() : new Blind();
   }
 
   /** The carrier's CPU time, or a negative number if it is not known. */
@@ -24,7 +24,11 @@ public abstract class CarrierProbe {
   /** Whether it wants no CPU, given its CPU time at a look some while ago. */
   abstract boolean isBlocked(Carrier carrier, long earlierCpuNanos);
 
-  abstract boolean needsNativeIds();
+  boolean needsNativeIds() {
+    return false;
+  }
+
+  void rehearse() {}
 
   private static final class Linux extends CarrierProbe {
     private final Syscalls syscalls = new Syscalls();
@@ -48,6 +52,17 @@ public abstract class CarrierProbe {
     boolean needsNativeIds() {
       return true;
     }
+
+    /**
+     * The JDK rebuilds a method handle at its 128th call, and every native call shares these two.
+     */
+    @Override
+    void rehearse() {
+      for (int calls = 0; calls < 130; calls++) {
+        syscalls.position(-1);
+        Syscalls.threadId();
+      }
+    }
   }
 
   private static final class Jvm extends CarrierProbe {
@@ -62,10 +77,18 @@ public abstract class CarrierProbe {
     boolean isBlocked(Carrier carrier, long earlierCpuNanos) {
       return cpuNanos(carrier) == earlierCpuNanos;
     }
+  }
+
+  /** For a runtime image without {@code java.management}: every stall counts as blocked. */
+  private static final class Blind extends CarrierProbe {
+    @Override
+    long cpuNanos(Carrier carrier) {
+      return -1;
+    }
 
     @Override
-    boolean needsNativeIds() {
-      return false;
+    boolean isBlocked(Carrier carrier, long earlierCpuNanos) {
+      return true;
     }
   }
 }
