@@ -31,8 +31,8 @@ import org.jspecify.annotations.Nullable;
  * Puts the poller of a Tomcat connector on a loop, if that connector's requests run on virtual
  * threads. On the platform it hands each request to a loop and is woken again afterwards.
  *
- * <p>Tomcat cannot tell: it makes the thread a daemon, starts it and keeps no reference, so it
- * never interrupts or joins it. A release that does anything else there is left as it is.
+ * <p>This is safe because Tomcat makes the thread a daemon, starts it and keeps it in no field, so
+ * it never interrupts or joins it. A release that does otherwise is left as it is.
  */
 public final class TomcatPoller implements ClassFileTransformer {
   private static final String ENDPOINT = "org/apache/tomcat/util/net/NioEndpoint";

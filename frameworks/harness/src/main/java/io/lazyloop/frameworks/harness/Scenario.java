@@ -5,13 +5,12 @@ import org.jspecify.annotations.Nullable;
 
 /** What is measured: an application, the path that is asked for, and the database behind it. */
 enum Scenario {
-  HELIDON(Application.HELIDON, "/hello/0", null, 15),
-  HELIDON_JEDIS(Application.HELIDON, "/count/visits", Store.REDIS, 20),
-  HELIDON_POSTGRES(Application.HELIDON, "/items/42", Store.POSTGRESQL, 25),
-  SPRING(Application.SPRING_BOOT, "/hello/0", null, 60),
-  SPRING_POSTGRES(Application.SPRING_BOOT, "/items/42", Store.POSTGRESQL, 90),
-  JETTY(Application.JETTY, "/hello/0", null, 20),
-  JDK(Application.JDK, "/hello/0", null, 20);
+  HELIDON(Application.HELIDON, "/hello/0", null, 30),
+  HELIDON_JEDIS(Application.HELIDON, "/count/visits", Store.REDIS, 30),
+  HELIDON_POSTGRES(Application.HELIDON, "/items/42", Store.POSTGRESQL, 30),
+  SPRING_POSTGRES(Application.SPRING_BOOT, "/items/42", Store.POSTGRESQL, 60),
+  JETTY(Application.JETTY, "/hello/0", null, 30),
+  JDK(Application.JDK, "/hello/0", null, 30);
 
   final Application application;
   final String path;

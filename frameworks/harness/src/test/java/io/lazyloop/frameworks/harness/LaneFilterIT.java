@@ -21,10 +21,17 @@ class LaneFilterIT extends UnderAgent {
   }
 
   @Test
-  void queuedRequestsTakeTheirTurns() throws Exception {
+  void findsTheAgentsLoopsAndQueuesTheRest() throws Exception {
+    // Without the agent, the library would count processors.
+    int loops = Runtime.getRuntime().availableProcessors() + 1;
     Server server =
-        start(Application.SPRING_BOOT_WITH_LANE, AGENT, "-Dlane.limit=2", "-Dlane.deadline=30s");
+        start(
+            Application.SPRING_BOOT_WITH_LANE,
+            AGENT + ",loops=" + loops,
+            "-Dlane.slots-per-loop=1",
+            "-Dlane.deadline=30s");
 
+    assertThat(server.output()).contains("Serving " + loops + " at once");
     assertEchoes(server, "/echo/0");
     assertStopsCleanly(server);
   }
@@ -32,7 +39,11 @@ class LaneFilterIT extends UnderAgent {
   @Test
   void refusesWhileTheOnlySlotIsTakenAndRecovers() throws Exception {
     Server server =
-        start(Application.SPRING_BOOT_WITH_LANE, AGENT, "-Dlane.limit=1", "-Dlane.deadline=1s");
+        start(
+            Application.SPRING_BOOT_WITH_LANE,
+            AGENT + ",loops=1",
+            "-Dlane.slots-per-loop=1",
+            "-Dlane.deadline=1s");
 
     try (Socket upload = new Socket(InetAddress.getLoopbackAddress(), server.port())) {
       String head = "POST /uploads HTTP/1.1\r\nHost: a\r\nConnection: close\r\nContent-Length: 1";

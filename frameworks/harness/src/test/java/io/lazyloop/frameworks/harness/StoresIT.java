@@ -5,15 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Small pools behind many clients, who all arrive while the pool is still empty. */
 class StoresIT extends UnderAgent {
   @ParameterizedTest
-  @EnumSource(names = {"HELIDON", "SPRING_BOOT"})
-  void hikariGivesEachClientItsOwnRow(Application application) throws Exception {
-    Server server = start(application, AGENT, start(Store.POSTGRESQL));
+  @CsvSource({"SPRING_BOOT, off", "HELIDON, off", "HELIDON, com.zaxxer.hikari"})
+  void hikariGivesEachClientItsOwnRow(Application application, String threads) throws Exception {
+    Server server = start(application, AGENT + ",threads=" + threads, start(Store.POSTGRESQL));
 
     assertServesItems(server);
     assertStopsCleanly(server);

@@ -9,6 +9,7 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.time.Duration;
+import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.context.annotation.Profile;
 import org.springframework.stereotype.Component;
@@ -23,10 +24,11 @@ class LaneFilter extends HttpFilter {
   private final Lane lane;
 
   LaneFilter(
-      @Value("${lane.limit:32}") int limit,
+      @Value("${lane.slots-per-loop:16}") int slots,
       @Value("${lane.queue:256}") int queue,
       @Value("${lane.deadline:500ms}") Duration deadline) {
-    lane = Lane.builder("http").limit(limit).queueCapacity(queue).deadline(deadline).build();
+    lane = Lane.builder("http").limitPerLoop(slots).queueCapacity(queue).deadline(deadline).build();
+    LoggerFactory.getLogger(LaneFilter.class).info("Serving {} at once", lane.stats().limit());
   }
 
   @Override
