@@ -21,7 +21,7 @@ final class NativeWarmUp extends Thread {
     try (Arena arena = Arena.ofConfined()) {
       var _ = FunctionDescriptor.of(ValueLayout.JAVA_LONG, ValueLayout.JAVA_LONG).toMethodType();
       var _ = Linker.nativeLinker().defaultLookup().find("syscall");
-      var _ = Linker.Option.captureCallState("errno");
+
       MemorySegment memory = arena.allocate(Long.BYTES);
       memory.set(ValueLayout.JAVA_INT_UNALIGNED, 0, memory.get(ValueLayout.JAVA_INT_UNALIGNED, 0));
       memory.set(

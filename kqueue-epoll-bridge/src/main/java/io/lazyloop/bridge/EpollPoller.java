@@ -49,7 +49,9 @@ public final class EpollPoller implements Poller {
    */
   public static EpollPoller open() {
     Syscalls syscalls = new Syscalls(MAX_EVENTS * EVENT_BYTES);
-    int epoll = (int) syscalls.call(LinuxAbi.SYS_EPOLL_CREATE1, LinuxAbi.O_CLOEXEC, 0, 0, 0, 0, 0);
+    int epoll =
+        (int)
+            syscalls.callRepeatable(LinuxAbi.SYS_EPOLL_CREATE1, LinuxAbi.O_CLOEXEC, 0, 0, 0, 0, 0);
     EventFd wakeUp = null;
     try {
       Syscalls.check("epoll_create1", epoll);
@@ -88,7 +90,7 @@ public final class EpollPoller implements Poller {
     NativeMemory.putInt(event, interest);
     NativeMemory.putInt(event + DATA_OFFSET, fd);
     NativeMemory.putInt(event + DATA_OFFSET + 4, generation);
-    return (int) syscalls.call(LinuxAbi.SYS_EPOLL_CTL, epoll, operation, fd, event, 0, 0);
+    return (int) syscalls.callRepeatable(LinuxAbi.SYS_EPOLL_CTL, epoll, operation, fd, event, 0, 0);
   }
 
   @Override

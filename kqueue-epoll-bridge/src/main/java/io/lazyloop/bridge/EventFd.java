@@ -14,7 +14,8 @@ public final class EventFd implements AutoCloseable {
     fd =
         (int)
             Syscalls.check(
-                "eventfd", syscalls.call(LinuxAbi.SYS_EVENTFD2, 0, LinuxAbi.O_CLOEXEC, 0, 0, 0, 0));
+                "eventfd",
+                syscalls.callRepeatable(LinuxAbi.SYS_EVENTFD2, 0, LinuxAbi.O_CLOEXEC, 0, 0, 0, 0));
     one = Libc.allocate(Long.BYTES);
     NativeMemory.putLong(one, 1);
   }

@@ -101,7 +101,7 @@ public final class IoUring implements AutoCloseable {
         (int)
             Syscalls.check(
                 "io_uring_setup",
-                syscalls.call(LinuxAbi.SYS_IO_URING_SETUP, entries, params, 0, 0, 0, 0));
+                syscalls.callRepeatable(LinuxAbi.SYS_IO_URING_SETUP, entries, params, 0, 0, 0, 0));
     // Implies all else that is needed: one mapping for both rings, and the operations below.
     if ((NativeMemory.getInt(params + PARAMS_FEATURES) & IORING_FEAT_NATIVE_WORKERS) == 0) {
       throw new UnsupportedOperationException("it needs Linux 5.12 or later");
@@ -127,7 +127,8 @@ public final class IoUring implements AutoCloseable {
   private long map(long bytes, long offset) {
     return Syscalls.check(
         "mmap of an io_uring",
-        syscalls.call(LinuxAbi.SYS_MMAP, 0, bytes, PROT_READ_WRITE, MAP_SHARED, fd, offset));
+        syscalls.callRepeatable(
+            LinuxAbi.SYS_MMAP, 0, bytes, PROT_READ_WRITE, MAP_SHARED, fd, offset));
   }
 
   /** Sets how many kernel threads may serve file requests. Before Linux 5.15 its default stays. */

@@ -21,15 +21,20 @@ public final class Libc {
       FunctionDescriptor.of(
           JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG);
   private static final MethodHandle CALL = LINKER.downcallHandle(SHAPE);
-  private static final MethodHandle CALL_WITH_ERRNO =
-      LINKER.downcallHandle(SHAPE, Linker.Option.captureCallState("errno"));
+
   private static final MemorySegment SYSCALL = find("syscall");
   private static final MemorySegment CALLOC = find("calloc");
   private static final MemorySegment FREE = find("free");
   private static final MemorySegment STRERROR = find("strerror");
 
   /** On Linux the captured state is {@code errno} alone. */
-  static final long ERRNO_BYTES = Linker.Option.captureStateLayout().byteSize();
+  static final long ERRNO_BYTES = Integer.BYTES;
+
+  /** Linked when first needed, which is after start-up unless something is refused. */
+  private static final class WithErrno {
+    static final MethodHandle CALL =
+        LINKER.downcallHandle(SHAPE, Linker.Option.captureCallState("errno"));
+  }
 
   private Libc() {}
 
@@ -66,7 +71,7 @@ public final class Libc {
       MemorySegment errno, int number, long a, long b, long c, long d, long e, long f) {
     long result;
     try {
-      result = (long) CALL_WITH_ERRNO.invokeExact(SYSCALL, errno, (long) number, a, b, c, d, e, f);
+      result = (long) WithErrno.CALL.invokeExact(SYSCALL, errno, (long) number, a, b, c, d, e, f);
     } catch (Throwable thrown) {
       throw unchecked(thrown);
     }

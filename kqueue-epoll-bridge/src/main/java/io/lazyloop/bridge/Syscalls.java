@@ -65,7 +65,7 @@ public final class Syscalls implements AutoCloseable {
     return Libc.syscall(errno, number, a, b, c, d, e, f);
   }
 
-  /** For a call that may be made twice: only if it fails is it made again, to learn why. */
+  /** For a call whose failure changes nothing: only if it fails is it made again, to learn why. */
   long callRepeatable(int number, long a, long b, long c, long d, long e, long f) {
     long result = Libc.syscall(number, a, b, c, d, e, f);
     return result != -1 ? result : call(number, a, b, c, d, e, f);

@@ -108,6 +108,9 @@ public final class Engine {
       if (!threads.equals(OFF)) {
         PlatformThreads.rewriteClasses(instrumentation);
       }
+      if (opened.backend().isLinux()) {
+        new LateLinker(scheduler.threadGroup()).start();
+      }
       running = true;
       return scheduler;
     } finally {

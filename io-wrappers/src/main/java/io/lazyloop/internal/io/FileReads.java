@@ -42,7 +42,9 @@ public final class FileReads {
     Carrier.spendBudget();
     FileKind kind = FileKind.of(fd);
     if (kind == FileKind.CACHED) {
-      return readFully(fd, null, address, length, position);
+      return Scratch.ofCurrent().hits.trusts(System.identityHashCode(fd), length)
+          ? PASS
+          : readFully(fd, null, address, length, position);
     }
     return kind == FileKind.STREAM && position == CURRENT_POSITION
         ? Pipes.read(Raw.number(fd), null, address, length)
@@ -95,6 +97,7 @@ public final class FileReads {
       long at = position == CURRENT_POSITION ? position : position + total;
       int count = readCached(number, base, offset + total, length - total, at);
       if (count == -LinuxAbi.EAGAIN) {
+        Scratch.ofCurrent().hits.missed();
         count = readCold(number, base, offset + total, length - total, at);
       } else if (count < 0 && total == 0) {
         FileKind.OPAQUE.remember(fd, number);

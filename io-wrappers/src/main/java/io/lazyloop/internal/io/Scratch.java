@@ -14,6 +14,7 @@ final class Scratch implements Carrier.Attachment {
 
   final Syscalls syscalls = new Syscalls(BUFFER_BYTES);
   final long buffer = syscalls.buffer();
+  final HitStreak hits = new HitStreak();
   final RandomBytes random = new RandomBytes();
 
   private Scratch() {}

@@ -28,8 +28,6 @@ public abstract class CarrierProbe {
     return false;
   }
 
-  void rehearse() {}
-
   private static final class Linux extends CarrierProbe {
     private final Syscalls syscalls = new Syscalls();
 
@@ -51,17 +49,6 @@ public abstract class CarrierProbe {
     @Override
     boolean needsNativeIds() {
       return true;
-    }
-
-    /**
-     * The JDK rebuilds a method handle at its 128th call, and every native call shares these two.
-     */
-    @Override
-    void rehearse() {
-      for (int calls = 0; calls < 130; calls++) {
-        syscalls.position(-1);
-        Syscalls.threadId();
-      }
     }
   }
 

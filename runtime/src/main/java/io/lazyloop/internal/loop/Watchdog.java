@@ -90,7 +90,6 @@ final class Watchdog extends Thread {
       queue.remove();
     }
     Jdk.pausePlatformThread(1);
-    probe.rehearse();
   }
 
   private void look(long now, boolean late) {
