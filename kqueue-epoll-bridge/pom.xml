@@ -15,7 +15,7 @@
   <properties>
     <module.name>io.lazyloop.bridge</module.name>
     <!-- The tests read the descriptor numbers of the JDK's channels. -->
-    <argLine>--enable-native-access=ALL-UNNAMED --add-opens=java.base/sun.nio.ch=ALL-UNNAMED</argLine>
+    <argLine>--enable-native-access=ALL-UNNAMED --add-exports=java.base/jdk.internal.misc=ALL-UNNAMED --add-opens=java.base/sun.nio.ch=ALL-UNNAMED</argLine>
   </properties>
 
   <build>
@@ -26,6 +26,7 @@
           <compilerArgs combine.children="append">
             <!-- The first indified concatenation costs tens of milliseconds of start-up. -->
             <arg>-XDstringConcat=inline</arg>
+            <arg>--add-exports=java.base/jdk.internal.misc=ALL-UNNAMED</arg>
           </compilerArgs>
         </configuration>
       </plugin>

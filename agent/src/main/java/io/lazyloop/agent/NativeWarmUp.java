@@ -1,9 +1,7 @@
 package io.lazyloop.agent;
 
-import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
-import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 
 /**
@@ -18,14 +16,10 @@ final class NativeWarmUp extends Thread {
 
   @Override
   public void run() {
-    try (Arena arena = Arena.ofConfined()) {
+    try {
       var _ = FunctionDescriptor.of(ValueLayout.JAVA_LONG, ValueLayout.JAVA_LONG).toMethodType();
       var _ = Linker.nativeLinker().defaultLookup().find("syscall");
 
-      MemorySegment memory = arena.allocate(Long.BYTES);
-      memory.set(ValueLayout.JAVA_INT_UNALIGNED, 0, memory.get(ValueLayout.JAVA_INT_UNALIGNED, 0));
-      memory.set(
-          ValueLayout.JAVA_LONG_UNALIGNED, 0, memory.get(ValueLayout.JAVA_LONG_UNALIGNED, 0));
     } catch (RuntimeException | LinkageError ignored) {
       // The backend meets the same refusal, and says so if it matters.
     }

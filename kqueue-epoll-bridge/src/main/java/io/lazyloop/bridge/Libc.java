@@ -20,7 +20,13 @@ public final class Libc {
   private static final FunctionDescriptor SHAPE =
       FunctionDescriptor.of(
           JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG);
-  private static final MethodHandle CALL = LINKER.downcallHandle(SHAPE);
+
+  /**
+   * Written once. Not final, so that it is compiled once by itself: inlined, it lengthens the
+   * compilation of every caller, and allocates in the deep ones.
+   */
+  @SuppressWarnings("FieldCanBeFinal")
+  private static MethodHandle plain = LINKER.downcallHandle(SHAPE);
 
   private static final MemorySegment SYSCALL = find("syscall");
   private static final MemorySegment CALLOC = find("calloc");
@@ -32,7 +38,7 @@ public final class Libc {
 
   /** Linked when first needed, which is after start-up unless something is refused. */
   private static final class WithErrno {
-    static final MethodHandle CALL =
+    static MethodHandle handle =
         LINKER.downcallHandle(SHAPE, Linker.Option.captureCallState("errno"));
   }
 
@@ -71,7 +77,7 @@ public final class Libc {
       MemorySegment errno, int number, long a, long b, long c, long d, long e, long f) {
     long result;
     try {
-      result = (long) WithErrno.CALL.invokeExact(SYSCALL, errno, (long) number, a, b, c, d, e, f);
+      result = (long) WithErrno.handle.invokeExact(SYSCALL, errno, (long) number, a, b, c, d, e, f);
     } catch (Throwable thrown) {
       throw unchecked(thrown);
     }
@@ -81,7 +87,7 @@ public final class Libc {
   private static long call(
       MemorySegment function, long a, long b, long c, long d, long e, long f, long g) {
     try {
-      return (long) CALL.invokeExact(function, a, b, c, d, e, f, g);
+      return (long) plain.invokeExact(function, a, b, c, d, e, f, g);
     } catch (Throwable thrown) {
       throw unchecked(thrown);
     }

@@ -1,60 +1,55 @@
 package io.lazyloop.bridge;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
-import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
-
 import java.lang.foreign.MemorySegment;
-import java.lang.invoke.VarHandle;
+import jdk.internal.misc.Unsafe;
 
-/** Kernel structures by raw address. Whoever owns the memory keeps it alive. */
+/**
+ * Kernel structures by raw address. Whoever owns the memory keeps it alive. Not through segments:
+ * their accessors cost start-up time, and much of the compiler's wherever they are inlined.
+ */
 @SuppressWarnings("restricted")
 final class NativeMemory {
-  // One constant segment lets the compiler drop the bounds and liveness checks.
-  private static final MemorySegment ALL = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
+  private static final Unsafe UNSAFE = Unsafe.getUnsafe();
 
   private NativeMemory() {}
 
   static int getInt(long address) {
-    return ALL.get(JAVA_INT_UNALIGNED, address);
+    return UNSAFE.getIntUnaligned(null, address);
   }
 
   static void putInt(long address, int value) {
-    ALL.set(JAVA_INT_UNALIGNED, address, value);
+    UNSAFE.putIntUnaligned(null, address, value);
   }
 
   static long getLong(long address) {
-    return ALL.get(JAVA_LONG_UNALIGNED, address);
+    return UNSAFE.getLongUnaligned(null, address);
   }
 
   static void putLong(long address, long value) {
-    ALL.set(JAVA_LONG_UNALIGNED, address, value);
+    UNSAFE.putLongUnaligned(null, address, value);
   }
 
   static int getIntAcquire(long address) {
-    int value = getInt(address);
-    VarHandle.acquireFence();
-    return value;
+    return UNSAFE.getIntAcquire(null, address);
   }
 
   static void putIntRelease(long address, int value) {
-    VarHandle.releaseFence();
-    putInt(address, value);
+    UNSAFE.putIntRelease(null, address, value);
   }
 
   static void get(long address, byte[] target, int length) {
-    MemorySegment.copy(ALL, JAVA_BYTE, address, target, 0, length);
+    UNSAFE.copyMemory(null, address, target, Unsafe.ARRAY_BYTE_BASE_OFFSET, length);
   }
 
   static void put(long address, byte[] source) {
-    MemorySegment.copy(source, 0, ALL, JAVA_BYTE, address, source.length);
+    UNSAFE.copyMemory(source, Unsafe.ARRAY_BYTE_BASE_OFFSET, null, address, source.length);
   }
 
   static String getString(long address) {
-    return ALL.getString(address);
+    return slice(address, Integer.MAX_VALUE).getString(0);
   }
 
   static MemorySegment slice(long address, long bytes) {
-    return ALL.asSlice(address, bytes);
+    return MemorySegment.ofAddress(address).reinterpret(bytes);
   }
 }
