@@ -37,9 +37,7 @@ final class EngineLayer extends ModuleReference
   /** Starts the engine, and returns the entries of its {@link Handle}. */
   static Map<?, ?> start(Map<String, String> options, Instrumentation instrumentation)
       throws Exception {
-    if (System.getProperty("os.name").equals("Linux") && !"jdk".equals(options.get("backend"))) {
-      new NativeWarmUp().start();
-    }
+    new WarmUp().start();
     EngineLayer layer;
     try (ZipFile jar =
         new ZipFile(

@@ -92,7 +92,7 @@ class RunQueueTest {
     queue.add(new Waker(3));
     queue.add(new Task(4));
     ArrayDeque<Runnable> swept = new ArrayDeque<>();
-    queue.drainTo(swept);
+    queue.drainTo(swept, false);
     assertThat(swept).containsExactly(new Task(0), new Task(1), new Task(2), new Task(4));
     assertThat(drain(queue)).containsExactly(new Waker(3));
   }
