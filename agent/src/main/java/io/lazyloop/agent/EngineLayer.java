@@ -37,7 +37,6 @@ final class EngineLayer extends ModuleReference
   /** Starts the engine, and returns the entries of its {@link Handle}. */
   static Map<?, ?> start(Map<String, String> options, Instrumentation instrumentation)
       throws Exception {
-    new WarmUp().start();
     EngineLayer layer;
     try (ZipFile jar =
         new ZipFile(

@@ -114,7 +114,7 @@ public final class Carrier extends Thread {
       }
       try {
         if (assigned == null || !scheduler.relief.shouldRest()) {
-          serveLongRunners();
+          serveLongRunners(assigned == null);
         }
       } catch (OutOfMemoryError ignored) {
         // A carrier that ended here would count as working for ever.
@@ -154,9 +154,9 @@ public final class Carrier extends Thread {
   }
 
   @SuppressWarnings("NonAtomicVolatileUpdate") // one writer
-  private void serveLongRunners() {
+  private void serveLongRunners(boolean justAdded) {
     Relief relief = scheduler.relief;
-    for (Runnable taken; (taken = relief.takeLongRunner()) != null; ) {
+    for (Runnable taken; (taken = relief.takeLongRunner(justAdded)) != null; justAdded = false) {
       long start = System.nanoTime();
       spareSliceStartNanos = start;
       task = taken;

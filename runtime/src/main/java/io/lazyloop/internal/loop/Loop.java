@@ -229,7 +229,7 @@ public final class Loop {
     }
 
     long expectedNanos = waiting * load.typicalSliceNanos();
-    if (expectedNanos > SWEEP_NANOS && load.isInLongRun()) {
+    if (waiting * load.longRunNanos() > SWEEP_NANOS) {
       load.forgetLongRun();
       scheduler.relief.sweep(queue, load.longRunnersWake());
     } else if (now - backlogSinceNanos + expectedNanos > BACKLOG_NANOS) {

@@ -24,6 +24,8 @@ public final class LoopLoad {
   private int longScore;
 
   private boolean longRunnersWake;
+  private long lastLongNanos;
+  private long shorterOfLastLongNanos;
 
   private long windowStartNanos = createdNanos;
   private long idleNanosAtWindowStart;
@@ -38,6 +40,8 @@ public final class LoopLoad {
   void sliceEnded(long nanos, boolean wasWakeUp) {
     typicalSliceNanos += (Math.min(nanos, MAX_SAMPLE_NANOS) - typicalSliceNanos) >> 3;
     if (nanos > LONG_SLICE_NANOS) {
+      shorterOfLastLongNanos = Math.min(lastLongNanos, nanos);
+      lastLongNanos = nanos;
       longRunnersWake = wasWakeUp;
       longScore = Math.min(longScore + LONG_SLICE_SCORE, 2 * LONG_RUN_SCORE);
     } else if (longScore > 0) {
@@ -82,8 +86,10 @@ public final class LoopLoad {
     return longRunnersWake;
   }
 
-  boolean isInLongRun() {
-    return longScore >= LONG_RUN_SCORE;
+  /** In a run of long slices, how long the next may take, even with relief; otherwise 0. */
+  long longRunNanos() {
+    // Of the last two, since one may have held a pause of the JVM.
+    return longScore >= LONG_RUN_SCORE ? shorterOfLastLongNanos : 0;
   }
 
   /** The share of the last few milliseconds that the loop was awake. */

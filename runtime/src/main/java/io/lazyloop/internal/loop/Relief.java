@@ -1,6 +1,6 @@
 package io.lazyloop.internal.loop;
 
-import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +29,7 @@ public final class Relief {
   /** Written before the first carrier starts. */
   boolean needsNativeIds;
 
-  private final ConcurrentLinkedQueue<Runnable> longRunners = new ConcurrentLinkedQueue<>();
+  private final ConcurrentLinkedDeque<Runnable> longRunners = new ConcurrentLinkedDeque<>();
   private final int loops;
 
   /** Watchdog. A long runner on its way back to a loop, kept here in case memory runs out. */
@@ -46,7 +46,7 @@ public final class Relief {
   /** A loop's holder. Sets a task aside if its thread's last slice was long. */
   boolean divert(Runnable task, long now) {
     try {
-      if (!known.contains(task, now) || outOfSpares) {
+      if (!known.contains(task, now) || !hasSpareSoon()) {
         return false;
       }
       longRunners.add(task);
@@ -55,6 +55,13 @@ public final class Relief {
     }
     alert();
     return true;
+  }
+
+  /**
+   * The last slice may have been long only for loading classes: that must not cost it a long wait.
+   */
+  private boolean hasSpareSoon() {
+    return !outOfSpares && longRunners.isEmpty() && computing.get() <= 4 * loops;
   }
 
   /** A loop's holder. Sets a whole queue aside. */
@@ -79,8 +86,12 @@ public final class Relief {
     }
   }
 
-  @Nullable Runnable takeLongRunner() {
-    return longRunners.poll();
+  /**
+   * A spare that has just been added takes the newest, which is the likeliest to have been swept up
+   * with a burst that it has no part in. Every later slice is the oldest's.
+   */
+  @Nullable Runnable takeLongRunner(boolean justAdded) {
+    return justAdded ? longRunners.pollLast() : longRunners.poll();
   }
 
   boolean isReturning() {

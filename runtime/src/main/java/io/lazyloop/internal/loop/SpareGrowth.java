@@ -50,8 +50,9 @@ final class SpareGrowth {
       if (now - relief.lastProgressNanos < PROGRESS_MEMORY_NANOS) {
         gap *= PROGRESS_SLOWDOWN;
       }
-      if (now - lastAddedNanos < gap) {
-        return gap - (now - lastAddedNanos);
+      long waited = Math.min(now - lastAddedNanos, now - relief.lastProgressNanos);
+      if (waited < gap) {
+        return gap - waited;
       }
       wanted = Math.max(1, loops / 2);
     }

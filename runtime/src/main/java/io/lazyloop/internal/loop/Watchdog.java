@@ -2,6 +2,7 @@ package io.lazyloop.internal.loop;
 
 import java.util.Collections;
 import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
@@ -84,12 +85,16 @@ final class Watchdog extends Thread {
     KnownLongRunners known = new KnownLongRunners();
     known.add(this, 0);
     known.remove(this);
-    Queue<Runnable> queue = new ConcurrentLinkedQueue<>();
-    Collections.addAll(queue, this, this, this);
+    rehearse(new ConcurrentLinkedQueue<>());
+    rehearse(new ConcurrentLinkedDeque<>());
+    Jdk.pausePlatformThread(1);
+  }
+
+  private void rehearse(Queue<Runnable> queue) {
+    Collections.addAll(queue, this, this, this, this, this);
     while (!queue.isEmpty()) {
       queue.remove();
     }
-    Jdk.pausePlatformThread(1);
   }
 
   private void look(long now, boolean late) {
@@ -125,7 +130,7 @@ final class Watchdog extends Thread {
       return Stall.PINNED;
     }
     long age = now - loop.sliceStartNanos;
-    if (age < stallNanos / 2) {
+    if (age < stallNanos) {
       return null;
     }
     // One look proves nothing: the whole JVM may have stood still.
@@ -133,17 +138,15 @@ final class Watchdog extends Thread {
       sighting.excuses = sighting.suspect ? sighting.excuses + 1 : 0;
       sighting.suspect = true;
       sighting.cpuNanos = probe.cpuNanos(carrier);
-      lookAgainIn(Math.max(stallNanos - age, stallNanos / 4));
+      lookAgainIn(stallNanos / 2);
       return null;
     }
     lookAgainIn(stallNanos / 2);
-    if (age < stallNanos) {
-      return null;
-    }
     if (probe.isBlocked(carrier, sighting.cpuNanos)) {
       return Stall.BLOCKED;
     }
-    boolean ran = probe.cpuNanos(carrier) - sighting.cpuNanos >= stallNanos / 8;
+    // A short slice that the system has preempted is not worth a thread.
+    boolean ran = probe.cpuNanos(carrier) - sighting.cpuNanos >= stallNanos / 3;
     return age >= growth.patienceNanos() * (ran ? 1 : STARVED_STALLS) ? Stall.COMPUTING : null;
   }
 
@@ -172,7 +175,7 @@ final class Watchdog extends Thread {
     if (task != null && stall != Stall.PINNED) {
       relief.known.add(task, now);
     }
-    lookAgainIn(stallNanos / 2);
+    lookAgainIn(stallNanos + stallNanos / 8);
   }
 
   private void lookAgainIn(long nanos) {
