@@ -8,8 +8,10 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.channels.FileChannel;
 import java.nio.channels.SocketChannel;
+import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -105,10 +107,22 @@ public final class Connection implements Closeable {
    * @throws IOException if the connection fails or times out
    */
   public @Nullable String readLine(int maxBytes) throws IOException {
+    return readLine(maxBytes, StandardCharsets.UTF_8);
+  }
+
+  /**
+   * As {@link #readLine(int)}, in another encoding. ISO-8859-1 keeps every byte as it came.
+   *
+   * @param maxBytes the longest line to accept, without its ending
+   * @param charset one that writes CR and LF as ASCII does
+   * @return the line without its ending, or null at the end of the input
+   * @throws IOException as {@link #readLine(int)} does
+   */
+  public @Nullable String readLine(int maxBytes, Charset charset) throws IOException {
     if (maxBytes < 0) {
       throw new IllegalArgumentException("maxBytes must not be negative: " + maxBytes);
     }
-    return input.readLine(maxBytes);
+    return input.readLine(maxBytes, Objects.requireNonNull(charset, "charset"));
   }
 
   /**

@@ -6,7 +6,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
-import java.nio.charset.StandardCharsets;
+import java.nio.charset.Charset;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -80,7 +80,7 @@ final class Input extends InputStream {
     return count;
   }
 
-  @Nullable String readLine(int maxBytes) throws IOException {
+  @Nullable String readLine(int maxBytes, Charset charset) throws IOException {
     ByteArrayOutputStream earlier = null;
     while (position < limit || fill(true) > 0) {
       int start = position;
@@ -91,14 +91,14 @@ final class Input extends InputStream {
       boolean complete = end < limit;
       position = complete ? end + 1 : end;
       if (complete && earlier == null) {
-        return decodeLine(buffer, start, end, maxBytes);
+        return decodeLine(buffer, start, end, maxBytes, charset);
       }
       if (earlier == null) {
         earlier = new ByteArrayOutputStream();
       }
       earlier.write(buffer, start, end - start);
       if (complete) {
-        return decodeLine(earlier.toByteArray(), 0, earlier.size(), maxBytes);
+        return decodeLine(earlier.toByteArray(), 0, earlier.size(), maxBytes, charset);
       }
       if (earlier.size() - 1 > maxBytes) { // The last byte may be the CR of a CRLF.
         throw tooLong(maxBytes);
@@ -110,13 +110,13 @@ final class Input extends InputStream {
     return null;
   }
 
-  private static String decodeLine(byte[] bytes, int start, int end, int maxBytes)
+  private static String decodeLine(byte[] bytes, int start, int end, int maxBytes, Charset charset)
       throws ProtocolException {
     int length = end > start && bytes[end - 1] == '\r' ? end - start - 1 : end - start;
     if (length > maxBytes) {
       throw tooLong(maxBytes);
     }
-    return new String(bytes, start, length, StandardCharsets.UTF_8);
+    return new String(bytes, start, length, charset);
   }
 
   private static ProtocolException tooLong(int maxBytes) {

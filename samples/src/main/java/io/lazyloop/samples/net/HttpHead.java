@@ -1,5 +1,7 @@
 package io.lazyloop.samples.net;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import io.lazyloop.net.Connection;
 import java.io.EOFException;
 import java.io.IOException;
@@ -35,12 +37,17 @@ record HttpHead(String firstLine, List<Field> fields) {
     return new HttpHead(firstLine, fields);
   }
 
+  /** HTTP's lines are bytes in no one encoding, so each byte becomes one character. */
   static String readLine(Connection from) throws IOException {
-    String line = from.readLine(MAX_LINE);
+    String line = from.readLine(MAX_LINE, ISO_8859_1);
     if (line == null) {
       throw new EOFException("The peer closed inside a message");
     }
     return line;
+  }
+
+  static void writeLine(Connection to, String line) throws IOException {
+    to.out().write((line + "\r\n").getBytes(ISO_8859_1));
   }
 
   /** The comma-separated values of every field with this name, in lower case. */

@@ -16,7 +16,7 @@ final class HttpRelay {
   private static final Duration MAX_SILENCE = Duration.ofSeconds(30);
   private static final long UNTIL_CLOSED = Long.MAX_VALUE;
   private static final Pattern STATUS = Pattern.compile("HTTP/1\\.([01]) ((\\d{3})( [^\\r]*)?)");
-  private static final Pattern CHUNK = Pattern.compile("(\\p{XDigit}{1,15})[ \\t]*(;.*)?");
+  private static final Pattern CHUNK = Pattern.compile("(\\p{XDigit}{1,15})[ \\t]*(;[^\\r]*)?");
 
   /** Fields about one connection, which do not travel further. */
   private static final Set<String> LOCAL =
@@ -89,10 +89,10 @@ final class HttpRelay {
   }
 
   private static void writeHead(String firstLine, HttpHead head, Connection to) throws IOException {
-    to.write(firstLine + "\r\n");
+    HttpHead.writeLine(to, firstLine);
     for (HttpHead.Field field : head.fields()) {
       if (!LOCAL.contains(field.name().toLowerCase(Locale.ROOT))) {
-        to.write(field.name() + ": " + field.value() + "\r\n");
+        HttpHead.writeLine(to, field.name() + ": " + field.value());
       }
     }
   }
@@ -111,7 +111,7 @@ final class HttpRelay {
     String trailer;
     do {
       trailer = HttpHead.readLine(from);
-      to.write(trailer + "\r\n");
+      HttpHead.writeLine(to, trailer);
     } while (!trailer.isEmpty());
   }
 

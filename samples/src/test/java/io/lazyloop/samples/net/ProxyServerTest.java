@@ -35,6 +35,10 @@ class ProxyServerTest {
   private static void answer(HttpExchange exchange) throws IOException {
     proxyConnections.add(exchange.getRemoteAddress());
     byte[] body = exchange.getRequestBody().readAllBytes();
+    var name = exchange.getRequestHeaders().get("X-Name");
+    if (name != null) {
+      exchange.getResponseHeaders().put("X-Name", name);
+    }
     try (exchange) {
       switch (exchange.getRequestURI().getPath()) {
         case "/sized" -> exchange.sendResponseHeaders(200, body.length);
@@ -85,6 +89,13 @@ class ProxyServerTest {
     assertThat(proxy.exchange("GET /empty HTTP/1.1\r\n\r\n" + old))
         .startsWith("HTTP/1.1 204")
         .endsWith("Connection: close\r\n\r\nhi");
+  }
+
+  @Test
+  void headerBytesPassUnchangedInBothDirections() throws IOException {
+    String latin1ThenUtf8 = "caf\u00e9 \u00ff\u0085 caf\u00c3\u00a9";
+    assertThat(proxy.exchange("GET /empty HTTP/1.1\r\nX-Name: " + latin1ThenUtf8 + "\r\n\r\n"))
+        .contains(": " + latin1ThenUtf8 + "\r\n");
   }
 
   @Test
