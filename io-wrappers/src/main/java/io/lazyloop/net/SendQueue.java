@@ -67,6 +67,9 @@ public final class SendQueue {
   private @Nullable IOException failure;
   private boolean finished;
 
+  /** The drainer, once it has written one message and for as long as another follows. */
+  private @Nullable Thread continuing;
+
   SendQueue(Sink sink, int maxBytes, Executor drainer) {
     if (maxBytes < 1) {
       throw new IllegalArgumentException("maxBytes must be positive: " + maxBytes);
@@ -81,7 +84,8 @@ public final class SendQueue {
    *
    * @param message the bytes, which the caller may reuse on return
    * @return a future that completes when the kernel has the whole message. Cancelling it withdraws
-   *     nothing. Its dependent actions hold the queue up, so they should not block.
+   *     nothing. Its dependent actions hold the queue up, so they should not block; they may close
+   *     the connection.
    * @throws FullException if the queue has no room for it
    * @throws IOException if the connection has failed or is closed
    * @throws IllegalArgumentException if it is longer than the queue's bound
@@ -137,6 +141,13 @@ public final class SendQueue {
     try {
       finished = true;
       shrunk.signalAll();
+    } finally {
+      lock.unlock();
+    }
+    // A future's action that closes the connection is on the drainer, and would wait for itself.
+    drain(nextForCaller());
+    lock.lock();
+    try {
       while (!backlog.isEmpty()) {
         var _ = awaitShrinking(Long.MAX_VALUE);
       }
@@ -201,8 +212,8 @@ public final class SendQueue {
     return message.sent;
   }
 
-  private void drain(Message first) {
-    for (Message message = first; message != null; ) {
+  private void drain(@Nullable Message first) {
+    for (Message message = first; message != null; message = nextForCaller()) {
       try {
         sink.write(message.bytes);
       } catch (IOException cause) {
@@ -212,18 +223,26 @@ public final class SendQueue {
         fail(new IOException(cause));
         return;
       }
-      Message next = removeHead();
+      removeHead();
       message.sent.complete(null);
-      message = next;
     }
   }
 
-  private @Nullable Message removeHead() {
+  private void removeHead() {
     lock.lock();
     try {
       queuedBytes -= backlog.remove().bytes.capacity();
       shrunk.signalAll();
-      return backlog.peek();
+      continuing = backlog.isEmpty() ? null : Thread.currentThread();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private @Nullable Message nextForCaller() {
+    lock.lock();
+    try {
+      return Thread.currentThread().equals(continuing) ? backlog.peek() : null;
     } finally {
       lock.unlock();
     }

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -60,6 +61,28 @@ class SendQueueTest {
     }
     assertThat(Arrays.mismatch(received.get(), expected)).isEqualTo(-1);
     assertThatThrownBy(() -> queue.send(new byte[1])).hasMessageContaining("closed");
+  }
+
+  @Test
+  void aSentMessagesActionMayCloseWhileOthersAreQueued() throws Exception {
+    try (var other = Loopback.Pair.open()) {
+      int size = Loopback.FLOOD_BYTES;
+      SendQueue big = other.connection().openSendQueue(size + 1);
+      var closing =
+          new FutureTask<>(
+              () -> {
+                other.connection().close();
+                return true;
+              });
+      var _ = big.send(new byte[size]).thenRun(closing);
+      var last = big.send(new byte[] {7});
+      var received = inBackground(() -> other.peer().getInputStream().readAllBytes());
+
+      assertThat(closing).succeedsWithin(LONG);
+      assertThat(last).isCompleted();
+      assertThat(received.get().length).isEqualTo(size + 1);
+      assertThat(received.get()[size]).isEqualTo((byte) 7);
+    }
   }
 
   @Test
