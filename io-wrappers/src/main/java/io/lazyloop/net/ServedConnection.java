@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * IDLE     input                        WAITING  offered to the lane
  * IDLE     end of input, or retired     ENDING
  * WAITING  the lane runs or expires it  RUNNING
+ * WAITING  the lane has closed          ENDING
  * WAITING  forced shutdown              ENDING   what the lane does later is ignored
  * RUNNING  returned, nothing buffered   IDLE
  * RUNNING  returned, more buffered      WAITING  a pipelining client takes turns like any other
@@ -190,15 +191,14 @@ final class ServedConnection implements DroppableTask {
 
   @Override
   public void dropped(LaneRejectedException why) {
-    if (!claim()) {
-      return;
-    }
-    if (why.reason() == LaneRejectedException.Reason.EXPIRED) {
-      var _ = call(server.settings.onExpired());
-    } else {
+    if (why.reason() != LaneRejectedException.Reason.EXPIRED) {
+      // No claim: this may be a watcher's thread, which would spin for good once interrupted.
       server.shutdown();
+      end(false);
+    } else if (claim()) {
+      var _ = call(server.settings.onExpired());
+      end(false);
     }
-    end(false);
   }
 
   /** Ends the connection after its current request, if it has one. */

@@ -8,10 +8,14 @@ import static io.lazyloop.net.Loopback.readRest;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.lazyloop.Entrance;
 import io.lazyloop.Lane;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
 import java.net.Socket;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 
 class ServerShutdownTest extends ServerFixture {
@@ -84,6 +88,38 @@ class ServerShutdownTest extends ServerFixture {
       assertThat(readRest(client)).isEmpty();
     }
     assertThat(server.awaitTermination(LONG)).isTrue();
+  }
+
+  @Test
+  void aForcedShutdownSparesTheWatcherThatFoundTheLaneClosed() throws Exception {
+    useLane(Lane.builder("closed"));
+    var poster = new AtomicReference<Thread>();
+    InvocationHandler tryExecute =
+        (_, _, arguments) -> {
+          poster.set(Thread.currentThread());
+          return lane.tryExecute((Runnable) arguments[0]);
+        };
+    Class<?>[] types = {Entrance.class};
+    builder.lane((Entrance) Proxy.newProxyInstance(types[0].getClassLoader(), types, tryExecute));
+    var lastServed = new AtomicReference<Connection>();
+    start(
+        client -> {
+          lastServed.set(client);
+          echoLine(client);
+        });
+    Socket late = connectIdle();
+    var _ = connectIdle();
+    lane.close();
+    poster.set(null);
+
+    // Holds the watcher up in the middle of the shutdown that the closed lane causes.
+    synchronized (lastServed.get().transport.readiness) {
+      Loopback.send(late, "x\n");
+      eventually(() -> poster.get() != null && poster.get().getState() == Thread.State.BLOCKED);
+      server.shutdownNow();
+    }
+    assertThat(server.awaitTermination(LONG)).isTrue();
+    assertThat(poster.get().isInterrupted()).as("%s is interrupted", poster.get()).isFalse();
   }
 
   @Test
