@@ -25,7 +25,8 @@ final class EngineLayer extends ModuleReference
   private static final String MODULE = "lazyloop";
   private static final String ENTRY_PACKAGE = "io.lazyloop.agent.entry";
   private static final List<String> INTERNALS =
-      List.of("jdk.internal.access", "jdk.internal.misc", "jdk.internal.vm", "sun.net");
+      List.of(
+          "jdk.internal.access", "jdk.internal.misc", "jdk.internal.vm", "sun.net", "sun.nio.ch");
 
   private final EngineLoader loader;
 

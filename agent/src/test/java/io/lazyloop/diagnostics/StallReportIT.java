@@ -25,7 +25,8 @@ class StallReportIT {
 
   @Test
   void aBlockedThreadIsReported() throws Exception {
-    assertThat(outputOf("blocked", SOON))
+    // On the other backends a read of standard input frees its carrier.
+    assertThat(outputOf("blocked", SOON, "-Dlazyloop.backend=jdk"))
         .containsOnlyOnce(REPORT)
         .contains("ms, blocked", "FileInputStream.read");
   }
@@ -39,7 +40,9 @@ class StallReportIT {
 
   @Test
   void byDefaultComputingAndWaitingForInputAreNoCauseForAWarning() throws Exception {
-    assertThat(outputOf("default", agent(""))).containsOnlyOnce(REPORT).contains("\"stuck\"");
+    assertThat(outputOf("default", agent(""), "-Dlazyloop.backend=jdk"))
+        .containsOnlyOnce(REPORT)
+        .contains("\"stuck\"");
   }
 
   @Test

@@ -15,6 +15,7 @@ import io.lazyloop.internal.io.FileWrites;
 import io.lazyloop.internal.io.Names;
 import io.lazyloop.internal.io.Receives;
 import io.lazyloop.internal.io.Sends;
+import io.lazyloop.internal.io.TemporaryBuffers;
 import io.lazyloop.internal.io.Uuids;
 import io.lazyloop.internal.io.Waits;
 import io.lazyloop.internal.loop.Carrier;
@@ -176,7 +177,10 @@ final class HookTable {
     hooks.add(
         in("sun.nio.ch.Util", "offerFirstTemporaryDirectBuffer(Ljava/nio/ByteBuffer;)V")
             .beforeCallTo("isBufferTooLarge(Ljava/nio/ByteBuffer;)Z")
-            .calls(Blocking.class, "outlivedItsCarrier"));
+            .calls(TemporaryBuffers.class, "mustFree"));
+    hooks.add(
+        in("sun.nio.ch.Util", "getTemporaryAlignedDirectBuffer(II)Ljava/nio/ByteBuffer;")
+            .calls(TemporaryBuffers.class, "aligned", A0, A1));
     hooks.add(
         in(DISPATCHER, "read(" + FD + "JI)I").calls(FileReads.class, "intoMemory", A0, A1, A2));
     hooks.add(

@@ -20,19 +20,6 @@ public final class Blocking {
     expect(false);
   }
 
-  /**
-   * Whether the JDK must free a temporary buffer that it would keep for its carrier. One held
-   * across an unmount is not the only one in use, so each carrier would come to keep a thousand.
-   */
-  public static boolean outlivedItsCarrier() {
-    Carrier carrier = Carrier.ofGreenThread();
-    if (carrier == null || !carrier.resumedInCall) {
-      return false;
-    }
-    carrier.resumedInCall = false;
-    return true;
-  }
-
   private static void expect(boolean expected) {
     Carrier carrier = Carrier.ofGreenThread();
     if (carrier != null) {

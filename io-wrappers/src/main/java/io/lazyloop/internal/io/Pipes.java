@@ -76,7 +76,13 @@ final class Pipes {
 
   private static int duplicate(int fd) {
     Completion.reserveStack();
-    return Completion.isPinned() ? -1 : Scratch.ofCurrent().syscalls.duplicate(fd);
+    // The probe unmounts, and meanwhile the number may be closed and used again.
+    int own = Scratch.ofCurrent().syscalls.duplicate(fd);
+    if (own >= 0 && Completion.isPinned()) {
+      Syscalls.closeDescriptor(own);
+      return -1;
+    }
+    return own;
   }
 
   /**

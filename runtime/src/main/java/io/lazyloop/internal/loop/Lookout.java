@@ -30,6 +30,9 @@ public final class Lookout {
   /** Written by each thread before it reads the summons; a caller does the reverse. */
   private volatile @Nullable Thread thread;
 
+  /** Written by a caller that could start no thread. */
+  private volatile long refusedNanos = System.nanoTime() - Spares.RETRY_NANOS;
+
   Lookout(ThreadGroup group) {
     this.group = group;
   }
@@ -42,7 +45,7 @@ public final class Lookout {
   /** A carrier has begun or ended work away from the loops. Not for a loop's holder to call. */
   void alert() {
     Duty assigned = duty;
-    if (assigned == null) {
+    if (assigned == null || System.nanoTime() - refusedNanos < Spares.RETRY_NANOS) {
       return;
     }
     if (!summons.call()) {
@@ -52,6 +55,7 @@ public final class Lookout {
     try {
       new Worker(assigned).start();
     } catch (OutOfMemoryError noMemoryOrThread) {
+      refusedNanos = System.nanoTime();
       summons.abandon();
     }
   }

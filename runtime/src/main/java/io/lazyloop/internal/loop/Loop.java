@@ -26,6 +26,9 @@ public final class Loop {
 
   private static final int MIN_BATCHED_TURN = 4;
 
+  /** So many tasks from one slice are a backlog, however short slices have been. */
+  private static final int BURST = 64;
+
   private final int index;
   private final Scheduler scheduler;
   private final LoopIo io;
@@ -52,6 +55,7 @@ public final class Loop {
   private boolean sliceRan;
   private boolean sliceWasWakeUp;
   private int runNextStreak;
+  private int burstAdds;
   private long lastPollNanos;
   private long turnEnd;
   private boolean turnIsOpen;
@@ -263,7 +267,9 @@ public final class Loop {
     }
     queue.addNext(task);
     int waiting = queue.size() + 1;
-    if (!wantsHelp && (waiting * load.typicalSliceNanos() > BACKLOG_NANOS || waiting % 128 == 0)) {
+    // A helper may run dry and sleep again while this slice goes on adding.
+    boolean isBurst = waiting > BURST && ++burstAdds % BURST == 0;
+    if (isBurst || (!wantsHelp && waiting * load.typicalSliceNanos() > BACKLOG_NANOS)) {
       callForHelp(System.nanoTime());
     }
   }

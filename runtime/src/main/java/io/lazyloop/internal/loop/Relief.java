@@ -23,6 +23,12 @@ public final class Relief {
   /** Written by any spare: when a long slice last ended. */
   volatile long lastProgressNanos;
 
+  /** Written by any spare: when a long runner last left the queue. */
+  volatile long lastTakenNanos = System.nanoTime();
+
+  /** Counted by each spare as it is added. */
+  private final AtomicInteger added = new AtomicInteger();
+
   /** Written by the watchdog. No thread can be started, so nothing may be left to spares. */
   volatile boolean outOfSpares;
 
@@ -87,11 +93,16 @@ public final class Relief {
   }
 
   /**
-   * A spare that has just been added takes the newest, which is the likeliest to have been swept up
-   * with a burst that it has no part in. Every later slice is the oldest's.
+   * Every other spare that is added starts with the newest, which is the likeliest to have been
+   * swept up with a burst that it has no part in. All else goes oldest first.
    */
   @Nullable Runnable takeLongRunner(boolean justAdded) {
-    return justAdded ? longRunners.pollLast() : longRunners.poll();
+    Runnable task =
+        justAdded && added.getAndIncrement() % 2 == 0 ? longRunners.pollLast() : longRunners.poll();
+    if (task != null) {
+      lastTakenNanos = System.nanoTime();
+    }
+    return task;
   }
 
   boolean isReturning() {

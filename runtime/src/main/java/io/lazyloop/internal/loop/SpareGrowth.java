@@ -50,7 +50,7 @@ final class SpareGrowth {
       if (now - relief.lastProgressNanos < PROGRESS_MEMORY_NANOS) {
         gap *= PROGRESS_SLOWDOWN;
       }
-      long waited = Math.min(now - lastAddedNanos, now - relief.lastProgressNanos);
+      long waited = Math.min(now - lastAddedNanos, now - relief.lastTakenNanos);
       if (waited < gap) {
         return gap - waited;
       }

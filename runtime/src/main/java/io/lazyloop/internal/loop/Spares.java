@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /** Every carrier, and the source of spare ones. Only the watchdog uses it, once it has started. */
 final class Spares {
   /** The JVM prints a warning for each thread that it cannot start. */
-  private static final long RETRY_NANOS = 1_000_000_000;
+  static final long RETRY_NANOS = 1_000_000_000;
 
   private final Scheduler scheduler;
   private final ThreadGroup group = newGroup();
