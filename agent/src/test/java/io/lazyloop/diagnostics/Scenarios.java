@@ -225,9 +225,10 @@ final class Scenarios {
       var scheduler = ManagementFactory.getPlatformMXBean(VirtualThreadSchedulerMXBean.class);
       System.out.println(scheduler);
       scheduler.setParallelism(scheduler.getParallelism());
-      for (int size : new int[] {0, 5}) {
+      for (int size : new int[] {0, 5, 6}) {
         try {
           scheduler.setParallelism(size);
+          System.out.println(size + ": accepted, still " + scheduler.getParallelism());
         } catch (RuntimeException refused) {
           System.out.println(size + ": " + refused);
         }

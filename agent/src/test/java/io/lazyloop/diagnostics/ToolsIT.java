@@ -121,8 +121,10 @@ class ToolsIT {
           .containsPattern("reliefs [1-9]")
           .containsPattern("kind=pinned, frame=\\S+Pin.loadClass")
           .containsPattern("parallelism=2, size=([5-9]|\\d\\d), mounted=[3-9]")
-          .contains(
-              "0: java.lang.IllegalArgumentException", "5: java.lang.UnsupportedOperationException")
+          .contains("0: java.lang.IllegalArgumentException")
+          .contains("5: accepted, still 2", "6: accepted, still 2")
+          .contains("setParallelism(5) has no effect")
+          .containsOnlyOnce("has no effect")
           .containsPattern("queued [1-9]");
     }
   }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.lazyloop.internal.io.Backend;
 import io.lazyloop.internal.io.Io;
 import io.lazyloop.internal.loop.Lookout;
+import java.lang.System.Logger.Level;
 import java.lang.reflect.Field;
 import java.util.List;
 import java.util.Properties;
@@ -19,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 public final class Diagnostics implements Lookout.Duty {
   /** Written by {@link SocketTally}. It stands here so that no request has to load that class. */
   static volatile boolean tallying;
+
+  /** Written by any caller of {@link #setParallelism}. A race only repeats the warning. */
+  private static volatile boolean warnedOfParallelism;
 
   private final String report;
   private final long stallNanos;
@@ -94,13 +98,24 @@ public final class Diagnostics implements Lookout.Duty {
     return Io.scheduler().loopCount();
   }
 
-  /** Leaves a size that is illegal anyway to the JDK's own check. */
+  /**
+   * The loops are fixed, but a program that tunes its scheduler must still run. Leaves an illegal
+   * size to the JDK's own check.
+   */
   public static boolean setParallelism(int size) {
-    if (size > 0 && size <= Short.MAX_VALUE && size != parallelism()) {
-      throw new UnsupportedOperationException(
-          "lazyloop cannot change its " + parallelism() + " loops: start it with loops=" + size);
+    if (size <= 0 || size > Short.MAX_VALUE) {
+      return false;
     }
-    return size == parallelism();
+    if (size != parallelism() && !warnedOfParallelism) {
+      warnedOfParallelism = true;
+      Log.LOGGER.log(
+          Level.WARNING,
+          "lazyloop: setParallelism("
+              + size
+              + ") has no effect; the option loops sets the parallelism, which stays "
+              + parallelism());
+    }
+    return true;
   }
 
   public static int poolSize() {
