@@ -342,6 +342,7 @@
               <excludePackageNames>io.lazyloop.internal:io.lazyloop.internal.*</excludePackageNames>
               <doclint>all,-missing</doclint>
               <legacyMode>true</legacyMode>
+              <additionalOptions>--add-exports=java.base/jdk.internal.misc=ALL-UNNAMED</additionalOptions>
               <detectOfflineLinks>false</detectOfflineLinks>
               <quiet>true</quiet>
             </configuration>

@@ -282,4 +282,32 @@ class SpecialFileIT {
           .get();
     }
   }
+
+  @Test
+  @AgentOnly // On stock the read and the close would race on two carriers.
+  void aFifoReadNeverGetsTheBytesOfItsNumbersNextFile() throws Exception {
+    Path fifo = Libc.fifo(folder.name());
+    Path other = folder.cached("other".getBytes(UTF_8));
+    for (int round = 0; round < 20; round++) {
+      try (RandomAccessFile feed = new RandomAccessFile(fifo.toFile(), "rw")) {
+        InputStream in = new FileInputStream(fifo.toFile());
+        Task<InputStream> reopener =
+            Task.green(
+                () -> {
+                  in.close();
+                  InputStream next = new FileInputStream(other.toFile());
+                  feed.write(1);
+                  return next;
+                });
+        try {
+          assertThat(in.read()).isEqualTo(1);
+        } catch (IOException closedFirst) {
+          assertThat(closedFirst.getMessage()).isIn("Stream Closed", "Bad file descriptor");
+        }
+        try (InputStream next = reopener.get()) {
+          assertThat(next.readAllBytes()).asString(UTF_8).isEqualTo("other");
+        }
+      }
+    }
+  }
 }
