@@ -152,7 +152,9 @@ class AcceptConnectIT {
       assertThatThrownBy(() -> socket.connect(full.address, 20))
           .isExactlyInstanceOf(SocketTimeoutException.class)
           .hasMessage("Connect timed out");
-      assertThat(System.nanoTime() - start).isGreaterThanOrEqualTo(20_000_000);
+      // A plain Socket keeps this deadline in whole milliseconds of the wall clock, and may lose
+      // one.
+      assertThat(System.nanoTime() - start).isGreaterThanOrEqualTo(19_000_000);
       assertThat(socket.isClosed()).isTrue();
     }
   }
