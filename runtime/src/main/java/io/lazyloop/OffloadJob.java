@@ -11,14 +11,29 @@ import org.jspecify.annotations.Nullable;
  * that a cancelling interrupt lands before {@code run} returns, never in the worker's next job.
  *
  * <p>A job has one owner at a time: its poster, a queue or a worker. Whoever takes it out of a
- * queue owns it, and the last owner calls {@link #announce} once.
+ * queue owns it, and the last owner calls {@link #announce} once, unless that is the poster.
  */
 abstract sealed class OffloadJob<T extends @Nullable Object> extends FutureTask<T> {
   /** The queue that last took this job. Written by the owner before it adds the job there. */
   volatile @Nullable OffloadQueue queue;
 
+  /** Set by whoever cancels with an interrupt, before the interrupt is sent. */
+  private volatile boolean cancelledByInterrupt;
+
   private OffloadJob(OffloadPool.Job<T, ?> body) {
     super(body::run);
+  }
+
+  @Override
+  public final boolean cancel(boolean mayInterruptIfRunning) {
+    if (mayInterruptIfRunning && !isDone()) {
+      cancelledByInterrupt = true;
+    }
+    return super.cancel(mayInterruptIfRunning);
+  }
+
+  final boolean isCancelledByInterrupt() {
+    return cancelledByInterrupt;
   }
 
   /** Ends a job that never ran. */

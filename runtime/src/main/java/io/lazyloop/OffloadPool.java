@@ -28,7 +28,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The {@code call} methods throw the very exception that the job threw, and {@link
  * java.util.concurrent.CancellationException} after {@link #closeNow}. Called by a job of the same
- * pool they run in place, since waiting for another worker could deadlock.
+ * pool they never wait for a worker, which could deadlock: the inner job runs in place, unless it
+ * has a timeout and a worker is free.
  */
 public final class OffloadPool implements AutoCloseable {
   /** The most workers that a pool can have. */
@@ -88,6 +89,9 @@ public final class OffloadPool implements AutoCloseable {
   /**
    * As {@link #call(Job)}, with a limit on the time spent waiting and running.
    *
+   * <p>A job of this pool that finds no worker free runs the inner job in place. The timeout
+   * interrupts that job, and is thrown once it has returned.
+   *
    * @param <T> the result's type
    * @param <X> what the job throws
    * @param job the work
@@ -99,9 +103,6 @@ public final class OffloadPool implements AutoCloseable {
    */
   public <T extends @Nullable Object, X extends Exception> T call(Job<T, X> job, Duration timeout)
       throws X, InterruptedException, TimeoutException {
-    if (OffloadWorker.isCurrentThreadOf(workers)) {
-      return job.run();
-    }
     OffloadJob.Awaited<T> posted = new OffloadJob.Awaited<>(job);
     if (!postAndAwait(posted, Math.max(0, TimeUnit.NANOSECONDS.convert(timeout)))) {
       throw new TimeoutException("offload pool " + workers.name + " gave no result in " + timeout);
@@ -226,13 +227,19 @@ public final class OffloadPool implements AutoCloseable {
     if (Thread.interrupted()) {
       throw new InterruptedException();
     }
-    post(job, WhenBusy.QUEUE_OR_WAIT);
-    if (job.await(timeoutNanos)) {
-      return true;
+    OffloadWorker caller = OffloadWorker.currentOf(workers);
+    if (caller == null) {
+      post(job, WhenBusy.QUEUE_OR_WAIT);
     }
-    workers.withdraw(job, true);
+    if (caller != null && !workers.post(job, WhenBusy.GIVE_UP)) {
+      caller.runInPlace(job, timeoutNanos);
+    } else if (job.await(timeoutNanos)) {
+      return true;
+    } else {
+      workers.withdraw(job, true);
+    }
     if (!job.isCancelled()) {
-      return true; // It ended just in time, and its result may be something to close.
+      return true; // It ended in time, if only just, and its result may be something to close.
     }
     if (Thread.interrupted()) {
       throw new InterruptedException();

@@ -1,5 +1,9 @@
 package io.lazyloop;
 
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +46,9 @@ final class OffloadWorker {
 
   /** Touched by the thread alone. */
   private long looks;
+
+  /** The timed jobs that run inside the running one. Touched by the thread alone. */
+  private final Deque<OffloadJob<?>> inPlace = new ArrayDeque<>(0);
 
   OffloadWorker(OffloadWorkers pool, int index) {
     this.pool = pool;
@@ -93,7 +100,38 @@ final class OffloadWorker {
   }
 
   static boolean isCurrentThreadOf(OffloadWorkers pool) {
-    return Thread.currentThread() instanceof WorkerThread current && current.worker.pool == pool;
+    return currentOf(pool) != null;
+  }
+
+  static @Nullable OffloadWorker currentOf(OffloadWorkers pool) {
+    return Thread.currentThread() instanceof WorkerThread current && current.worker.pool == pool
+        ? current.worker
+        : null;
+  }
+
+  /** Called by the thread: runs a job inside the running one, and cancels it at the timeout. */
+  void runInPlace(OffloadJob<?> job, long timeoutNanos) {
+    var alarm = new CompletableFuture<Boolean>();
+    var _ = alarm.thenRun(() -> job.cancel(true));
+    inPlace.push(job);
+    try {
+      var _ = alarm.completeOnTimeout(true, timeoutNanos, TimeUnit.NANOSECONDS);
+      job.run();
+    } finally {
+      inPlace.pop();
+      alarm.cancel(false);
+    }
+    // The alarm's interrupt is not for the outer jobs, but one of theirs may have merged with it.
+    // Each is marked before it is sent, so one that is cleared here is seen here.
+    if (job.isCancelled() && Thread.interrupted() && isAnOuterJobInterrupted()) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private boolean isAnOuterJobInterrupted() {
+    OffloadJob<?> outermost = running;
+    return (outermost != null && outermost.isCancelledByInterrupt())
+        || inPlace.stream().anyMatch(OffloadJob::isCancelledByInterrupt);
   }
 
   private boolean claim(State from, @Nullable OffloadJob<?> job) {
