@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
  * queue with a backlog has a thread. It comes from {@link Connection#openSendQueue}, and is safe
  * for any number of threads.
  *
+ * <p>Senders that wait get room in order of arrival, and later ones cannot take it from them.
+ *
  * <p>If the peer goes away, or takes nothing for the connection's timeout, the connection is
  * aborted, the future of every queued message fails, and later sends throw.
  */
@@ -31,6 +33,8 @@ public final class SendQueue {
    *
    * A message stays at the head while it is written. So senders write only when the queue is
    * empty, the drainer only when it is not, and never both. Finishing refuses sends in any state.
+   *
+   * Whatever may end a sender's wait wakes the first in line, and each wakes the next as it leaves.
    */
 
   /** Thrown when a message does not fit. None of it was sent, and the queue stays usable. */
@@ -59,11 +63,13 @@ public final class SendQueue {
   private final int maxBytes;
   private final Executor drainer;
   private final ReentrantLock lock = new ReentrantLock();
-  private final Condition shrunk = lock.newCondition();
+  private final Condition emptied = lock.newCondition();
 
   // All written under the lock.
   private final ArrayDeque<Message> backlog = new ArrayDeque<>(0);
   private int queuedBytes;
+  private final ArrayDeque<Condition> line = new ArrayDeque<>(0);
+  private long bytesInLine;
   private @Nullable IOException failure;
   private boolean finished;
 
@@ -86,7 +92,7 @@ public final class SendQueue {
    * @return a future that completes when the kernel has the whole message. Cancelling it withdraws
    *     nothing. Its dependent actions hold the queue up, so they should not block; they may close
    *     the connection.
-   * @throws FullException if the queue has no room for it
+   * @throws FullException if the queue has no room for it beside the senders that wait
    * @throws IOException if the connection has failed or is closed
    * @throws IllegalArgumentException if it is longer than the queue's bound
    */
@@ -115,11 +121,8 @@ public final class SendQueue {
     lock.lock();
     try {
       awaitRoom(message.length, nanos);
-      ByteBuffer rest = ByteBuffer.wrap(message);
-      if (backlog.isEmpty()) {
-        writeNow(rest);
-      }
-      return rest.hasRemaining() ? enqueue(rest) : CompletableFuture.completedFuture(null);
+      ByteBuffer bytes = ByteBuffer.wrap(message);
+      return backlog.isEmpty() ? sendFirst(bytes) : enqueue(bytes);
     } finally {
       lock.unlock();
     }
@@ -140,7 +143,7 @@ public final class SendQueue {
     lock.lock();
     try {
       finished = true;
-      shrunk.signalAll();
+      wakeFirstInLine();
     } finally {
       lock.unlock();
     }
@@ -149,7 +152,7 @@ public final class SendQueue {
     lock.lock();
     try {
       while (!backlog.isEmpty()) {
-        var _ = awaitShrinking(Long.MAX_VALUE);
+        var _ = await(emptied, Long.MAX_VALUE);
       }
       throwIfFailed();
     } finally {
@@ -158,30 +161,60 @@ public final class SendQueue {
   }
 
   private void awaitRoom(int length, long nanos) throws IOException {
-    while (true) {
-      throwIfFailed();
-      if (finished) {
-        throw new IOException("The connection's output is closed");
+    checkOpen();
+    if (fits(bytesInLine + length)) {
+      return;
+    }
+    Condition turn = lock.newCondition();
+    line.add(turn);
+    bytesInLine += length;
+    try {
+      while (!(turn.equals(line.peek()) && fits(length))) {
+        if (nanos <= 0) {
+          throw full(length, turn.equals(line.peek()));
+        }
+        nanos = await(turn, nanos);
+        checkOpen();
       }
-      if (length <= maxBytes - queuedBytes) {
-        return;
-      }
-      if (nanos <= 0) {
-        throw new FullException(
-            "The send queue holds %d of %d bytes, and has no room for %d"
-                .formatted(queuedBytes, maxBytes, length));
-      }
-      nanos = awaitShrinking(nanos);
+    } finally {
+      line.remove(turn);
+      bytesInLine -= length;
+      wakeFirstInLine();
+    }
+  }
+
+  private boolean fits(long length) {
+    return length <= maxBytes - queuedBytes;
+  }
+
+  private FullException full(int length, boolean firstInLine) {
+    return new FullException(
+        "The send queue holds %d of %d bytes, and has no room for %d%s"
+            .formatted(
+                queuedBytes, maxBytes, length, firstInLine ? "" : " while earlier senders wait"));
+  }
+
+  private void wakeFirstInLine() {
+    Condition first = line.peek();
+    if (first != null) {
+      first.signal();
     }
   }
 
   @SuppressWarnings("WaitNotInLoop") // Both callers loop.
-  private long awaitShrinking(long nanos) throws InterruptedIOException {
+  private static long await(Condition condition, long nanos) throws InterruptedIOException {
     try {
-      return shrunk.awaitNanos(nanos);
+      return condition.awaitNanos(nanos);
     } catch (InterruptedException interrupted) {
       Thread.currentThread().interrupt();
       throw new InterruptedIOException("Interrupted while waiting for the send queue");
+    }
+  }
+
+  private void checkOpen() throws IOException {
+    throwIfFailed();
+    if (finished) {
+      throw new IOException("The connection's output is closed");
     }
   }
 
@@ -191,24 +224,30 @@ public final class SendQueue {
     }
   }
 
-  private void writeNow(ByteBuffer message) throws IOException {
+  /** Any failure here may leave half a message on the wire, so it fails the queue. */
+  private CompletableFuture<@Nullable Void> sendFirst(ByteBuffer message) throws IOException {
     try {
       sink.tryWrite(message);
-    } catch (IOException cause) {
-      failure = cause;
-      sink.abort();
+      CompletableFuture<@Nullable Void> sent = enqueue(message);
+      Message rest = backlog.peek();
+      if (rest != null) {
+        drainer.execute(() -> drain(rest));
+      }
+      return sent;
+    } catch (IOException | RuntimeException | Error cause) {
+      fail(cause); // Nobody has a future yet, so no action runs under the lock.
       throw cause;
     }
   }
 
   private CompletableFuture<@Nullable Void> enqueue(ByteBuffer rest) {
+    if (!rest.hasRemaining()) {
+      return CompletableFuture.completedFuture(null);
+    }
     ByteBuffer copy = ByteBuffer.allocate(rest.remaining()).put(rest).flip();
     var message = new Message(copy, new CompletableFuture<@Nullable Void>());
     backlog.add(message);
     queuedBytes += copy.capacity();
-    if (backlog.size() == 1) {
-      drainer.execute(() -> drain(message));
-    }
     return message.sent;
   }
 
@@ -216,11 +255,8 @@ public final class SendQueue {
     for (Message message = first; message != null; message = nextForCaller()) {
       try {
         sink.write(message.bytes);
-      } catch (IOException cause) {
+      } catch (IOException | RuntimeException | Error cause) {
         fail(cause);
-        return;
-      } catch (RuntimeException | Error cause) {
-        fail(new IOException(cause));
         return;
       }
       removeHead();
@@ -232,8 +268,11 @@ public final class SendQueue {
     lock.lock();
     try {
       queuedBytes -= backlog.remove().bytes.capacity();
-      shrunk.signalAll();
       continuing = backlog.isEmpty() ? null : Thread.currentThread();
+      wakeFirstInLine();
+      if (backlog.isEmpty()) {
+        emptied.signalAll();
+      }
     } finally {
       lock.unlock();
     }
@@ -248,7 +287,8 @@ public final class SendQueue {
     }
   }
 
-  private void fail(IOException cause) {
+  private void fail(Throwable thrown) {
+    IOException cause = thrown instanceof IOException io ? io : new IOException(thrown);
     List<Message> lost;
     lock.lock();
     try {
@@ -256,7 +296,8 @@ public final class SendQueue {
       lost = List.copyOf(backlog);
       backlog.clear();
       queuedBytes = 0;
-      shrunk.signalAll();
+      wakeFirstInLine();
+      emptied.signalAll();
     } finally {
       lock.unlock();
     }
