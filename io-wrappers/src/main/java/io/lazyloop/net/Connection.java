@@ -98,7 +98,7 @@ public final class Connection implements Closeable {
   }
 
   /**
-   * Reads a line of UTF-8 that ends in LF or CRLF.
+   * Reads a line of UTF-8 that ends in LF or CRLF. A timeout or an interrupt leaves it unread.
    *
    * @param maxBytes the longest line to accept, without its ending
    * @return the line without its ending, or null at the end of the input

@@ -4,6 +4,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InterruptedIOException;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.nio.charset.Charset;
@@ -82,7 +83,7 @@ final class Input extends InputStream {
 
   @Nullable String readLine(int maxBytes, Charset charset) throws IOException {
     ByteArrayOutputStream earlier = null;
-    while (position < limit || fill(true) > 0) {
+    while (position < limit || fillOrPutBack(earlier) > 0) {
       int start = position;
       int end = start;
       while (end < limit && buffer[end] != '\n') {
@@ -108,6 +109,20 @@ final class Input extends InputStream {
       throw new EOFException("The input ended inside a line");
     }
     return null;
+  }
+
+  /** A caller may read on after a timeout or an interrupt, and must then get the whole line. */
+  private int fillOrPutBack(@Nullable ByteArrayOutputStream startOfLine) throws IOException {
+    try {
+      return fill(true);
+    } catch (InterruptedIOException cutShort) {
+      if (startOfLine != null) {
+        buffer = startOfLine.toByteArray();
+        position = 0;
+        limit = buffer.length;
+      }
+      throw cutShort;
+    }
   }
 
   private static String decodeLine(byte[] bytes, int start, int end, int maxBytes, Charset charset)

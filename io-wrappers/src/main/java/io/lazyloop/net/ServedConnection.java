@@ -147,9 +147,13 @@ final class ServedConnection implements DroppableTask {
   private void serveRequest(Connection client) throws Exception {
     long before = client.input.consumed();
     server.settings.handler().handle(client);
-    if (client.input.consumed() == before && client.isOpen()) {
+    if (client.input.consumed() > before || !client.isOpen()) {
+      return;
+    }
+    if (!transport.isSpent()) {
       throw new IllegalStateException("The handler read nothing, and would be called for ever");
     }
+    client.close(); // The handler caught a timeout inside its first line, and may have answered it.
   }
 
   private void carryOn(boolean succeeded) {

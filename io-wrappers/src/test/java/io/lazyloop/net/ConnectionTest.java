@@ -135,6 +135,21 @@ class ConnectionTest {
   }
 
   @Test
+  void aTimeoutInsideALineLosesNoneOfIt() throws IOException {
+    String start = "x".repeat(20_000);
+    send(peer, "first\n" + start);
+    assertThat(connection.readLine(10)).isEqualTo("first");
+    connection.restartTimeout(SHORT);
+    assertThatThrownBy(() -> connection.readLine(30_000))
+        .isInstanceOf(SocketTimeoutException.class);
+
+    connection.restartTimeout(Loopback.LONG);
+    send(peer, "end\nnext\n");
+    assertThat(connection.readLine(30_000)).hasSize(20_003).isEqualTo(start + "end");
+    assertThat(connection.readLine(10)).isEqualTo("next");
+  }
+
+  @Test
   void aStalledWriteTimesOutAndResetsThePeer() {
     connection.restartTimeout(SHORT);
     assertThatThrownBy(() -> connection.out().write(new byte[FLOOD_BYTES]))

@@ -156,6 +156,23 @@ class ServerTest extends ServerFixture {
   }
 
   @Test
+  void aHandlerMayAnswerATimeoutAndTheRestOfThatLineIsNoRequest() throws IOException {
+    builder.requestTimeout(SHORT);
+    start(
+        client -> {
+          try {
+            echoLine(client);
+          } catch (SocketTimeoutException late) {
+            client.write("too slow\n");
+          }
+        });
+    Socket client = connect("do not ");
+    assertThat(readLine(client)).isEqualTo("too slow");
+    send(client, "delete\n");
+    assertThat(readLine(client)).isNull();
+  }
+
+  @Test
   void aClientThatDoesNotReadLosesItsSlot() throws IOException {
     var failure = new CompletableFuture<IOException>();
     builder.requestTimeout(SHORT);
