@@ -26,6 +26,11 @@ record HttpHead(String firstLine, List<Field> fields) {
     if (firstLine.isEmpty()) { // Some clients end a body with a spare CRLF.
       firstLine = readLine(from);
     }
+    return new HttpHead(firstLine, readFields(from));
+  }
+
+  /** Reads header or trailer fields, and the empty line that ends them. */
+  static List<Field> readFields(Connection from) throws IOException {
     List<Field> fields = new ArrayList<>();
     for (String line = readLine(from); !line.isEmpty(); line = readLine(from)) {
       Matcher field = FIELD.matcher(line);
@@ -34,7 +39,7 @@ record HttpHead(String firstLine, List<Field> fields) {
       }
       fields.add(new Field(field.group(1), field.group(2).strip()));
     }
-    return new HttpHead(firstLine, fields);
+    return fields;
   }
 
   /** HTTP's lines are bytes in no one encoding, so each byte becomes one character. */

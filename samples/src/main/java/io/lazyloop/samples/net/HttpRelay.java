@@ -5,6 +5,7 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.net.ProtocolException;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -21,6 +22,9 @@ final class HttpRelay {
   /** Fields about one connection, which do not travel further. */
   private static final Set<String> LOCAL =
       Set.of("connection", "keep-alive", "proxy-connection", "te", "upgrade", "expect");
+
+  /** A body goes on framed as it came. Without these it would pass for the next message. */
+  private static final Set<String> FRAMING = Set.of("content-length", "transfer-encoding");
 
   private final HttpRequest request;
   private final Connection client;
@@ -85,13 +89,24 @@ final class HttpRelay {
       copy(server, client, untilClosed ? UNTIL_CLOSED : length);
     } else {
       copyChunks(server, client);
+      writeFields(HttpHead.readFields(server), head, client);
+      client.write("\r\n");
     }
   }
 
   private static void writeHead(String firstLine, HttpHead head, Connection to) throws IOException {
     HttpHead.writeLine(to, firstLine);
-    for (HttpHead.Field field : head.fields()) {
-      if (!LOCAL.contains(field.name().toLowerCase(Locale.ROOT))) {
+    writeFields(head.fields(), head, to);
+  }
+
+  /** Leaves out the local fields, and those that the head's Connection names (RFC 9110, 7.6.1). */
+  private static void writeFields(List<HttpHead.Field> fields, HttpHead head, Connection to)
+      throws IOException {
+    Set<String> local = new HashSet<>(head.values("Connection"));
+    local.addAll(LOCAL);
+    local.removeAll(FRAMING);
+    for (HttpHead.Field field : fields) {
+      if (!local.contains(field.name().toLowerCase(Locale.ROOT))) {
         HttpHead.writeLine(to, field.name() + ": " + field.value());
       }
     }
@@ -108,11 +123,6 @@ final class HttpRelay {
       to.write(chunk.group(1) + "\r\n");
       copy(from, to, size > 0 ? size + "\r\n".length() : 0);
     } while (size > 0);
-    String trailer;
-    do {
-      trailer = HttpHead.readLine(from);
-      HttpHead.writeLine(to, trailer);
-    } while (!trailer.isEmpty());
   }
 
   private static void copy(Connection from, Connection to, long length) throws IOException {
