@@ -2,6 +2,7 @@ package io.lazyloop;
 
 import io.lazyloop.Job.Outcome;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -17,8 +18,10 @@ final class LaneFuture<T> extends CompletableFuture<T> {
 
   @Override
   public boolean cancel(boolean mayInterruptIfRunning) {
-    if (!super.cancel(mayInterruptIfRunning)) {
-      return false;
+    // The inherited cancel is true every time, and a second interrupt would hit the task's
+    // clean-up.
+    if (isDone() || !completeExceptionally(new CancellationException())) {
+      return isCancelled();
     }
     LaneCore lane = job.lane;
     lane.dispatcher.lock();

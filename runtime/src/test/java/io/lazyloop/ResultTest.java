@@ -120,6 +120,33 @@ class ResultTest {
   }
 
   @Test
+  void closingAgainDoesNotInterruptTheProducersCleanUp() throws Exception {
+    Semaphore progress = new Semaphore(0);
+    Semaphore closedAgain = new Semaphore(0);
+    CompletableFuture<Boolean> interruptedAgain = new CompletableFuture<>();
+    Result<String> result =
+        Result.produce(
+            lane,
+            1,
+            _ -> {
+              try {
+                progress.release();
+                new Semaphore(0).acquire();
+              } finally {
+                progress.release();
+                closedAgain.acquireUninterruptibly();
+                interruptedAgain.complete(Thread.interrupted());
+              }
+            });
+    for (int i = 0; i < 2; i++) {
+      progress.acquire();
+      result.close();
+    }
+    closedAgain.release();
+    assertThat(interruptedAgain.get()).isFalse();
+  }
+
+  @Test
   void aClosedResultDoesNotPassForAShortOne() {
     Result<Integer> result = Result.produce(lane, 4, ResultTest::endless);
     result.close();
