@@ -88,8 +88,8 @@ public final class Application extends Context implements Raiser, AutoCloseable 
   }
 
   /**
-   * Refuses all events, drops those that have not started and interrupts the running handlers,
-   * without waiting. A dropped event fails the future from {@link #post}, if it has one.
+   * Refuses all events, starts no further handler and interrupts the running ones, without waiting.
+   * A dropped event fails the future from {@link #post}, if it has one.
    */
   public void closeNow() {
     aborted = true;

@@ -50,12 +50,7 @@ record Delivery(
   @Override
   public void run() {
     try {
-      // The lanes stop one by one. An event must not run after an earlier one was dropped.
-      if (session.application().isAborted()) {
-        cascade.fail(session.closed());
-      } else {
-        ScopedValue.where(CURRENT, this).run(this::callHandlers);
-      }
+      ScopedValue.where(CURRENT, this).run(this::callHandlers);
     } finally {
       end();
     }
@@ -69,6 +64,12 @@ record Delivery(
 
   private void callHandlers() {
     for (Handler<Object> handler : queue.handlers()) {
+      // The lanes stop one by one, and an event must not run after an earlier one was dropped. Nor
+      // may a further handler start, since the one before it has used up the interrupt.
+      if (session.application().isAborted()) {
+        cascade.fail(session.closed());
+        return;
+      }
       try {
         handler.handle(event, session);
       } catch (Throwable failure) {

@@ -236,6 +236,20 @@ class EventsTest {
   }
 
   @Test
+  void closeNowStartsNoFurtherHandlerOfARunningEvent() throws Exception {
+    Application app =
+        holding("cut short")
+            .on(Hold.class, (_, _) -> seen.add("began after the interrupt"))
+            .onFailure((_, _, _) -> {})
+            .build();
+    app.raise(new Hold());
+    started.acquire();
+    app.closeNow();
+    app.close();
+    assertThat(seen).isEmpty();
+  }
+
+  @Test
   void theSystemClosesItsNewestApplicationFirst() {
     Application log = holding("log").build();
     Application front =
