@@ -2,6 +2,7 @@ package io.lazyloop;
 
 import static java.util.Objects.requireNonNull;
 
+import io.lazyloop.internal.Checks;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
@@ -101,7 +102,7 @@ public final class Lane implements ExecutorService, Entrance {
    * @param slots at least 1
    */
   public void setLimit(int slots) {
-    LaneBuilder.atLeast(1, slots, "limit");
+    Checks.atLeast(1, slots, "limit");
     change(() -> core.setLimit(slots));
   }
 
@@ -111,7 +112,7 @@ public final class Lane implements ExecutorService, Entrance {
    * @param places 0 or more
    */
   public void setQueueCapacity(int places) {
-    LaneBuilder.atLeast(0, places, "queueCapacity");
+    Checks.atLeast(0, places, "queueCapacity");
     change(() -> core.backlog.resize(places, core.backlog.quotas()));
   }
 

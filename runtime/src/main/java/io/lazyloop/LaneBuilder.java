@@ -1,9 +1,9 @@
 package io.lazyloop;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.lazyloop.internal.AgentLink;
+import io.lazyloop.internal.Checks;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -23,10 +23,7 @@ public final class LaneBuilder {
   private int burst;
 
   LaneBuilder(String name) {
-    if (requireNonNull(name, "name").isBlank()) {
-      throw new IllegalArgumentException("a lane's name must not be blank");
-    }
-    this.name = name;
+    this.name = Checks.notBlank(name, "a lane's name");
   }
 
   /**
@@ -36,7 +33,7 @@ public final class LaneBuilder {
    * @return this builder
    */
   public LaneBuilder limit(int slots) {
-    limit = atLeast(1, slots, "limit");
+    limit = Checks.atLeast(1, slots, "limit");
     return this;
   }
 
@@ -48,7 +45,7 @@ public final class LaneBuilder {
    * @return this builder
    */
   public LaneBuilder limitPerLoop(int slots) {
-    long total = (long) atLeast(1, slots, "limitPerLoop") * AgentLink.loops();
+    long total = (long) Checks.atLeast(1, slots, "limitPerLoop") * AgentLink.loops();
     return limit(Math.clamp(total, 1, Integer.MAX_VALUE));
   }
 
@@ -59,7 +56,7 @@ public final class LaneBuilder {
    * @return this builder
    */
   public LaneBuilder queueCapacity(int places) {
-    queueCapacity = atLeast(0, places, "queueCapacity");
+    queueCapacity = Checks.atLeast(0, places, "queueCapacity");
     return this;
   }
 
@@ -71,11 +68,8 @@ public final class LaneBuilder {
    * @return this builder
    */
   public LaneBuilder deadline(Duration maxDelay) {
-    if (!maxDelay.isPositive()) {
-      throw new IllegalArgumentException("deadline must be positive: " + maxDelay);
-    }
     // Halved range: differences of nanoTime values must not overflow.
-    deadlineNanos = Math.min(NANOSECONDS.convert(maxDelay), Long.MAX_VALUE / 2);
+    deadlineNanos = Math.min(Checks.positiveNanos(maxDelay, "deadline"), Long.MAX_VALUE / 2);
     return this;
   }
 
@@ -110,7 +104,7 @@ public final class LaneBuilder {
    * @return this builder
    */
   public LaneBuilder quantum(int admissions) {
-    quantum = atLeast(1, admissions, "quantum");
+    quantum = Checks.atLeast(1, admissions, "quantum");
     return this;
   }
 
@@ -121,7 +115,7 @@ public final class LaneBuilder {
    * @return this builder
    */
   public LaneBuilder burst(int admissions) {
-    burst = atLeast(1, admissions, "burst");
+    burst = Checks.atLeast(1, admissions, "burst");
     return this;
   }
 
@@ -144,13 +138,6 @@ public final class LaneBuilder {
   int checkedBurst() {
     return burst == 0
         ? Math.clamp(4L * quantum, 1, Integer.MAX_VALUE)
-        : atLeast(quantum, burst, "burst, with a quantum of " + quantum + ",");
-  }
-
-  static int atLeast(int least, int value, String what) {
-    if (value < least) {
-      throw new IllegalArgumentException(what + " must be at least " + least + ": " + value);
-    }
-    return value;
+        : Checks.atLeast(quantum, burst, "burst, with a quantum of " + quantum + ",");
   }
 }

@@ -2,6 +2,8 @@ package io.lazyloop;
 
 import static java.util.Objects.requireNonNull;
 
+import io.lazyloop.internal.Checks;
+
 /**
  * Slots that several lanes share, such as the connections of one database. A lane joins with {@link
  * LaneBuilder#group}, and its work then needs both one of the lane's slots and one of the group's.
@@ -30,7 +32,7 @@ public final class LaneGroup {
    */
   public LaneGroup(int limit, AdmissionPolicy policy) {
     dispatcher =
-        new Dispatcher(LaneBuilder.atLeast(1, limit, "limit"), requireNonNull(policy, "policy"));
+        new Dispatcher(Checks.atLeast(1, limit, "limit"), requireNonNull(policy, "policy"));
   }
 
   /**
@@ -39,6 +41,6 @@ public final class LaneGroup {
    * @param limit at least 1
    */
   public void setLimit(int limit) {
-    dispatcher.setLimit(LaneBuilder.atLeast(1, limit, "limit"));
+    dispatcher.setLimit(Checks.atLeast(1, limit, "limit"));
   }
 }

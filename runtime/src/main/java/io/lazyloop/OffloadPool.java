@@ -3,6 +3,7 @@ package io.lazyloop;
 import static java.util.Objects.requireNonNull;
 
 import io.lazyloop.OffloadWorkers.WhenBusy;
+import io.lazyloop.internal.Checks;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
@@ -248,18 +249,11 @@ public final class OffloadPool implements AutoCloseable {
   }
 
   private static int checkWorkers(int count) {
-    if (count < 1 || count > MAX_WORKERS) {
-      throw new IllegalArgumentException(
-          "workers must be from 1 to " + MAX_WORKERS + ", not " + count);
-    }
-    return count;
+    return Checks.between(1, MAX_WORKERS, count, "workers");
   }
 
   private static int checkQueue(int capacity) {
-    if (capacity < 0) {
-      throw new IllegalArgumentException("queuePerWorker must not be negative: " + capacity);
-    }
-    return capacity;
+    return Checks.atLeast(0, capacity, "queuePerWorker");
   }
 
   /**
@@ -352,10 +346,7 @@ public final class OffloadPool implements AutoCloseable {
     private Consumer<Thread> starter = Thread::start;
 
     private Builder(String name, int workers, int queuePerWorker) {
-      if (name.isBlank()) {
-        throw new IllegalArgumentException("an offload pool needs a name");
-      }
-      this.name = name;
+      this.name = Checks.notBlank(name, "an offload pool's name");
       this.workers = workers;
       this.queuePerWorker = queuePerWorker;
     }
@@ -389,10 +380,7 @@ public final class OffloadPool implements AutoCloseable {
      * @return this builder
      */
     public Builder keepAlive(Duration idle) {
-      if (idle.isNegative()) {
-        throw new IllegalArgumentException("keepAlive must not be negative: " + idle);
-      }
-      keepAliveNanos = TimeUnit.NANOSECONDS.convert(idle);
+      keepAliveNanos = Checks.nonNegativeNanos(idle, "keepAlive");
       return this;
     }
 

@@ -2,6 +2,7 @@ package io.lazyloop;
 
 import static java.util.Objects.requireNonNull;
 
+import io.lazyloop.internal.Checks;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Queue;
@@ -36,7 +37,7 @@ final class ResultBuffer<T> implements Result.Sink<T> {
   private @Nullable Throwable failure;
 
   ResultBuffer(int capacity) {
-    this.capacity = LaneBuilder.atLeast(1, capacity, "ahead");
+    this.capacity = Checks.atLeast(1, capacity, "ahead");
   }
 
   @Override

@@ -2,6 +2,7 @@ package io.lazyloop;
 
 import static java.util.Objects.requireNonNull;
 
+import io.lazyloop.internal.Checks;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -145,10 +146,7 @@ public final class Tuner implements AutoCloseable {
      * @return this builder
      */
     public Builder queueUpTo(int capacity) {
-      if (capacity < 0) {
-        throw new IllegalArgumentException("queueUpTo must not be negative: " + capacity);
-      }
-      maxQueue = capacity;
+      maxQueue = Checks.atLeast(0, capacity, "queueUpTo");
       return this;
     }
 

@@ -1,5 +1,6 @@
 package io.lazyloop.net;
 
+import io.lazyloop.internal.Checks;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -60,7 +61,7 @@ public final class Connection implements Closeable {
    * @throws IOException if the node cannot be reached in time
    */
   public static Connection open(InetSocketAddress address, Duration timeout) throws IOException {
-    return open(address, Durations.positiveNanos("timeout", timeout));
+    return open(address, Checks.positiveNanos(timeout, "timeout"));
   }
 
   static Connection open(InetSocketAddress address, long timeoutNanos) throws IOException {
@@ -119,9 +120,7 @@ public final class Connection implements Closeable {
    * @throws IOException as {@link #readLine(int)} does
    */
   public @Nullable String readLine(int maxBytes, Charset charset) throws IOException {
-    if (maxBytes < 0) {
-      throw new IllegalArgumentException("maxBytes must not be negative: " + maxBytes);
-    }
+    Checks.atLeast(0, maxBytes, "maxBytes");
     return input.readLine(maxBytes, Objects.requireNonNull(charset, "charset"));
   }
 
@@ -176,7 +175,7 @@ public final class Connection implements Closeable {
    * @param timeout a positive duration
    */
   public void restartTimeout(Duration timeout) {
-    transport.restartTimeout(Durations.positiveNanos("timeout", timeout));
+    transport.restartTimeout(Checks.positiveNanos(timeout, "timeout"));
   }
 
   /** {@return the peer's address} */

@@ -1,5 +1,6 @@
 package io.lazyloop.net;
 
+import io.lazyloop.internal.Checks;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.net.InetSocketAddress;
@@ -131,7 +132,7 @@ public final class ConnectionPool implements AutoCloseable {
    */
   public <T extends @Nullable Object> T call(Duration acquireTimeout, Exchange<T> exchange)
       throws IOException {
-    return call(Durations.nonNegativeNanos("acquireTimeout", acquireTimeout), exchange);
+    return call(Checks.nonNegativeNanos(acquireTimeout, "acquireTimeout"), exchange);
   }
 
   private <T extends @Nullable Object> T call(long nanos, Exchange<T> exchange) throws IOException {
@@ -219,10 +220,7 @@ public final class ConnectionPool implements AutoCloseable {
      * @return this builder
      */
     public Builder maxConnections(int count) {
-      if (count < 1 || count > 1_000_000) {
-        throw new IllegalArgumentException("maxConnections must be from 1 to 1000000: " + count);
-      }
-      maxConnections = count;
+      maxConnections = Checks.between(1, 1_000_000, count, "maxConnections");
       return this;
     }
 
@@ -233,7 +231,7 @@ public final class ConnectionPool implements AutoCloseable {
      * @return this builder
      */
     public Builder acquireTimeout(Duration timeout) {
-      acquireNanos = Durations.nonNegativeNanos("acquireTimeout", timeout);
+      acquireNanos = Checks.nonNegativeNanos(timeout, "acquireTimeout");
       return this;
     }
 
@@ -244,7 +242,7 @@ public final class ConnectionPool implements AutoCloseable {
      * @return this builder
      */
     public Builder connectTimeout(Duration timeout) {
-      connectNanos = Durations.positiveNanos("connectTimeout", timeout);
+      connectNanos = Checks.positiveNanos(timeout, "connectTimeout");
       return this;
     }
 
@@ -256,7 +254,7 @@ public final class ConnectionPool implements AutoCloseable {
      * @return this builder
      */
     public Builder exchangeTimeout(Duration timeout) {
-      exchangeNanos = Durations.positiveNanos("exchangeTimeout", timeout);
+      exchangeNanos = Checks.positiveNanos(timeout, "exchangeTimeout");
       return this;
     }
 
@@ -268,7 +266,7 @@ public final class ConnectionPool implements AutoCloseable {
      * @return this builder
      */
     public Builder idleTimeout(Duration timeout) {
-      idleNanos = Durations.positiveNanos("idleTimeout", timeout);
+      idleNanos = Checks.positiveNanos(timeout, "idleTimeout");
       return this;
     }
 

@@ -1,5 +1,6 @@
 package io.lazyloop.net;
 
+import io.lazyloop.internal.Checks;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.ByteBuffer;
@@ -77,11 +78,8 @@ public final class SendQueue {
   private @Nullable Thread continuing;
 
   SendQueue(Sink sink, int maxBytes, Executor drainer) {
-    if (maxBytes < 1) {
-      throw new IllegalArgumentException("maxBytes must be positive: " + maxBytes);
-    }
     this.sink = sink;
-    this.maxBytes = maxBytes;
+    this.maxBytes = Checks.atLeast(1, maxBytes, "maxBytes");
     this.drainer = drainer;
   }
 
@@ -112,7 +110,7 @@ public final class SendQueue {
    */
   public CompletableFuture<@Nullable Void> send(byte[] message, Duration maxWait)
       throws IOException {
-    long nanos = Durations.nonNegativeNanos("maxWait", maxWait);
+    long nanos = Checks.nonNegativeNanos(maxWait, "maxWait");
     if (message.length > maxBytes) {
       throw new IllegalArgumentException(
           "A message of %d bytes can never fit a send queue of %d"

@@ -3,6 +3,7 @@ package io.lazyloop.net;
 import static java.util.Objects.requireNonNull;
 
 import io.lazyloop.Entrance;
+import io.lazyloop.internal.Checks;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.channels.ServerSocketChannel;
@@ -55,7 +56,7 @@ public final class ServerBuilder {
    * @return this builder
    */
   public ServerBuilder idleTimeout(Duration timeout) {
-    idleNanos = Durations.positiveNanos("idleTimeout", timeout);
+    idleNanos = Checks.positiveNanos(timeout, "idleTimeout");
     return this;
   }
 
@@ -67,7 +68,7 @@ public final class ServerBuilder {
    * @return this builder
    */
   public ServerBuilder requestTimeout(Duration timeout) {
-    requestNanos = Durations.positiveNanos("requestTimeout", timeout);
+    requestNanos = Checks.positiveNanos(timeout, "requestTimeout");
     return this;
   }
 
@@ -78,7 +79,7 @@ public final class ServerBuilder {
    * @return this builder
    */
   public ServerBuilder shutdownGrace(Duration grace) {
-    graceNanos = Durations.nonNegativeNanos("shutdownGrace", grace);
+    graceNanos = Checks.nonNegativeNanos(grace, "shutdownGrace");
     return this;
   }
 
@@ -90,10 +91,7 @@ public final class ServerBuilder {
    * @return this builder
    */
   public ServerBuilder backlog(int connections) {
-    if (connections < 1) {
-      throw new IllegalArgumentException("backlog must be at least 1: " + connections);
-    }
-    backlog = connections;
+    backlog = Checks.atLeast(1, connections, "backlog");
     return this;
   }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.lazyloop.Lane;
 import io.lazyloop.LaneGroup;
 import io.lazyloop.OffloadPool;
+import io.lazyloop.internal.Checks;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -31,11 +32,8 @@ public final class ApplicationBuilder {
   private int running = 256;
 
   ApplicationBuilder(EventSystem system, String name) {
-    if (name.isBlank()) {
-      throw new IllegalArgumentException("an application's name must not be blank");
-    }
     this.system = system;
-    this.name = name;
+    this.name = Checks.notBlank(name, "an application's name");
   }
 
   /**
@@ -86,7 +84,9 @@ public final class ApplicationBuilder {
    * @return this builder
    */
   public ApplicationBuilder limit(Class<?> type, int running, int pending) {
-    limits.put(type, new Limits(positive(running, "running"), positive(pending, "pending")));
+    limits.put(
+        type,
+        new Limits(Checks.atLeast(1, running, "running"), Checks.atLeast(1, pending, "pending")));
     return this;
   }
 
@@ -98,7 +98,7 @@ public final class ApplicationBuilder {
    * @return this builder
    */
   public ApplicationBuilder limit(int running) {
-    this.running = positive(running, "running");
+    this.running = Checks.atLeast(1, running, "running");
     return this;
   }
 
@@ -110,7 +110,7 @@ public final class ApplicationBuilder {
    * @return this builder
    */
   public ApplicationBuilder limitPerSession(int pending) {
-    pendingPerSession = positive(pending, "pending");
+    pendingPerSession = Checks.atLeast(1, pending, "pending");
     return this;
   }
 
@@ -156,12 +156,5 @@ public final class ApplicationBuilder {
           queues.put(type, new EventQueue(lane, places, List.copyOf(ofType)));
         });
     return queues;
-  }
-
-  private static int positive(int value, String what) {
-    if (value < 1) {
-      throw new IllegalArgumentException(what + " must be at least 1: " + value);
-    }
-    return value;
   }
 }
