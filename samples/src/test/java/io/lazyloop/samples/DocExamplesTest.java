@@ -13,23 +13,28 @@ import java.util.regex.Pattern;
 import javax.tools.JavaCompiler;
 import javax.tools.StandardJavaFileManager;
 import javax.tools.ToolProvider;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /**
  * Compiles the {@code java} blocks of a page under {@code docs/}. Each block is the body of a class
  * of its own: fields, methods and nested types. It sees {@code java.base}, {@code io.lazyloop} and
- * the packages that the test names. Errors carry the page's line numbers.
+ * the package that the page is about. Errors carry the page's line numbers.
  */
-final class DocExamples {
+class DocExamplesTest {
   private static final Pattern BLOCK = Pattern.compile("(?ms)^```java$(.*?)^```$");
 
-  private DocExamples() {}
-
-  static void assertCompile(String page, Path scratch, String... packages) throws IOException {
+  @ParameterizedTest
+  @CsvSource({
+    "backpressure.md, io.lazyloop",
+    "events.md, io.lazyloop.events",
+    "server.md, io.lazyloop.net",
+    "tuning.md, io.lazyloop"
+  })
+  void theExamplesCompile(String page, String topic, @TempDir Path scratch) throws IOException {
     String text = Files.readString(Path.of("..", "docs", page));
-    StringBuilder imports = new StringBuilder("import module java.base; import io.lazyloop.*;");
-    for (String name : packages) {
-      imports.append(" import ").append(name).append(".*;");
-    }
+    String imports = "import module java.base; import io.lazyloop.*; import " + topic + ".*;";
     List<Path> sources = new ArrayList<>();
     for (Matcher block = BLOCK.matcher(text); block.find(); ) {
       String name = "Example" + sources.size();
