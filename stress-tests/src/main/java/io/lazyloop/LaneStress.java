@@ -1,10 +1,12 @@
 package io.lazyloop;
 
-import static java.util.concurrent.TimeUnit.SECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 
+import io.lazyloop.internal.loop.Race;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.openjdk.jcstress.annotations.Actor;
@@ -14,11 +16,10 @@ import org.openjdk.jcstress.annotations.Outcome;
 import org.openjdk.jcstress.annotations.State;
 import org.openjdk.jcstress.infra.results.III_Result;
 import org.openjdk.jcstress.infra.results.II_Result;
+import org.openjdk.jcstress.infra.results.I_Result;
 
 /** The races of a lane. An outcome that is not listed is forbidden. */
 public final class LaneStress {
-  private static final int PATIENCE_SECONDS = 20;
-
   private LaneStress() {}
 
   private static Lane oneSlot(int queueCapacity) {
@@ -28,7 +29,7 @@ public final class LaneStress {
   private static void drain(Lane lane) {
     lane.shutdown();
     try {
-      if (!lane.awaitTermination(PATIENCE_SECONDS, SECONDS)) {
+      if (!lane.awaitTermination(Race.patienceNanos(), NANOSECONDS)) {
         throw new AssertionError("stuck: " + lane.stats());
       }
     } catch (InterruptedException e) {
@@ -69,12 +70,59 @@ public final class LaneStress {
     }
   }
 
+  /** A post races with the end of the work that has the slot. */
+  @JCStressTest
+  @Outcome(id = "2", expect = ACCEPTABLE, desc = "It ran once, and not beside the other")
+  @State
+  public static class PostMeetsRelease {
+    private final Race race = new Race();
+    private final Lane lane = oneSlot(1);
+    private final CountDownLatch ran = new CountDownLatch(1);
+    private int guardedByTheSlot;
+
+    /** A pass ends as a task does, but on a thread that can be lined up with the post. */
+    @Actor
+    public void pass() {
+      try (Slot _ = lane.enter()) {
+        guardedByTheSlot++;
+        race.start();
+      } catch (InterruptedException e) {
+        throw new AssertionError(e);
+      }
+    }
+
+    @Actor
+    public void post() {
+      race.start();
+      lane.execute(
+          () -> {
+            guardedByTheSlot++;
+            ran.countDown();
+          });
+    }
+
+    @Arbiter
+    public void count(I_Result result) {
+      try {
+        // Before the shutdown, which would start a stranded task.
+        if (!ran.await(Race.patienceNanos(), NANOSECONDS)) {
+          throw new AssertionError("stranded: " + lane.stats());
+        }
+      } catch (InterruptedException e) {
+        throw new AssertionError(e);
+      }
+      drain(lane);
+      result.r1 = guardedByTheSlot;
+    }
+  }
+
   /** A post that waits for room races with the inline pass that frees it. */
   @JCStressTest
   @Outcome(id = "1, 1, 2", expect = ACCEPTABLE, desc = "Both passed, one after the other")
   @Outcome(id = "0, 1, 1", expect = ACCEPTABLE, desc = "The pass met a full lane")
   @State
   public static class WaitMeetsRelease {
+    private final Race race = new Race();
     private final Lane lane = oneSlot(0);
     private int guardedByTheSlot;
 
@@ -83,6 +131,7 @@ public final class LaneStress {
       try (Slot _ = lane.enter()) {
         guardedByTheSlot++;
         result.r1 = 1;
+        race.start();
       } catch (LaneRejectedException | InterruptedException refused) {
         result.r1 = 0;
       }
@@ -90,12 +139,13 @@ public final class LaneStress {
 
     @Actor
     public void post(III_Result result) {
+      Duration patience = Duration.ofNanos(Race.patienceNanos());
+      long start = System.nanoTime();
+      race.start();
       try {
-        long start = System.nanoTime();
-        Duration patience = Duration.ofSeconds(PATIENCE_SECONDS);
         boolean accepted = lane.post(() -> guardedByTheSlot++, patience);
         // A lost wake-up would still be accepted, but only once the timeout has woken it.
-        result.r2 = accepted && System.nanoTime() - start < patience.toNanos() ? 1 : 0;
+        result.r2 = accepted && !Race.ranOut(start) ? 1 : 0;
       } catch (InterruptedException e) {
         throw new AssertionError(e);
       }
@@ -142,17 +192,21 @@ public final class LaneStress {
 
   /** A post and its worker race with a forced shutdown. */
   @JCStressTest
-  @Outcome(id = "1, 0, 0", expect = ACCEPTABLE, desc = "Ran")
+  @Outcome(id = "1, 0, 0", expect = ACCEPTABLE, desc = "Ran, before the lane terminated")
   @Outcome(id = "0, 1, 0", expect = ACCEPTABLE, desc = "Refused")
   @Outcome(id = "0, 0, 1", expect = ACCEPTABLE, desc = "Handed back")
   @State
   public static class PostMeetsShutdown {
+    private static final int TOO_LATE = -1;
+
+    private final Race race = new Race();
     private final Lane lane = oneSlot(0);
 
     @Actor
     public void post(III_Result result) {
+      race.start();
       try {
-        lane.execute(() -> result.r1++);
+        lane.execute(() -> result.r1 += lane.isTerminated() ? TOO_LATE : 1);
       } catch (LaneRejectedException refused) {
         result.r2 = 1;
       }
@@ -160,6 +214,7 @@ public final class LaneStress {
 
     @Actor
     public void stop(III_Result result) {
+      race.start();
       result.r3 = lane.shutdownNow().size();
     }
 

@@ -3,6 +3,7 @@ package io.lazyloop;
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
+import io.lazyloop.internal.loop.Race;
 import java.time.Duration;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
@@ -15,6 +16,7 @@ import org.openjdk.jcstress.annotations.Outcome;
 import org.openjdk.jcstress.annotations.State;
 import org.openjdk.jcstress.infra.results.III_Result;
 import org.openjdk.jcstress.infra.results.II_Result;
+import org.openjdk.jcstress.infra.results.Z_Result;
 
 /** The races between an offload pool's posters and its workers. */
 @SuppressWarnings("FutureReturnValueIgnored") // The outcomes are read from counts.
@@ -25,15 +27,16 @@ public final class OffloadStress {
   private static final class BusyPool {
     final AtomicInteger runs = new AtomicInteger();
     final Queue<Runnable> threads = new ConcurrentLinkedQueue<>();
-    final OffloadPool pool =
-        OffloadPool.io("stress")
-            .workers(1)
-            .queuePerWorker(1)
-            .keepAlive(Duration.ZERO)
-            .starter(threads::add)
-            .build();
+    final OffloadPool pool;
 
-    BusyPool() {
+    BusyPool(Duration keepAlive) {
+      pool =
+          OffloadPool.io("stress")
+              .workers(1)
+              .queuePerWorker(1)
+              .keepAlive(keepAlive)
+              .starter(threads::add)
+              .build();
       pool.submit(() -> 0);
     }
 
@@ -49,11 +52,40 @@ public final class OffloadStress {
   }
 
   @JCStressTest
+  @Outcome(id = "true", expect = ACCEPTABLE, desc = "The worker saw the job, or was woken.")
+  @Outcome(expect = FORBIDDEN, desc = "The worker slept beside the job.")
+  @State
+  public static class PostWhileTheWorkerGoesIdle {
+    private final Race race = new Race();
+    private final BusyPool busy = new BusyPool(Duration.ofNanos(Race.patienceNanos()));
+
+    @Actor
+    public void worker(Z_Result result) {
+      Runnable thread = busy.threads.remove();
+      long start = System.nanoTime();
+      race.start();
+      thread.run();
+      result.r1 = !Race.ranOut(start);
+    }
+
+    /** The job closes the pool, so the worker ends as soon as it has run it. */
+    @Actor
+    public void poster() {
+      race.start();
+      busy.pool.submit(
+          () -> {
+            busy.pool.closeNow();
+            return 0;
+          });
+    }
+  }
+
+  @JCStressTest
   @Outcome(id = "1, 0", expect = ACCEPTABLE, desc = "The old thread or a new one ran the job.")
   @Outcome(expect = FORBIDDEN, desc = "The job was stranded, or ran twice.")
   @State
   public static class PostWhileTheWorkerRetires {
-    private final BusyPool busy = new BusyPool();
+    private final BusyPool busy = new BusyPool(Duration.ZERO);
 
     @Actor
     public void worker() {
@@ -79,7 +111,7 @@ public final class OffloadStress {
   @Outcome(expect = FORBIDDEN, desc = "The job ended twice or never, or its place was miscounted.")
   @State
   public static class CancelWhileTheWorkerTakes {
-    private final BusyPool busy = new BusyPool();
+    private final BusyPool busy = new BusyPool(Duration.ZERO);
     private final CompletableFuture<Integer> queued = busy.post();
 
     @Actor

@@ -3,6 +3,7 @@ package io.lazyloop.internal.connections;
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
+import io.lazyloop.internal.loop.Race;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.JCStressTest;
 import org.openjdk.jcstress.annotations.Outcome;
@@ -15,8 +16,6 @@ import org.openjdk.jcstress.infra.results.Z_Result;
 @Outcome(expect = FORBIDDEN, desc = "The wake-up was lost.")
 @State
 public class GateStress {
-  private static final long PATIENCE_NANOS = 10_000_000_000L;
-
   private final Gate gate = new Gate(1);
 
   public GateStress() {
@@ -27,9 +26,9 @@ public class GateStress {
   public void acceptor(Z_Result result) {
     long start = System.nanoTime();
     while (gate.isFull()) {
-      gate.await(PATIENCE_NANOS);
+      gate.await(Race.patienceNanos());
     }
-    result.r1 = System.nanoTime() - start < PATIENCE_NANOS;
+    result.r1 = !Race.ranOut(start);
   }
 
   @Actor
