@@ -44,7 +44,8 @@ class OptionsIT {
   @Test
   void anUnknownKeyIsNamedWithItsSourceAndTheChoices() throws Exception {
     assertThat(Launch.withAgent("lops=2").probe("loops").refusal())
-        .contains("'lops'", "-javaagent", "enabled, strict, loops, stall, stall-report, backend");
+        .contains(
+            "'lops'", "-javaagent", "enabled, strict, loops, stall, stall-report, pacing, backend");
     assertThat(Launch.withAgent("").flags("-Dlazyloop.lops=2").probe("loops").refusal())
         .contains("-Dlazyloop.lops", "loops");
     assertThat(Launch.withAgent("").variable("LAZYLOOP_LOPS", "2").probe("loops").refusal())

@@ -130,8 +130,11 @@ public final class Engine {
                 "jdk.virtualThreadScheduler.parallelism",
                 Runtime.getRuntime().availableProcessors())
             : Integer.parseInt(loops);
+    String pacing = options.getOrDefault("pacing", "");
+    long pacingNanos = pacing.equals("off") ? 0 : Long.parseLong(pacing);
     return Boolean.getBoolean(STRESS_PROPERTY)
-        ? new Settings(count, STRESS_STALL_NANOS, STRESS_QUEUE_CAPACITY)
-        : new Settings(count, Long.parseLong(options.getOrDefault("stall", "")), QUEUE_CAPACITY);
+        ? new Settings(count, STRESS_STALL_NANOS, pacingNanos, STRESS_QUEUE_CAPACITY)
+        : new Settings(
+            count, Long.parseLong(options.getOrDefault("stall", "")), pacingNanos, QUEUE_CAPACITY);
   }
 }

@@ -45,6 +45,9 @@ final class Descriptor {
   /** Writer. Its batched sends, one at a time. */
   @Nullable PendingSend send;
 
+  /** Written by the loop that polls it, for its pacing. */
+  long lastEventNanos;
+
   // Who waits on a pipe's private duplicate, and for what. Set before it is registered; the loop
   // clears it.
   int awaitedReadiness;

@@ -38,6 +38,7 @@ public final class Loop {
   final RunQueue queue;
   final Sleep sleep;
   final Timers timers;
+  private final Pacing pacing;
 
   /** Written by the watchdog as it gives the loop to a carrier. */
   volatile @Nullable Carrier carrier;
@@ -64,13 +65,14 @@ public final class Loop {
   private long lastHelpNanos;
   private long lastBalanceNanos;
 
-  Loop(int index, Scheduler scheduler, LoopIo io, int queueCapacity) {
+  Loop(int index, Scheduler scheduler, LoopIo io, Settings settings) {
     this.index = index;
     this.scheduler = scheduler;
     this.io = io;
-    queue = new RunQueue(queueCapacity);
+    queue = new RunQueue(settings.queueCapacity());
     sleep = new Sleep(io);
     timers = new Timers(sleep);
+    pacing = new Pacing(settings.pacingNanos(), System.nanoTime());
     lastPollNanos = lastHelpNanos = lastBalanceNanos = backlogSinceNanos = System.nanoTime();
   }
 
@@ -140,7 +142,27 @@ public final class Loop {
         return now;
       }
     }
+    long pauseNanos = pacing.pauseNanos(now);
+    if (pauseNanos > 0) {
+      now = pause(Math.min(pauseNanos, timers.nanosUntilDue(now)), now);
+    }
     return poll(timers.nanosUntilDue(now), now);
+  }
+
+  /** Lets events gather. Anything else that comes ends the pause. */
+  long pause(long nanos, long now) {
+    load.sleepBegan(now);
+    sleep.announcePause();
+    try {
+      if (queue.isEmpty() && !timers.hasPosts()) {
+        sleep.pause(nanos);
+      }
+    } finally {
+      sleep.endPause();
+      now = System.nanoTime();
+      load.sleepEnded(now);
+    }
+    return now;
   }
 
   private long pollWhileBusy(long now) {
@@ -170,6 +192,7 @@ public final class Loop {
     } else {
       now = sleep(timeoutNanos, now);
     }
+    pacing.polled(now);
     long before = queue.entered();
     io.dispatch(this);
     long woken = queue.entered() - before;
@@ -328,6 +351,10 @@ public final class Loop {
 
   public LoopIo io() {
     return io;
+  }
+
+  public Pacing pacing() {
+    return pacing;
   }
 
   public LoopLoad load() {

@@ -18,7 +18,7 @@ public final class Scheduler implements Executor {
   public Scheduler(Settings settings, List<? extends LoopIo> pollers) {
     loops = new Loop[settings.loops()];
     for (int index = 0; index < loops.length; index++) {
-      loops[index] = new Loop(index, this, pollers.get(index), settings.queueCapacity());
+      loops[index] = new Loop(index, this, pollers.get(index), settings);
     }
     relief = new Relief(this, settings);
   }

@@ -19,6 +19,11 @@ final class Sleep {
   /** Written by the sleeper. */
   private volatile boolean announced;
 
+  /** Written by the sleeper, for a short wait away from the poller, by the same steps. */
+  private volatile boolean pausing;
+
+  private final ParkingIo pause = new ParkingIo();
+
   Sleep(LoopIo io) {
     this.io = io;
   }
@@ -31,16 +36,32 @@ final class Sleep {
     announced = false;
   }
 
+  void announcePause() {
+    pausing = true;
+  }
+
+  void pause(long nanos) {
+    pause.collect(nanos);
+  }
+
+  void endPause() {
+    pausing = false;
+  }
+
   boolean isAnnounced() {
     return announced;
   }
 
   /** Returns whether there was a sleeper. */
   boolean wake() {
-    if (!announced) {
-      return false;
+    if (announced) {
+      io.wake();
+      return true;
     }
-    io.wake();
-    return true;
+    if (pausing) {
+      pause.wake();
+      return true;
+    }
+    return false;
   }
 }

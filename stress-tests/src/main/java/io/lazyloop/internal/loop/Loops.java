@@ -4,7 +4,7 @@ import java.util.List;
 
 /** Real loops that no carrier serves: a test's own thread is their holder. */
 public final class Loops {
-  private static final Settings SETTINGS = new Settings(1, 2_000_000, 4);
+  private static final Settings SETTINGS = new Settings(1, 2_000_000, 0, 4);
   private static final Scheduler SHARED = scheduler(new ParkingIo());
 
   private Loops() {}
@@ -16,7 +16,7 @@ public final class Loops {
 
   /** Much cheaper than a scheduler, for a test that needs no watchdog. */
   public static Loop loop(LoopIo io) {
-    return new Loop(0, SHARED, io, SETTINGS.queueCapacity());
+    return new Loop(0, SHARED, io, SETTINGS);
   }
 
   /** A carrier that has just begun a slice on a loop. */

@@ -5,14 +5,16 @@ import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
 import java.util.Collections;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.Arbiter;
 import org.openjdk.jcstress.annotations.JCStressTest;
 import org.openjdk.jcstress.annotations.Outcome;
 import org.openjdk.jcstress.annotations.State;
 import org.openjdk.jcstress.infra.results.ZZ_Result;
+import org.openjdk.jcstress.infra.results.Z_Result;
 
-/** The two uses of {@link Sleep}. */
+/** The three uses of {@link Sleep}. */
 public final class SleepStress {
   private SleepStress() {}
 
@@ -66,6 +68,36 @@ public final class SleepStress {
     }
   }
 
+  /** A loop pauses as another thread posts it a task or a timer. */
+  @JCStressTest
+  @Outcome(id = "true", expect = ACCEPTABLE, desc = "It saw the work, or was woken.")
+  @Outcome(expect = FORBIDDEN, desc = "It sat out its pause with work to do.")
+  @State
+  public static class PauseAgainstPost {
+    private static final long PAUSE_NANOS = TimeUnit.SECONDS.toNanos(5);
+
+    private final Race race = new Race();
+    private final boolean postsTimer = ThreadLocalRandom.current().nextBoolean();
+    private final Loop loop = Loops.loop(new QuietIo());
+
+    @Actor
+    public void sleeper(Z_Result result) {
+      race.start();
+      long start = System.nanoTime();
+      result.r1 = loop.pause(PAUSE_NANOS, start) - start < PAUSE_NANOS;
+    }
+
+    @Actor
+    public void poster() {
+      race.start();
+      if (postsTimer) {
+        loop.timers.postLink(new Timer(loop.timers, () -> {}, 0));
+      } else {
+        loop.post(() -> {});
+      }
+    }
+  }
+
   /** The watchdog goes to sleep as one loop wakes for an event. */
   @JCStressTest
   @Outcome(id = "false, true", expect = ACCEPTABLE, desc = "It saw the loop awake.")
@@ -81,7 +113,7 @@ public final class SleepStress {
 
     private static final Scheduler SCHEDULER =
         new Scheduler(
-            new Settings(LOOPS, 2_000_000, 4),
+            new Settings(LOOPS, 2_000_000, 0, 4),
             Collections.nCopies(
                 LOOPS,
                 new QuietIo() {
