@@ -57,6 +57,7 @@ class OptionsIT {
     "loops, 0, 1 to 1024",
     "loops, 99999999999, 1 to 1024",
     "stall, 2, 'us, ms or s'",
+    "pacing, 11ms, 'off, or a time'",
     "strict, yes, true or false",
     "backend, '', 'auto, io_uring, epoll'"
   })

@@ -33,6 +33,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
@@ -258,6 +259,37 @@ class FileIT {
         }
         Payload.check(sameNumber.readAllBytes(), new byte[content.length]);
       }
+    }
+  }
+
+  @Test
+  void closingAChannelThatManyThreadsReadEndsThemAllAndShowsNoOtherFile() throws Exception {
+    Path file = folder.cached(content);
+    Path other = folder.cached(new byte[content.length]);
+    for (int round = 0; round < 20; round++) {
+      FileChannel shared = FileChannel.open(file);
+      CountDownLatch busy = new CountDownLatch(2_000);
+      Task.Body reader =
+          () -> {
+            ByteBuffer buffer = ByteBuffer.allocate(16);
+            while (shared.read(buffer.clear(), 0) > 0) {
+              Payload.check(buffer.array(), Arrays.copyOf(content, 16));
+              busy.countDown();
+            }
+          };
+      List<Task<Void>> readers = List.of(Task.go(reader), Task.go(reader), Task.goPlatform(reader));
+      Task.goPlatform(
+              () -> {
+                busy.await();
+                shared.close();
+                try (FileChannel sameNumber = FileChannel.open(other)) {
+                  for (Task<Void> ended : readers) {
+                    assertThat(ended.failure()).isInstanceOf(ClosedChannelException.class);
+                  }
+                  assertThat(sameNumber.position()).isZero();
+                }
+              })
+          .get();
     }
   }
 

@@ -10,6 +10,7 @@ import static io.lazyloop.agent.engine.Hook.self;
 import io.lazyloop.agent.engine.Hook.Input;
 import io.lazyloop.internal.io.Backend;
 import io.lazyloop.internal.io.Blocking;
+import io.lazyloop.internal.io.ChannelUsers;
 import io.lazyloop.internal.io.FileReads;
 import io.lazyloop.internal.io.FileWrites;
 import io.lazyloop.internal.io.Names;
@@ -174,6 +175,9 @@ final class HookTable {
   }
 
   private void fileChannels() {
+    String users = "sun.nio.ch.NativeThreadSet";
+    hooks.add(in(users, "add()I").calls(ChannelUsers.class, "enter", self()));
+    hooks.add(in(users, "remove(I)V").calls(ChannelUsers.class, "leave", self(), A0));
     hooks.add(
         in("sun.nio.ch.Util", "offerFirstTemporaryDirectBuffer(Ljava/nio/ByteBuffer;)V")
             .beforeCallTo("isBufferTooLarge(Ljava/nio/ByteBuffer;)Z")

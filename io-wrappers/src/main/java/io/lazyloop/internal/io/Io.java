@@ -33,6 +33,7 @@ public final class Io {
             Descriptor.class,
             Readiness.class,
             Raw.class,
+            ChannelUsers.class,
             FileKind.class,
             FileOp.class,
             FileOp.Kind.class,

@@ -10,7 +10,8 @@ package io.lazyloop.internal.loop;
  * every period, and hardly any from a peer that answers at once, whom each pause would slow down.
  */
 public final class Pacing {
-  private static final long WINDOW_NANOS = 10_000_000;
+  private static final long MIN_WINDOW_NANOS = 10_000_000;
+  private static final int MIN_PERIODS_PER_WINDOW = 8;
 
   /** Fewer in a period would not pay for the sleep. */
   private static final int MIN_EVENTS_PER_PERIOD = 8;
@@ -25,6 +26,7 @@ public final class Pacing {
   private static final long MIN_PAUSE_NANOS = 20_000;
 
   private final long periodNanos;
+  private final long windowNanos;
   private long windowStartNanos;
   private long events;
   private long conversationEvents;
@@ -38,6 +40,7 @@ public final class Pacing {
   /** With a period of 0 it never pauses. */
   Pacing(long periodNanos, long now) {
     this.periodNanos = periodNanos;
+    windowNanos = Math.max(MIN_WINDOW_NANOS, MIN_PERIODS_PER_WINDOW * periodNanos);
     windowStartNanos = polledNanos = now;
   }
 
@@ -46,7 +49,7 @@ public final class Pacing {
     polledNanos = now;
     found = false;
     long elapsed = now - windowStartNanos;
-    if (elapsed >= WINDOW_NANOS) {
+    if (elapsed >= windowNanos) {
       on =
           events * periodNanos / MIN_EVENTS_PER_PERIOD >= elapsed
               && conversationEvents * CONVERSATION_SHARE <= events;

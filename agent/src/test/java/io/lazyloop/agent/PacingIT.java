@@ -1,0 +1,27 @@
+package io.lazyloop.agent;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+
+/** A long period makes a slow load count as a busy one. */
+@EnabledOnOs(OS.LINUX)
+class PacingIT {
+  private static String echo(String pacing, int rounds) throws Exception {
+    return Launch.withAgent("strict=true,loops=1,stall=10s,pacing=" + pacing)
+        .run(PacedEcho.class.getName(), Integer.toString(rounds))
+        .quietly();
+  }
+
+  @Test
+  void aLoopWithManyActiveConnectionsPausesAndAnswersThemAll() throws Exception {
+    assertThat(echo("10ms", Integer.MAX_VALUE)).isEqualTo("paused");
+  }
+
+  @Test
+  void switchedOffItNeverPauses() throws Exception {
+    assertThat(echo("off", 10)).isEqualTo("never paused");
+  }
+}
