@@ -18,6 +18,9 @@ public final class Loop {
   /** The wait that makes a backlog real: far above the 6 µs that it costs to wake another loop. */
   private static final long BACKLOG_NANOS = 200_000;
 
+  /** The same for tiny tasks, which a second core ends hardly sooner, at twice the cost. */
+  private static final long TINY_BACKLOG_NANOS = 1_000_000;
+
   /** A queue of long runners that would take longer than this goes to the spare carriers. */
   private static final long SWEEP_NANOS = 50_000_000;
 
@@ -26,7 +29,7 @@ public final class Loop {
 
   private static final int MIN_BATCHED_TURN = 4;
 
-  /** So many tasks from one slice are a backlog, however short slices have been. */
+  /** So many tasks from one slice are a backlog, unless slices have been tiny. */
   private static final int BURST = 64;
 
   private final int index;
@@ -255,13 +258,18 @@ public final class Loop {
       return;
     }
 
-    long expectedNanos = waiting * load.typicalSliceNanos();
     if (waiting * load.longRunNanos() > SWEEP_NANOS) {
       load.forgetLongRun();
       scheduler.relief.sweep(queue, load.longRunnersWake());
-    } else if (now - backlogSinceNanos + expectedNanos > BACKLOG_NANOS) {
+    } else if (isBacklog(waiting, now - backlogSinceNanos)) {
       callForHelp(now);
     }
+  }
+
+  private boolean isBacklog(int waiting, long waitedNanos) {
+    return load.hasTinySlices()
+        ? waitedNanos > TINY_BACKLOG_NANOS
+        : waitedNanos + waiting * load.typicalSliceNanos() > BACKLOG_NANOS;
   }
 
   private void callForHelp(long now) {
@@ -291,8 +299,12 @@ public final class Loop {
     queue.addNext(task);
     int waiting = queue.size() + 1;
     // A helper may run dry and sleep again while this slice goes on adding.
-    boolean isBurst = waiting > BURST && ++burstAdds % BURST == 0;
-    if (isBurst || (!wantsHelp && waiting * load.typicalSliceNanos() > BACKLOG_NANOS)) {
+    if (waiting > BURST && ++burstAdds % BURST == 0) {
+      long now = System.nanoTime();
+      if (!load.hasTinySlices() || isBacklog(waiting, now - sliceStartNanos)) {
+        callForHelp(now);
+      }
+    } else if (!wantsHelp && isBacklog(waiting, 0)) {
       callForHelp(System.nanoTime());
     }
   }

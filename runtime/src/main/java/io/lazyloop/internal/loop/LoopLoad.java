@@ -8,6 +8,12 @@ public final class LoopLoad {
   /** Below this, what a slice costs to schedule matters more than what it does. */
   private static final long SHORT_SLICE_NANOS = 50_000;
 
+  /** Below this, a task costs as much to move to another core as to run. */
+  private static final long TINY_SLICE_NANOS = 2_000;
+
+  private static final int MAX_TINY_SCORE = 32;
+  private static final int TINY_SCORE_PENALTY = 4;
+
   private static final long LONG_SLICE_NANOS = 200_000;
 
   /** Caps what one pause of the JVM does to the average. */
@@ -22,6 +28,9 @@ public final class LoopLoad {
 
   /** Rises with long slices and falls with short ones: several long ones in a row make a run. */
   private int longScore;
+
+  /** Rises with tiny slices and falls faster with others. Unlike the average, it ignores a few. */
+  private int tinyScore;
 
   private boolean longRunnersWake;
   private long lastLongNanos;
@@ -39,6 +48,10 @@ public final class LoopLoad {
 
   void sliceEnded(long nanos, boolean wasWakeUp) {
     typicalSliceNanos += (Math.min(nanos, MAX_SAMPLE_NANOS) - typicalSliceNanos) >> 3;
+    tinyScore =
+        nanos < TINY_SLICE_NANOS
+            ? Math.min(tinyScore + 1, MAX_TINY_SCORE)
+            : Math.max(tinyScore - TINY_SCORE_PENALTY, 0);
     if (nanos > LONG_SLICE_NANOS) {
       shorterOfLastLongNanos = Math.min(lastLongNanos, nanos);
       lastLongNanos = nanos;
@@ -75,6 +88,10 @@ public final class LoopLoad {
 
   long typicalSliceNanos() {
     return typicalSliceNanos;
+  }
+
+  boolean hasTinySlices() {
+    return tinyScore > MAX_TINY_SCORE / 2;
   }
 
   boolean hasShortSlices() {

@@ -34,7 +34,13 @@ public final class ParkingIo implements LoopIo {
 
   @Override
   public void wake() {
-    woken.set(true);
-    LockSupport.unpark(sleeper);
+    if (!woken.get() && !woken.getAndSet(true)) {
+      try {
+        LockSupport.unpark(sleeper);
+      } catch (StackOverflowError unsent) {
+        woken.set(false); // or no later waker would unpark either
+        throw unsent;
+      }
+    }
   }
 }

@@ -79,8 +79,11 @@ final class RunQueue {
     tail.setRelease(end + 1);
   }
 
-  /** Holder. Moves from the inbox what the ring has room for. */
+  /** Holder. Once the ring is half empty, moves from the inbox what it has room for. */
   void refill() {
+    if (size() > capacity / 2) {
+      return;
+    }
     for (Runnable task; !inbox.isEmpty() && size() < capacity && (task = inbox.poll()) != null; ) {
       append(task);
     }
@@ -137,12 +140,18 @@ final class RunQueue {
         ring[slot(end + i)] = null;
       }
     }
-    Runnable task = own > 0 ? null : victim.inbox.poll();
-    if (task == null && own == 0 && evenNext) {
-      task = victim.takeNext();
+    return own > 0 ? 0 : stealBeyondRing(victim, evenNext);
+  }
+
+  /** The inbox does not know its length. What is taken too much can be stolen back. */
+  private int stealBeyondRing(RunQueue victim, boolean evenNext) {
+    int count = 0;
+    for (Runnable task; count <= capacity / 8 && (task = victim.inbox.poll()) != null; count++) {
+      append(task);
     }
+    Runnable task = count == 0 && evenNext ? victim.takeNext() : null;
     if (task == null) {
-      return 0;
+      return count;
     }
     append(task);
     return 1;

@@ -11,8 +11,15 @@ public final class Scheduler implements Executor {
   /** A run-next task is stolen only from behind a slice that is older than this. */
   private static final long RUN_NEXT_GRACE_NANOS = 20_000;
 
+  /** Looking at a busy loop slows it down, so a burst from outside looks only this often. */
+  private static final long CHOICE_NANOS = 20_000;
+
   private final Loop[] loops;
   final Relief relief;
+
+  // Where tasks from outside go. Any thread writes these, without ordering: any loop will do.
+  private Loop chosen;
+  private long chosenNanos = System.nanoTime();
 
   /** Makes one loop for each poller. Nothing runs until {@link #start}. */
   public Scheduler(Settings settings, List<? extends LoopIo> pollers) {
@@ -20,6 +27,7 @@ public final class Scheduler implements Executor {
     for (int index = 0; index < loops.length; index++) {
       loops[index] = new Loop(index, this, pollers.get(index), settings);
     }
+    chosen = loops[0];
     relief = new Relief(this, settings);
   }
 
@@ -41,16 +49,24 @@ public final class Scheduler implements Executor {
   public void execute(Runnable task) {
     Carrier carrier = Carrier.current();
     if (carrier == null || !carrier.accept(task)) {
-      leastLoaded().post(task);
+      entrance().post(task);
     }
   }
 
-  /** The first loop that would start a task at once, which lets the others sleep. */
-  private Loop leastLoaded() {
+  private Loop entrance() {
     if (loops.length == 1) {
       return loops[0];
     }
     long now = System.nanoTime();
+    if (now - chosenNanos > CHOICE_NANOS) {
+      chosen = leastLoaded(now);
+      chosenNanos = now;
+    }
+    return chosen;
+  }
+
+  /** The first loop that would start a task at once, which lets the others sleep. */
+  private Loop leastLoaded(long now) {
     for (Loop loop : loops) {
       if (loop.isResponsive(now)) {
         return loop;

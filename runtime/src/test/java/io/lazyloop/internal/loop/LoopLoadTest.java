@@ -28,6 +28,16 @@ class LoopLoadTest {
   }
 
   @Test
+  void slicesAreTinyDespiteTheOneThatStartsThemButNotDespiteSeveral() {
+    assertThat(load.hasTinySlices()).isFalse();
+    run(100, 300);
+    run(1, 150_000);
+    assertThat(load.hasTinySlices()).isTrue();
+    run(3, 150_000);
+    assertThat(load.hasTinySlices()).isFalse();
+  }
+
+  @Test
   void aRunOfHogsIsJudgedByTheirWholeLength() {
     run(4, RELIEVED_NANOS);
     assertThat(load.longRunNanos()).isEqualTo(RELIEVED_NANOS);
