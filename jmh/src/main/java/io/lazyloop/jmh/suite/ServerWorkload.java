@@ -113,6 +113,12 @@ record ServerWorkload(
   private Results takeTurns(Map<Peer, Target> targets, Effort effort) throws IOException {
     var results = new Results();
     for (Point point : points) {
+      if (!isOverload() && placement != Placement.BESIDE_HOGS) {
+        // Another load takes other branches, for which a JVM compiles again.
+        for (Target target : targets.values()) {
+          target.server().warmUp(target.port(), point.load(), effort.turn(), effort.maxWarmUpTurns());
+        }
+      }
       for (int round = 0; round < (isSlow() ? effort.slowRounds() : effort.rounds()); round++) {
         for (Peer peer : Effort.beginRound(round, List.copyOf(targets.keySet()))) {
           try {

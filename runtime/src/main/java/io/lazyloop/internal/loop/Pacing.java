@@ -1,20 +1,31 @@
 package io.lazyloop.internal.loop;
 
 /**
- * Spaces out the polls of a loop that serves very many small requests, as a network card moderates
- * its interrupts. Polling the moment it runs dry, such a loop would find a handful of events each
- * time, and spend a tenth of its time on the calls and sleeps between them. Only its holder uses
- * this.
+ * Spaces out the polls of a loop at which small requests queue up, as a network card moderates its
+ * interrupts. Polling the moment it runs dry, such a loop finds a handful of events each time, and
+ * spends a tenth of its time on the calls and sleeps between them. Only its holder uses this.
  *
- * <p>Each window of time decides for the next. It must have had enough events to fill a batch in
- * every period, and hardly any from a peer that answers at once, whom each pause would slow down.
+ * <p>Each window of time decides for the next. A window is <em>busy</em> if it had enough events to
+ * fill a batch in every period, and hardly any from a peer that answers at once, whom each pause
+ * would slow down.
+ *
+ * <pre>
+ * from     to       when
+ * unpaced  paced    a busy window, in which most polls found a queue of events
+ * paced    unpaced  a window that was not busy
+ * paced    unpaced  enough windows: only without pauses can it tell whether events still queue
+ * </pre>
  */
 public final class Pacing {
   private static final long MIN_WINDOW_NANOS = 10_000_000;
   private static final int MIN_PERIODS_PER_WINDOW = 8;
+  private static final int PACED_WINDOWS = 24;
 
   /** Fewer in a period would not pay for the sleep. */
   private static final int MIN_EVENTS_PER_PERIOD = 8;
+
+  /** A loop whose polls find fewer keeps up, and answers far sooner than a pause would end. */
+  private static final int QUEUE_EVENTS = 3;
 
   /** Two events of one descriptor within this many periods are a conversation. */
   private static final int CONVERSATION_PERIODS = 4;
@@ -27,15 +38,18 @@ public final class Pacing {
 
   private final long periodNanos;
   private final long windowNanos;
+  private int pacedWindowsLeft;
+
+  // The current window.
   private long windowStartNanos;
   private long events;
   private long conversationEvents;
-  private boolean on;
+  private long pollsWithEvents;
+  private long pollsWithQueue;
 
-  /** When the last poll returned, and whether it found anything. */
+  // The last poll.
   private long polledNanos;
-
-  private boolean found;
+  private int found;
 
   /** With a period of 0 it never pauses. */
   Pacing(long periodNanos, long now) {
@@ -46,32 +60,43 @@ public final class Pacing {
 
   /** A poll has returned, and its events follow. */
   void polled(long now) {
+    events += found;
+    pollsWithEvents += Math.min(found, 1);
+    pollsWithQueue += Math.min(found / QUEUE_EVENTS, 1);
+    found = 0;
     polledNanos = now;
-    found = false;
-    long elapsed = now - windowStartNanos;
-    if (elapsed >= windowNanos) {
-      on =
-          events * periodNanos / MIN_EVENTS_PER_PERIOD >= elapsed
-              && conversationEvents * CONVERSATION_SHARE <= events;
-      windowStartNanos = now;
-      events = 0;
-      conversationEvents = 0;
+    if (now - windowStartNanos >= windowNanos) {
+      endWindow(now);
     }
+  }
+
+  private void endWindow(long now) {
+    boolean busy =
+        events * periodNanos >= MIN_EVENTS_PER_PERIOD * (now - windowStartNanos)
+            && conversationEvents * CONVERSATION_SHARE <= events;
+    if (!busy) {
+      pacedWindowsLeft = 0;
+    } else if (pacedWindowsLeft > 0) {
+      pacedWindowsLeft--;
+    } else if (2 * pollsWithQueue > pollsWithEvents) {
+      pacedWindowsLeft = PACED_WINDOWS;
+    }
+    windowStartNanos = now;
+    events = conversationEvents = pollsWithEvents = pollsWithQueue = 0;
   }
 
   /** Counts an event of a descriptor. Takes what it returned for that descriptor's last event. */
   public long count(long previousNanos) {
-    found = true;
-    events++;
+    found++;
     if (polledNanos - previousNanos < CONVERSATION_PERIODS * periodNanos) {
       conversationEvents++;
     }
     return polledNanos;
   }
 
-  /** How long a loop that has run dry should wait before it polls again; often 0. */
+  /** How long a loop that has run dry should wait before it polls again; usually 0. */
   long pauseNanos(long now) {
-    long left = on && found ? periodNanos - (now - polledNanos) : 0;
+    long left = pacedWindowsLeft > 0 && found > 0 ? periodNanos - (now - polledNanos) : 0;
     return left < MIN_PAUSE_NANOS ? 0 : left;
   }
 }
