@@ -17,6 +17,7 @@ import java.util.concurrent.locks.LockSupport;
  */
 final class PacedEcho {
   private static final int CONNECTIONS = 400;
+  private static final int BURST = 20;
   private static final int ENOUGH_PAUSES = 20;
 
   private PacedEcho() {}
@@ -37,9 +38,11 @@ final class PacedEcho {
           Thread.getAllStackTraces().keySet().stream()
               .filter(thread -> thread.getName().startsWith("lazyloop-carrier"))
               .toList();
-      for (Socket client : clients) {
-        client.getOutputStream().write(round);
-        LockSupport.parkNanos(100_000);
+      for (int first = 0; first < CONNECTIONS; first += BURST) {
+        for (Socket client : clients.subList(first, first + BURST)) {
+          client.getOutputStream().write(round);
+        }
+        LockSupport.parkNanos(BURST * 100_000L);
         pauses += carriers.stream().anyMatch(PacedEcho::isPausing) ? 1 : 0;
       }
       for (Socket client : clients) {
@@ -59,7 +62,13 @@ final class PacedEcho {
 
   private static void echo(Socket socket) {
     try (socket) {
-      socket.getInputStream().transferTo(socket.getOutputStream());
+      for (int value; (value = socket.getInputStream().read()) >= 0; ) {
+        // Slower than the client, so that requests queue.
+        for (long start = System.nanoTime(); System.nanoTime() - start < 40_000; ) {
+          Thread.onSpinWait();
+        }
+        socket.getOutputStream().write(value);
+      }
     } catch (IOException failed) {
       throw new UncheckedIOException(failed);
     }

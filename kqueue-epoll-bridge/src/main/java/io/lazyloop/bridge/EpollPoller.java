@@ -19,6 +19,7 @@ public final class EpollPoller implements Poller {
   static final int EPOLLET = 1 << 31;
 
   private static final int INTEREST = EPOLLIN | EPOLLPRI | EPOLLOUT | EPOLLRDHUP | EPOLLET;
+
   /** With more, a socket has left the processor's cache between its receive and its send. */
   private static final int MAX_EVENTS = 64;
 

@@ -6,6 +6,7 @@ import static io.lazyloop.jmh.suite.Metric.MEMORY;
 import static io.lazyloop.jmh.suite.Metric.P50;
 import static io.lazyloop.jmh.suite.Metric.P99;
 import static io.lazyloop.jmh.suite.Metric.THROUGHPUT;
+import static io.lazyloop.jmh.suite.Metric.USER_CPU_PER_REQUEST;
 import static io.lazyloop.jmh.suite.ServerWorkload.Placement.BESIDE_HOGS;
 import static io.lazyloop.jmh.suite.ServerWorkload.Placement.ONE_CPU;
 import static io.lazyloop.jmh.suite.ServerWorkload.Placement.SHARED;
@@ -61,7 +62,7 @@ final class Catalogue {
               Service.ECHO,
               ONE_CPU,
               points(count -> Load.flatOut(count, 64), 1_000, 10_000),
-              List.of(CPU_PER_REQUEST, MEMORY)),
+              List.of(CPU_PER_REQUEST, USER_CPU_PER_REQUEST, MEMORY)),
           new ServerWorkload(
               "sizes",
               "Echo through a 64 KB buffer on 16 connections, flat out, on one CPU.",

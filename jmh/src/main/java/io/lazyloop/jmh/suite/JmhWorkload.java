@@ -32,7 +32,7 @@ import org.openjdk.jmh.runner.options.VerboseMode;
  */
 record JmhWorkload(String method, Set<String> parameters) implements Workload {
   private static final String THREADS_PARAMETER = "threads";
-  private static final int WARM_UP_ITERATIONS = 4;
+  private static final int WARM_UP_ITERATIONS = 6;
   private static final int ITERATIONS = 2;
 
   /** Every benchmark in the jar, so that a new one joins the report by itself. */

@@ -3,6 +3,7 @@ package io.lazyloop.jmh.suite;
 /** A kind of figure. */
 enum Metric {
   CPU_PER_REQUEST("CPU, µs/request"),
+  USER_CPU_PER_REQUEST("CPU outside the kernel, µs/request"),
   CPU_PER_OPERATION("CPU, ns/op"),
   CPU_PER_THREAD("CPU, ns/thread"),
   TIME_PER_OPERATION("time, ns/op"),

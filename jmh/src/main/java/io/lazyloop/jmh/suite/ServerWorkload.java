@@ -18,6 +18,7 @@ import java.time.Duration;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /** Whole servers, each in a process of its own. All stay up, and take turns under the load. */
@@ -116,7 +117,9 @@ record ServerWorkload(
       if (!isOverload() && placement != Placement.BESIDE_HOGS) {
         // Another load takes other branches, for which a JVM compiles again.
         for (Target target : targets.values()) {
-          target.server().warmUp(target.port(), point.load(), effort.turn(), effort.maxWarmUpTurns());
+          target
+              .server()
+              .warmUp(target.port(), point.load(), effort.turn(), effort.maxWarmUpTurns());
         }
       }
       for (int round = 0; round < (isSlow() ? effort.slowRounds() : effort.rounds()); round++) {
@@ -136,11 +139,20 @@ record ServerWorkload(
       throws IOException {
     int hogs =
         placement == Placement.BESIDE_HOGS ? 2 * Runtime.getRuntime().availableProcessors() : 0;
-    Duration length = effort.turn().multipliedBy(isSlow() && !isOverload() ? 2 : 1);
+    // The kernel only samples the user's share, a few hundred times a second.
+    int stretch = metrics.contains(Metric.USER_CPU_PER_REQUEST) ? 5 : hogs > 0 ? 2 : 1;
+    Duration length = effort.turn().multipliedBy(stretch);
     try (var generator = LoadGenerator.connect(target.port(), point.load())) {
+      Optional<CpuTicks> before = CpuTicks.of(target.server().pid());
       Measurement turn = target.server().measure(generator, length, hogs);
+      Optional<CpuTicks> after = CpuTicks.of(target.server().pid());
       for (Metric metric : metrics) {
-        results.add(point.label(), metric, peer, figure(metric, turn, target, point));
+        if (metric != Metric.USER_CPU_PER_REQUEST) {
+          results.add(point.label(), metric, peer, figure(metric, turn, target, point));
+        } else if (before.isPresent() && after.isPresent()) {
+          double share = after.get().userShareSince(before.get());
+          results.add(point.label(), metric, peer, share * turn.cpuMicrosPerRequest());
+        }
       }
     }
     target.server().awaitIdle();

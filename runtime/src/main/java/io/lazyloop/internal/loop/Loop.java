@@ -15,12 +15,6 @@ public final class Loop {
 
   private static final long MAX_POLL_GAP_NANOS = 1_000_000;
 
-  /** The wait that makes a backlog real: far above the 6 µs that it costs to wake another loop. */
-  private static final long BACKLOG_NANOS = 200_000;
-
-  /** The same for tiny tasks, which a second core ends hardly sooner, at twice the cost. */
-  private static final long TINY_BACKLOG_NANOS = 1_000_000;
-
   /** A queue of long runners that would take longer than this goes to the spare carriers. */
   private static final long SWEEP_NANOS = 50_000_000;
 
@@ -28,9 +22,6 @@ public final class Loop {
   private static final int TIMERS_PER_CYCLE = 256;
 
   private static final int MIN_BATCHED_TURN = 4;
-
-  /** So many tasks from one slice are a backlog, unless slices have been tiny. */
-  private static final int BURST = 64;
 
   private final int index;
   private final Scheduler scheduler;
@@ -41,13 +32,11 @@ public final class Loop {
   final RunQueue queue;
   final Sleep sleep;
   final Timers timers;
+  final Backlog backlog;
   private final Pacing pacing;
 
   /** Written by the watchdog as it gives the loop to a carrier. */
   volatile @Nullable Carrier carrier;
-
-  /** The invitation to steal. Written by the holder, and by the watchdog if it has no spare. */
-  volatile boolean wantsHelp;
 
   /** Holder; published to others by the token. */
   long sliceStartNanos;
@@ -59,13 +48,10 @@ public final class Loop {
   private boolean sliceRan;
   private boolean sliceWasWakeUp;
   private int runNextStreak;
-  private int burstAdds;
   private long lastPollNanos;
   private long turnEnd;
   private boolean turnIsOpen;
   private boolean turnIsBatched;
-  private long backlogSinceNanos;
-  private long lastHelpNanos;
   private long lastBalanceNanos;
 
   Loop(int index, Scheduler scheduler, LoopIo io, Settings settings) {
@@ -75,8 +61,9 @@ public final class Loop {
     queue = new RunQueue(settings.queueCapacity());
     sleep = new Sleep(io);
     timers = new Timers(sleep);
+    backlog = new Backlog(this, scheduler, load);
     pacing = new Pacing(settings.pacingNanos(), System.nanoTime());
-    lastPollNanos = lastHelpNanos = lastBalanceNanos = backlogSinceNanos = System.nanoTime();
+    lastPollNanos = lastBalanceNanos = System.nanoTime();
   }
 
   /** Holder. The duty cycle: serves timers, I/O and other loops until there is a task to run. */
@@ -94,7 +81,7 @@ public final class Loop {
       }
       if (queue.isEmpty()) {
         now = turnIsOpen ? endTurn(now) : idle(now);
-        backlogSinceNanos = now;
+        backlog.clear(now);
         continue;
       }
       if (now - lastPollNanos > (turnIsOpen ? MAX_POLL_GAP_NANOS : MIN_POLL_GAP_NANOS)
@@ -138,7 +125,7 @@ public final class Loop {
 
   private long idle(long now) {
     queue.clearTaken();
-    withdrawCallForHelp();
+    backlog.clear(now);
     if (scheduler.anyOtherWantsHelp(this)) {
       now = poll(0, now);
       if (!queue.isEmpty() || steal(now)) {
@@ -152,7 +139,7 @@ public final class Loop {
     return poll(timers.nanosUntilDue(now), now);
   }
 
-  /** Lets events gather. Anything else that comes ends the pause. */
+  /** Lets events gather. Anything else that comes ends the pause, as it would a sleep. */
   long pause(long nanos, long now) {
     load.sleepBegan(now);
     sleep.announcePause();
@@ -174,8 +161,7 @@ public final class Loop {
     }
     now = poll(0, now);
     // A loop that never runs dry must still share the work of a busier one.
-    if (now - backlogSinceNanos > MAX_POLL_GAP_NANOS
-        && now - lastBalanceNanos > MAX_POLL_GAP_NANOS) {
+    if (backlog.ageNanos(now) > MAX_POLL_GAP_NANOS && now - lastBalanceNanos > MAX_POLL_GAP_NANOS) {
       lastBalanceNanos = now;
       counters.steals += scheduler.stealFor(this, 2 * queue.size() + 2, now);
     }
@@ -253,38 +239,12 @@ public final class Loop {
   private void weighBacklog(long now) {
     int waiting = queue.size() - (queue.hasNext() ? 0 : 1);
     if (waiting <= 0) {
-      backlogSinceNanos = now;
-      withdrawCallForHelp();
-      return;
-    }
-
-    if (waiting * load.longRunNanos() > SWEEP_NANOS) {
+      backlog.clear(now);
+    } else if (waiting * load.longRunNanos() > SWEEP_NANOS) {
       load.forgetLongRun();
       scheduler.relief.sweep(queue, load.longRunnersWake());
-    } else if (isBacklog(waiting, now - backlogSinceNanos)) {
-      callForHelp(now);
-    }
-  }
-
-  private boolean isBacklog(int waiting, long waitedNanos) {
-    return load.hasTinySlices()
-        ? waitedNanos > TINY_BACKLOG_NANOS
-        : waitedNanos + waiting * load.typicalSliceNanos() > BACKLOG_NANOS;
-  }
-
-  private void callForHelp(long now) {
-    if (!wantsHelp) {
-      wantsHelp = true;
-    }
-    if (now - lastHelpNanos > BACKLOG_NANOS) {
-      lastHelpNanos = now;
-      scheduler.wakeIdleLoop(this);
-    }
-  }
-
-  private void withdrawCallForHelp() {
-    if (wantsHelp) {
-      wantsHelp = false;
+    } else {
+      backlog.weigh(waiting, now);
     }
   }
 
@@ -297,16 +257,7 @@ public final class Loop {
       return;
     }
     queue.addNext(task);
-    int waiting = queue.size() + 1;
-    // A helper may run dry and sleep again while this slice goes on adding.
-    if (waiting > BURST && ++burstAdds % BURST == 0) {
-      long now = System.nanoTime();
-      if (!load.hasTinySlices() || isBacklog(waiting, now - sliceStartNanos)) {
-        callForHelp(now);
-      }
-    } else if (!wantsHelp && isBacklog(waiting, 0)) {
-      callForHelp(System.nanoTime());
-    }
+    backlog.weighAdded(queue.size() + 1, sliceStartNanos);
   }
 
   /** Holder, between slices. Waits for memory rather than lose a wake-up. */
@@ -329,7 +280,8 @@ public final class Loop {
 
   /** Whether a task posted now would start about as soon as on any other loop. */
   boolean isResponsive(long now) {
-    return sleep.isAnnounced() || (!wantsHelp && !hasBeenInSliceFor(BACKLOG_NANOS, now));
+    return sleep.isAnnounced()
+        || (!backlog.wantsHelp && !hasBeenInSliceFor(Backlog.REAL_NANOS, now));
   }
 
   boolean hasBeenInSliceFor(long nanos, long now) {

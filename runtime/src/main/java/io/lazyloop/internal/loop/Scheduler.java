@@ -80,7 +80,7 @@ public final class Scheduler implements Executor {
 
   boolean anyOtherWantsHelp(Loop thief) {
     for (Loop loop : loops) {
-      if (loop.wantsHelp && loop != thief) {
+      if (loop.backlog.wantsHelp && loop != thief) {
         return true;
       }
     }
@@ -91,7 +91,7 @@ public final class Scheduler implements Executor {
   int stealFor(Loop thief, int minimum, long now) {
     for (int step = 1; step < loops.length; step++) {
       Loop victim = loops[(thief.index() + step) % loops.length];
-      if (victim.wantsHelp && victim.queue.size() >= minimum) {
+      if (victim.backlog.wantsHelp && victim.queue.size() >= minimum) {
         int stolen =
             thief.queue.stealFrom(
                 victim.queue, victim.hasBeenInSliceFor(RUN_NEXT_GRACE_NANOS, now));

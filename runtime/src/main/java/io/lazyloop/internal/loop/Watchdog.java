@@ -158,7 +158,7 @@ final class Watchdog extends Thread {
     relief.outOfSpares = spare == null;
     if (spare == null) {
       // The other loops can at least take its queue.
-      loop.wantsHelp = true;
+      loop.backlog.wantsHelp = true;
       scheduler.wakeIdleLoop(loop);
       return;
     }

@@ -63,6 +63,10 @@ public final class ChildProcess implements Closeable {
     return line;
   }
 
+  long pid() {
+    return process.pid();
+  }
+
   @Override
   public void close() {
     process.destroyForcibly().onExit().join();

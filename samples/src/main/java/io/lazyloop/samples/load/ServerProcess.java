@@ -40,6 +40,10 @@ public final class ServerProcess implements Closeable {
     }
   }
 
+  public long pid() {
+    return child.pid();
+  }
+
   public int port() {
     return port;
   }
