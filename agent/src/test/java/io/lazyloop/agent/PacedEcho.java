@@ -8,6 +8,8 @@ import java.net.Socket;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 
 /**
@@ -22,7 +24,7 @@ final class PacedEcho {
 
   private PacedEcho() {}
 
-  public static void main(String[] arguments) throws IOException {
+  public static void main(String[] arguments) throws IOException, InterruptedException {
     List<Socket> clients = new ArrayList<>();
     try (ServerSocket listener = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       while (clients.size() < CONNECTIONS) {
@@ -39,9 +41,7 @@ final class PacedEcho {
               .filter(thread -> thread.getName().startsWith("lazyloop-carrier"))
               .toList();
       for (int first = 0; first < CONNECTIONS; first += BURST) {
-        for (Socket client : clients.subList(first, first + BURST)) {
-          client.getOutputStream().write(round);
-        }
+        sendTogether(clients.subList(first, first + BURST), round);
         LockSupport.parkNanos(BURST * 100_000L);
         pauses += carriers.stream().anyMatch(PacedEcho::isPausing) ? 1 : 0;
       }
@@ -54,6 +54,26 @@ final class PacedEcho {
     System.out.println(pauses > 0 ? "paused" : "never paused");
   }
 
+  /** Keeps the loop in one slice meanwhile, so that its next poll finds them all. */
+  private static void sendTogether(List<Socket> clients, int value)
+      throws IOException, InterruptedException {
+    CountDownLatch holding = new CountDownLatch(1);
+    AtomicBoolean sent = new AtomicBoolean();
+    Thread.startVirtualThread(
+        () -> {
+          holding.countDown();
+          while (!sent.get()) {
+            Thread.onSpinWait();
+          }
+        });
+    holding.await();
+    for (Socket client : clients) {
+      client.getOutputStream().write(value);
+    }
+    LockSupport.parkNanos(300_000);
+    sent.set(true);
+  }
+
   private static boolean isPausing(Thread carrier) {
     return carrier.getState() == Thread.State.TIMED_WAITING
         && Arrays.stream(carrier.getStackTrace())
@@ -62,13 +82,7 @@ final class PacedEcho {
 
   private static void echo(Socket socket) {
     try (socket) {
-      for (int value; (value = socket.getInputStream().read()) >= 0; ) {
-        // Slower than the client, so that requests queue.
-        for (long start = System.nanoTime(); System.nanoTime() - start < 40_000; ) {
-          Thread.onSpinWait();
-        }
-        socket.getOutputStream().write(value);
-      }
+      socket.getInputStream().transferTo(socket.getOutputStream());
     } catch (IOException failed) {
       throw new UncheckedIOException(failed);
     }

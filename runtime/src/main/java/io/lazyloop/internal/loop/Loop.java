@@ -135,6 +135,9 @@ public final class Loop {
     long pauseNanos = pacing.pauseNanos(now);
     if (pauseNanos > 0) {
       now = pause(Math.min(pauseNanos, timers.nanosUntilDue(now)), now);
+      if (scheduler.anyOtherWantsHelp(this)) {
+        return poll(0, now); // its call may be what ended the pause
+      }
     }
     return poll(timers.nanosUntilDue(now), now);
   }

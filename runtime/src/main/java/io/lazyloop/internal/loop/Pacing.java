@@ -27,6 +27,9 @@ public final class Pacing {
   /** A loop whose polls find fewer keeps up, and answers far sooner than a pause would end. */
   private static final int QUEUE_EVENTS = 3;
 
+  /** A poll that found so many has little to gain, and may have left more behind. */
+  private static final int FULL_BATCH = 32;
+
   /** Two events of one descriptor within this many periods are a conversation. */
   private static final int CONVERSATION_PERIODS = 4;
 
@@ -96,7 +99,8 @@ public final class Pacing {
 
   /** How long a loop that has run dry should wait before it polls again; usually 0. */
   long pauseNanos(long now) {
-    long left = pacedWindowsLeft > 0 && found > 0 ? periodNanos - (now - polledNanos) : 0;
+    boolean gathers = pacedWindowsLeft > 0 && found > 0 && found < FULL_BATCH;
+    long left = gathers ? periodNanos - (now - polledNanos) : 0;
     return left < MIN_PAUSE_NANOS ? 0 : left;
   }
 }

@@ -12,12 +12,20 @@ public final class ParkingIo implements LoopIo {
   /** Written by the holder before it reads {@code woken}; a waker does the reverse. */
   private volatile @Nullable Thread sleeper;
 
+  /** Counted by the holder, between those two steps. */
+  private volatile long sleeps;
+
+  /** Spares later wakers the call. Written by a waker only once its own has not overflowed. */
+  private volatile long unparkedSleep;
+
   @Override
+  @SuppressWarnings("NonAtomicVolatileUpdate") // one writer
   public void collect(long timeoutNanos) {
     if (timeoutNanos == 0) {
       return;
     }
     sleeper = Thread.currentThread();
+    sleeps++;
     if (!woken.get()) {
       Thread.interrupted(); // an interrupted carrier would never park again
       LockSupport.parkNanos(this, timeoutNanos == FOREVER ? Timer.MAX_DELAY_NANOS : timeoutNanos);
@@ -34,13 +42,11 @@ public final class ParkingIo implements LoopIo {
 
   @Override
   public void wake() {
-    if (!woken.get() && !woken.getAndSet(true)) {
-      try {
-        LockSupport.unpark(sleeper);
-      } catch (StackOverflowError unsent) {
-        woken.set(false); // or no later waker would unpark either
-        throw unsent;
-      }
+    woken.set(true);
+    long seen = sleeps;
+    if (unparkedSleep != seen) {
+      LockSupport.unpark(sleeper);
+      unparkedSleep = seen;
     }
   }
 }

@@ -81,9 +81,12 @@ final class RunQueue {
 
   /** Holder. Once the ring is half empty, moves from the inbox what it has room for. */
   void refill() {
-    if (size() > capacity / 2) {
-      return;
+    if (size() <= capacity / 2) {
+      fill();
     }
+  }
+
+  private void fill() {
     for (Runnable task; !inbox.isEmpty() && size() < capacity && (task = inbox.poll()) != null; ) {
       append(task);
     }
@@ -159,7 +162,7 @@ final class RunQueue {
 
   /** Holder. Moves the ring and the inbox, and loses none if memory runs out. */
   void drainTo(Queue<Runnable> target, boolean wakeUpsToo) {
-    for (int kept = 0; kept < size(); refill()) {
+    for (int kept = 0; kept < size(); fill()) {
       Runnable task = take();
       if (task instanceof WakeUp && !wakeUpsToo) {
         append(task);

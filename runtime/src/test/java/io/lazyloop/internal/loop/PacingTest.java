@@ -50,6 +50,12 @@ class PacingTest {
   }
 
   @Test
+  void aPollThatMayHaveLeftEventsBehindIsFollowedByNoPause() {
+    serve(3, 1_000, FAST, 64);
+    assertThat(pacing.pauseNanos(now)).isZero();
+  }
+
+  @Test
   void aLightLoadNeverWaits() {
     serve(3, 256, 40_000, 5);
     assertThat(pacing.pauseNanos(now)).isZero();
