@@ -11,7 +11,7 @@ package io.lazyloop.internal.loop;
  *
  * <pre>
  * from     to       when
- * unpaced  paced    a busy window, in which most polls found a queue of events
+ * unpaced  paced    busy windows in which events queued: several, or one just after pacing
  * paced    unpaced  a window that was not busy
  * paced    unpaced  enough windows: only without pauses can it tell whether events still queue
  * </pre>
@@ -22,13 +22,19 @@ public final class Pacing {
   private static final int PACED_WINDOWS = 24;
 
   /** Fewer in a period would not pay for the sleep. */
-  private static final int MIN_EVENTS_PER_PERIOD = 8;
+  private static final int MIN_EVENTS_PER_PERIOD = 12;
 
   /** A loop whose polls find fewer keeps up, and answers far sooner than a pause would end. */
   private static final int QUEUE_EVENTS = 3;
 
+  /** Requests queue if one in this many polls finds a queue. */
+  private static final int QUEUE_SHARE = 6;
+
+  /** They must do so for this many windows in a row, as one hiccup leaves a queue too. */
+  private static final int QUEUE_WINDOWS = 3;
+
   /** A poll that found so many has little to gain, and may have left more behind. */
-  private static final int FULL_BATCH = 32;
+  private static final int FULL_BATCH = 56;
 
   /** Two events of one descriptor within this many periods are a conversation. */
   private static final int CONVERSATION_PERIODS = 4;
@@ -41,6 +47,7 @@ public final class Pacing {
 
   private final long periodNanos;
   private final long windowNanos;
+  private int queueWindowsNeeded = QUEUE_WINDOWS;
   private int pacedWindowsLeft;
 
   // The current window.
@@ -77,12 +84,14 @@ public final class Pacing {
     boolean busy =
         events * periodNanos >= MIN_EVENTS_PER_PERIOD * (now - windowStartNanos)
             && conversationEvents * CONVERSATION_SHARE <= events;
-    if (!busy) {
+    if (!busy || (pacedWindowsLeft == 0 && pollsWithQueue * QUEUE_SHARE < pollsWithEvents)) {
       pacedWindowsLeft = 0;
+      queueWindowsNeeded = QUEUE_WINDOWS;
     } else if (pacedWindowsLeft > 0) {
       pacedWindowsLeft--;
-    } else if (2 * pollsWithQueue > pollsWithEvents) {
+    } else if (--queueWindowsNeeded == 0) {
       pacedWindowsLeft = PACED_WINDOWS;
+      queueWindowsNeeded = 1;
     }
     windowStartNanos = now;
     events = conversationEvents = pollsWithEvents = pollsWithQueue = 0;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import org.junit.jupiter.api.Test;
 
 class PacingTest {
-  private static final long PERIOD = 150_000;
+  private static final long PERIOD = 200_000;
   private static final long WINDOW = 10_000_000;
   private static final int FAST = 100_000;
 
@@ -26,7 +26,7 @@ class PacingTest {
   }
 
   private void serveQueues() {
-    serve(3, 256, FAST, 5);
+    serve(5, 256, FAST, 5);
   }
 
   @Test
@@ -51,25 +51,35 @@ class PacingTest {
 
   @Test
   void aPollThatMayHaveLeftEventsBehindIsFollowedByNoPause() {
-    serve(3, 1_000, FAST, 64);
+    serve(5, 1_000, FAST, 64);
     assertThat(pacing.pauseNanos(now)).isZero();
   }
 
   @Test
+  void theQueueAfterAHiccupStartsNoPauses() {
+    serve(5, 256, FAST, 1);
+    serve(1, 256, FAST, 20);
+    for (int window = 0; window < 3; window++) {
+      serve(1, 256, FAST, 1);
+      assertThat(pacing.pauseNanos(now)).isZero();
+    }
+  }
+
+  @Test
   void aLightLoadNeverWaits() {
-    serve(3, 256, 40_000, 5);
+    serve(5, 256, 40_000, 5);
     assertThat(pacing.pauseNanos(now)).isZero();
   }
 
   @Test
   void aLoopThatKeepsUpNeverWaits() {
-    serve(3, 256, FAST, 2);
+    serve(5, 256, FAST, 2);
     assertThat(pacing.pauseNanos(now)).isZero();
   }
 
   @Test
   void peersThatAnswerAtOnceNeverWait() {
-    serve(3, 32, FAST, 5);
+    serve(5, 32, FAST, 5);
     assertThat(pacing.pauseNanos(now)).isZero();
   }
 
