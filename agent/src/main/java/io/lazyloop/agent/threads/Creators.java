@@ -14,6 +14,11 @@ final class Creators implements Function<Stream<StackFrame>, Class<?>> {
   private static final Module ENGINE = Creators.class.getModule();
   private static final ClassLoader PLATFORM = ClassLoader.getPlatformClassLoader();
 
+  private static final String LIBRARY = "io.lazyloop";
+
+  /** Joined at run time, because shading rewrites a constant that names a subpackage. */
+  private static final String LIBRARY_INTERNALS = LIBRARY.concat(".internal.");
+
   /** The JDK's packages that make threads on their callers' behalf, and those on the way here. */
   private static final Set<String> GO_BETWEENS =
       Set.of(
@@ -44,7 +49,9 @@ final class Creators implements Function<Stream<StackFrame>, Class<?>> {
    * The same, or the application's copy of the library, which picks platform threads on purpose.
    */
   static boolean isSystem(Class<?> type) {
-    return isSystem(type.getModule()) || type.getPackageName().equals("io.lazyloop");
+    return isSystem(type.getModule())
+        || type.getPackageName().equals(LIBRARY)
+        || type.getName().startsWith(LIBRARY_INTERNALS);
   }
 
   @Override
