@@ -8,7 +8,7 @@ public final class Work {
 
   private Work() {}
 
-  static void perform(long steps) {
+  public static void perform(long steps) {
     long state = steps | 1;
     for (long i = 0; i < steps; i++) {
       state ^= state << 13;

@@ -22,7 +22,10 @@ import picocli.CommandLine.Spec;
 /** The command line of {@code scripts/bench}. */
 @Command(
     name = "scripts/bench",
-    description = "Compares lazyloop with its peers, and writes tables and charts.",
+    description = {
+      "Compares lazyloop with its peers, and writes tables and charts.",
+      "For ordinary programs against stock, see scripts/bench --parity --help."
+    },
     sortOptions = false,
     usageHelpWidth = 100)
 @SuppressWarnings({"FieldCanBeFinal", "FieldCanBeLocal"}) // picocli writes the fields.
@@ -169,14 +172,14 @@ public final class Bench implements Callable<Integer> {
     List<Workload> workloads = Catalogue.all();
     List<String> wanted = names.isEmpty() && !full ? Catalogue.QUICK : names;
     for (String name : wanted) {
-      if (workloads.stream().noneMatch(workload -> Catalogue.selects(name, workload))) {
+      if (workloads.stream().noneMatch(workload -> Catalogue.selects(name, workload.name()))) {
         List<String> known = workloads.stream().map(Workload::name).toList();
         throw usage("There is no workload '" + name + "'. Choose from " + known + ".");
       }
     }
     if (!wanted.isEmpty()) {
       workloads.removeIf(
-          workload -> wanted.stream().noneMatch(n -> Catalogue.selects(n, workload)));
+          workload -> wanted.stream().noneMatch(n -> Catalogue.selects(n, workload.name())));
     }
     return workloads;
   }

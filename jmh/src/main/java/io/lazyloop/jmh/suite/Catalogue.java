@@ -77,7 +77,7 @@ final class Catalogue {
               "requests/s",
               Service.ECHO,
               ONE_CPU,
-              points(rate -> new Load(64, 64, rate, true), 5_000),
+              points(rate -> new Load(64, 64, rate, false, true), 5_000),
               COST_AND_LATENCY),
           new ServerWorkload(
               "proxy",
@@ -132,6 +132,8 @@ final class Catalogue {
 
   static List<Workload> all() {
     var all = new ArrayList<>(SERVERS);
+    all.add(new ArrivalsWorkload(true));
+    all.add(new ArrivalsWorkload(false));
     all.addAll(JmhWorkload.all());
     all.add(new ParkedWorkload(false));
     all.add(new ParkedWorkload(true));
@@ -139,8 +141,8 @@ final class Catalogue {
   }
 
   /** A name also selects its group: {@code parked} is {@code parked.timed} and the rest. */
-  static boolean selects(String name, Workload workload) {
-    return workload.name().equals(name) || workload.name().startsWith(name + ".");
+  static boolean selects(String name, String candidate) {
+    return candidate.equals(name) || candidate.startsWith(name + ".");
   }
 
   private static List<Point> points(IntFunction<Load> load, int... values) {

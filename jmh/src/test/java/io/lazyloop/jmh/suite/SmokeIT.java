@@ -72,7 +72,8 @@ class SmokeIT {
   @Test
   void everyQuickWorkloadExists() {
     assertThat(Catalogue.QUICK)
-        .allMatch(name -> Catalogue.all().stream().anyMatch(w -> Catalogue.selects(name, w)));
+        .allMatch(
+            name -> Catalogue.all().stream().anyMatch(w -> Catalogue.selects(name, w.name())));
   }
 
   private void assertEveryFigureIsPositive(String name, List<Peer> peers) throws Exception {

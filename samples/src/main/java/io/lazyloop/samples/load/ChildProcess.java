@@ -29,6 +29,7 @@ public final class ChildProcess implements Closeable {
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     // The JVM's own warnings would otherwise pass for answers.
     command.addAll(List.of("-Xlog:disable", "-Xlog:all=warning:stderr"));
+    command.add("-XX:+DisplayVMOutputToStderr");
     command.add("--enable-native-access=ALL-UNNAMED");
     command.addAll(jvmOptions);
     command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
@@ -41,7 +42,7 @@ public final class ChildProcess implements Closeable {
     return readLine();
   }
 
-  String readLine() throws IOException {
+  public String readLine() throws IOException {
     var answered = new CompletableFuture<Boolean>();
     var _ =
         answered

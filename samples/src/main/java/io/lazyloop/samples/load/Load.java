@@ -6,9 +6,10 @@ package io.lazyloop.samples.load;
  * @param connections how many requests can be in flight
  * @param bytes the size of a request, and of its reply
  * @param perSecond the rate of an open loop, or 0 to send each request on the previous reply
+ * @param random whether an open loop's requests fall due at random, rather than evenly
  * @param reconnect whether each request gets a new connection
  */
-public record Load(int connections, int bytes, int perSecond, boolean reconnect) {
+public record Load(int connections, int bytes, int perSecond, boolean random, boolean reconnect) {
   /** The first byte of a reply by which a server turns a request away. Requests begin with 0. */
   public static final byte REFUSED = 1;
 
@@ -22,12 +23,17 @@ public record Load(int connections, int bytes, int perSecond, boolean reconnect)
 
   /** A closed loop: it finds the cost of a busy server, and says nothing of latency. */
   public static Load flatOut(int connections, int bytes) {
-    return new Load(connections, bytes, 0, false);
+    return new Load(connections, bytes, 0, false, false);
   }
 
   /** An open loop of 64-byte requests: they fall due on time, however slow the server is. */
   public static Load paced(int connections, int perSecond) {
-    return new Load(connections, 64, perSecond, false);
+    return new Load(connections, 64, perSecond, false, false);
+  }
+
+  /** As {@link #paced}, with the exponential gaps of independent clients. */
+  public static Load poisson(int connections, int perSecond) {
+    return new Load(connections, 64, perSecond, true, false);
   }
 
   public boolean isPaced() {

@@ -105,34 +105,38 @@ public final class LoadGenerator implements Closeable {
   }
 
   private void runOpenLoop(long endNanos) throws IOException {
-    long next = 0;
-    while (dueNanos(next) < endNanos) {
+    var schedule = new Schedule(load);
+    while (schedule.dueNanos() < endNanos) {
       long now = now();
-      for (; dueNanos(next) <= now && dueNanos(next) < endNanos && !free.isEmpty(); next++) {
-        send(free.remove(), dueNanos(next));
+      long lastDueNanos = Math.min(now, endNanos - 1);
+      for (; schedule.dueNanos() <= lastDueNanos && !free.isEmpty(); schedule.advance()) {
+        send(free.remove(), schedule.dueNanos());
       }
       if (now >= endNanos) {
         break;
       }
-      serveUntil(dueNanos(next));
+      serveUntil(schedule.dueNanos());
     }
     awaitReplies();
-    for (long now = now(); dueNanos(next) < endNanos; next++) {
-      tally.onUnsent(dueNanos(next), now);
+    for (long now = now(); schedule.dueNanos() < endNanos; schedule.advance()) {
+      tally.onUnsent(schedule.dueNanos(), now);
     }
-  }
-
-  private long dueNanos(long index) {
-    return index * 1_000_000_000L / load.perSecond();
   }
 
   /**
    * Returns on a reply, or at about the given time: a selector waits whole milliseconds. Spinning
-   * would be more punctual, but it keeps a server that shares the CPU waiting for a time slice.
+   * is more punctual, but competes with a server that shares the CPU. Only random arrivals spin,
+   * since waiting for replies would bunch them to the server's own rhythm.
    */
+  @SuppressWarnings("ThreadPriorityCheck") // The yield gives way to a server on the same CPU.
   private void serveUntil(long dueNanos) throws IOException {
     long waitNanos = dueNanos - now();
-    if (inFlight == 0) {
+    if (load.random()) {
+      serve(selector.selectNow());
+      if (dueNanos > now() || free.isEmpty()) {
+        Thread.yield();
+      }
+    } else if (inFlight == 0) {
       LockSupport.parkNanos(waitNanos);
     } else if (waitNanos <= 0 && !free.isEmpty()) {
       serve(selector.selectNow());

@@ -35,7 +35,7 @@ class LoadGeneratorTest {
 
   @Test
   void aRequestLargerThanTheSocketBuffersIsEchoedInPieces() throws IOException {
-    Tally tally = run(new Load(1, 8 << 20, 1, false), BlockingServer.echo(4099));
+    Tally tally = run(new Load(1, 8 << 20, 1, false, false), BlockingServer.echo(4099));
     assertThat(tally.served()).isEqualTo(1);
   }
 
@@ -44,7 +44,7 @@ class LoadGeneratorTest {
     var accepted = new AtomicInteger();
     Tally tally =
         run(
-            new Load(2, 64, 200, true),
+            new Load(2, 64, 200, false, true),
             socket -> {
               accepted.incrementAndGet();
               BlockingServer.echo(64).serve(socket);
