@@ -18,6 +18,7 @@
   </licenses>
 
   <modules>
+    <module>api</module>
     <module>kqueue-epoll-bridge</module>
     <module>runtime</module>
     <module>io-wrappers</module>
@@ -40,6 +41,11 @@
 
   <dependencyManagement>
     <dependencies>
+      <dependency>
+        <groupId>io.lazyloop</groupId>
+        <artifactId>lazyloop-api</artifactId>
+        <version>${project.version}</version>
+      </dependency>
       <dependency>
         <groupId>io.lazyloop</groupId>
         <artifactId>lazyloop-kqueue-epoll-bridge</artifactId>
@@ -163,11 +169,16 @@
         <plugin>
           <artifactId>maven-compiler-plugin</artifactId>
           <version>3.16.0</version>
+          <configuration>
+            <!-- Tests compile and run on the class path. -->
+            <useModulePath>false</useModulePath>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
+            <useModulePath>false</useModulePath>
             <properties>
               <configurationParameters>
                 junit.jupiter.execution.timeout.default = 60 s
@@ -214,6 +225,48 @@
       <modules>
         <module>frameworks</module>
       </modules>
+    </profile>
+    <profile>
+      <!-- The engine's jars pass the library on to modules that require them, which an automatic
+           module cannot do. Their descriptors are compiled apart and kept under META-INF/versions,
+           so that javac still compiles the engine on the class path. -->
+      <id>module-descriptor</id>
+      <activation>
+        <file>
+          <exists>src/module/java</exists>
+        </file>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>module-descriptor</id>
+                <phase>process-classes</phase>
+                <goals>
+                  <goal>compile</goal>
+                </goals>
+                <configuration>
+                  <compileSourceRoots>${project.basedir}/src/module/java</compileSourceRoots>
+                  <outputDirectory>${project.build.outputDirectory}/META-INF/versions/25</outputDirectory>
+                  <compilerArgs combine.self="override"/>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-jar-plugin</artifactId>
+            <configuration>
+              <archive>
+                <manifestEntries>
+                  <Multi-Release>true</Multi-Release>
+                </manifestEntries>
+              </archive>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
     <profile>
       <id>not-linux</id>

@@ -169,7 +169,7 @@
               <goal>integration-test</goal>
             </goals>
             <configuration>
-              <testClassesDirectory>${project.basedir}/../io-wrappers/target/test-classes</testClassesDirectory>
+              <testClassesDirectory>${project.basedir}/../api/target/test-classes</testClassesDirectory>
               <includes combine.self="override">
                 <include>io/lazyloop/net/*Test.java</include>
               </includes>
@@ -192,14 +192,14 @@
             </configuration>
           </execution>
           <execution>
-            <!-- The runtime module's lane tests once more: only under the agent are threads reused. -->
+            <!-- The library's lane tests once more: only under the agent are threads reused. -->
             <id>lanes</id>
             <goals>
               <goal>integration-test</goal>
             </goals>
             <configuration>
               <argLine>${behaviour.agent} -Dlanes.underAgent=true</argLine>
-              <testClassesDirectory>${project.basedir}/../runtime/target/test-classes</testClassesDirectory>
+              <testClassesDirectory>${project.basedir}/../api/target/test-classes</testClassesDirectory>
               <includes combine.self="override">
                 <include>io/lazyloop/Lane*Test.java</include>
               </includes>

@@ -10,7 +10,7 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>lazyloop-io-wrappers</artifactId>
-  <description>Blocking-style I/O on the loops, a server and a connection pool</description>
+  <description>The JDK's blocking calls on the loops</description>
 
   <properties>
     <module.name>io.lazyloop.io</module.name>

@@ -10,13 +10,17 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>lazyloop-runtime</artifactId>
-  <description>Loops, timers, relief, lanes, events and offload pools</description>
+  <description>The scheduler: loops, timers and relief</description>
 
   <properties>
     <module.name>io.lazyloop.runtime</module.name>
   </properties>
 
   <dependencies>
+    <dependency>
+      <groupId>io.lazyloop</groupId>
+      <artifactId>lazyloop-api</artifactId>
+    </dependency>
     <dependency>
       <groupId>io.lazyloop</groupId>
       <artifactId>lazyloop-kqueue-epoll-bridge</artifactId>

@@ -1,7 +1,7 @@
 package io.lazyloop.agent;
 
 import io.lazyloop.Lane;
-import io.lazyloop.internal.AgentLink;
+import io.lazyloop.internal.link.AgentLink;
 import java.io.File;
 import java.net.InetAddress;
 import java.net.ServerSocket;

@@ -1,5 +1,8 @@
 package io.lazyloop.release;
 
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackage;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -7,6 +10,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import java.lang.module.ModuleDescriptor;
+import java.lang.module.ModuleFinder;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -22,10 +27,13 @@ class ArchitectureTest {
           "agent",
           "io-wrappers",
           "runtime",
-          "kqueue-epoll-bridge");
+          "kqueue-epoll-bridge",
+          "api");
+
+  private static final Set<String> LEAVES = Set.of("api", "kqueue-epoll-bridge");
 
   private static final List<String> LIBRARY =
-      List.of("io-wrappers", "runtime", "kqueue-epoll-bridge");
+      List.of("api", "io-wrappers", "runtime", "kqueue-epoll-bridge");
 
   @Test
   void modulesDependDownwardsOnly() {
@@ -38,21 +46,62 @@ class ArchitectureTest {
               .toList();
       List<String> below = ORDER.subList(ORDER.indexOf(module) + 1, ORDER.size());
       assertThat(used).as("the dependencies of " + module).isSubsetOf(below);
-      assertThat(used.isEmpty()).as(module + " has no dependency").isEqualTo(below.isEmpty());
+      assertThat(used.isEmpty())
+          .as(module + " has no dependency")
+          .isEqualTo(LEAVES.contains(module));
     }
   }
 
-  /** An application has its own copy of the library, whose loops are not the ones that run. */
+  /** An application has its own copy of the library, so it finds the loops through the agent. */
   @Test
-  void thePublicPackagesNeverReachTheLoopsOrTheBridge() {
+  void theLibraryNeedsOnlyJavaBaseAndJcTools() {
+    assertThat(api().requires())
+        .filteredOn(
+            module -> !module.modifiers().contains(ModuleDescriptor.Requires.Modifier.STATIC))
+        .extracting(ModuleDescriptor.Requires::name)
+        .containsExactlyInAnyOrder("java.base", "org.jctools.core");
+  }
+
+  @Test
+  void theLibraryExportsOnlyItsPublicPackages() {
+    assertThat(api().exports())
+        .extracting(ModuleDescriptor.Exports::source)
+        .containsExactlyInAnyOrder(
+            "io.lazyloop", "io.lazyloop.events", "io.lazyloop.metrics", "io.lazyloop.net");
+  }
+
+  /** JCTools' other queues use sun.misc.Unsafe, at which the JVM prints a warning. */
+  @Test
+  void theLibraryUsesOnlyTheAtomicQueuesOfJcTools() {
     noClasses()
-        .that()
-        .resideInAnyPackage("io.lazyloop", "io.lazyloop.events..", "io.lazyloop.net..")
         .should()
-        .transitivelyDependOnClassesThat()
+        .dependOnClassesThat(
+            resideInAPackage("org.jctools..")
+                .and(resideOutsideOfPackage("org.jctools.queues.atomic..")))
+        .check(classesOf(List.of("api")));
+  }
+
+  @Test
+  void offloadWorkersKnowNeitherTheirPoolNorTheRegistry() {
+    classes()
+        .that()
+        .resideInAPackage("io.lazyloop.internal.offload")
+        .should()
+        .onlyDependOnClassesThat()
         .resideInAnyPackage(
-            "io.lazyloop.internal.loop..", "io.lazyloop.internal.io..", "io.lazyloop.bridge..")
-        .check(classesOf(LIBRARY));
+            "io.lazyloop.internal.offload", "io.lazyloop.internal", "java..", "org.jspecify..")
+        .check(classesOf(List.of("api")));
+  }
+
+  @Test
+  void theRegistryKnowsNoneOfItsMembers() {
+    classes()
+        .that()
+        .haveNameMatching(".*\\.link\\.(Registry|AgentLink|FlatRecords).*")
+        .should()
+        .onlyDependOnClassesThat()
+        .resideInAnyPackage("io.lazyloop.internal.link", "java..", "org.jspecify..")
+        .check(classesOf(List.of("api")));
   }
 
   /** The module path refuses a package that two jars share. */
@@ -64,6 +113,13 @@ class ArchitectureTest {
           classesOf(List.of(module)).stream().map(JavaClass::getPackageName).collect(toSet());
       assertThat(packages).as("the packages of " + module).isNotEmpty().allMatch(seen::add);
     }
+  }
+
+  private static ModuleDescriptor api() {
+    return ModuleFinder.of(Checkout.ROOT.resolve("api/target/classes"))
+        .find("io.lazyloop.api")
+        .orElseThrow()
+        .descriptor();
   }
 
   private static JavaClasses classesOf(List<String> modules) {

@@ -70,7 +70,7 @@ class ConsumerTest {
   @Test
   void theLibraryWorksOnTheModulePath() throws Exception {
     String modulePath =
-        Stream.of("io-wrappers", "runtime", "kqueue-epoll-bridge")
+        Stream.of("api", "io-wrappers", "runtime", "kqueue-epoll-bridge")
                 .map(module -> artifact(module, "").toString())
                 .collect(Collectors.joining(File.pathSeparator))
             + File.pathSeparator

@@ -4,9 +4,9 @@ import static java.util.Comparator.comparing;
 
 import io.lazyloop.LaneStats;
 import io.lazyloop.OffloadPool;
-import io.lazyloop.internal.FlatRecords;
-import io.lazyloop.internal.LibraryStats;
 import io.lazyloop.internal.io.Io;
+import io.lazyloop.internal.link.FlatRecords;
+import io.lazyloop.internal.link.LibraryStats;
 import io.lazyloop.internal.loop.CarrierView;
 import io.lazyloop.internal.loop.Loop;
 import io.lazyloop.internal.loop.LoopCounters;

@@ -1,7 +1,7 @@
 package io.lazyloop.agent.engine;
 
 import io.lazyloop.agent.diagnostics.Libraries;
-import io.lazyloop.internal.AgentLink;
+import io.lazyloop.internal.link.AgentLink;
 import io.lazyloop.internal.loop.Carrier;
 import io.lazyloop.internal.loop.Scheduler;
 import java.util.Map;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.sun.tools.attach.AttachNotSupportedException;
 import com.sun.tools.attach.VirtualMachine;
 import io.lazyloop.agent.diagnostics.Snapshot;
-import io.lazyloop.internal.FlatRecords;
+import io.lazyloop.internal.link.FlatRecords;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;

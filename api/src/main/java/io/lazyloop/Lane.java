@@ -1,0 +1,253 @@
+package io.lazyloop;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lazyloop.internal.Checks;
+import io.lazyloop.internal.lane.Band;
+import io.lazyloop.internal.lane.Batch;
+import io.lazyloop.internal.lane.LaneCore;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+
+/**
+ * A named entrance for new work: a limit on how much runs at once, with a bounded delay queue in
+ * front. Queued work starts by itself as slots come free, before newer work of its band.
+ *
+ * {@snippet :
+ * try (Lane lane = Lane.builder("orders").limit(4).queueCapacity(32).build()) {
+ *   lane.execute(() -> System.out.println("one of at most four"));
+ * }
+ * }
+ *
+ * <p>Tasks run on virtual threads and may block. Under the agent, tasks that do not block share a
+ * thread. Each still starts with no thread-locals and no pending interrupt, but a task must not
+ * keep {@link Thread#currentThread()} to join or interrupt it later.
+ */
+public final class Lane implements ExecutorService, Entrance {
+  private final LaneCore core;
+  private final Band low;
+  private final Band medium;
+  private final Band high;
+
+  Lane(LaneCore core) {
+    this.core = core;
+    high = new Band(core, Priority.HIGH);
+    medium = new Band(core, Priority.MEDIUM);
+    low = new Band(core, Priority.LOW);
+    core.lifecycle.open();
+  }
+
+  /**
+   * Begins a lane.
+   *
+   * @param name what its threads, errors and metrics are called
+   * @return a builder with the default settings
+   */
+  public static LaneBuilder builder(String name) {
+    return new LaneBuilder(name);
+  }
+
+  /** {@return the lane's name} */
+  public String name() {
+    return core.name();
+  }
+
+  /**
+   * Gives the way in for work of one priority. The lane's own methods use {@link Priority#HIGH}.
+   *
+   * @param priority the band
+   * @return its entrance
+   */
+  public Entrance band(Priority priority) {
+    return switch (priority) {
+      case LOW -> low;
+      case MEDIUM -> medium;
+      case HIGH -> high;
+    };
+  }
+
+  /**
+   * Runs the continuation of work that was already let in. It needs no slot and no place, has no
+   * deadline, and is accepted from any thread while the lane drains. Nothing bounds it, so it is
+   * not for new work.
+   *
+   * @param task the work
+   * @throws LaneRejectedException after termination or {@link #shutdownNow()}
+   */
+  public void followUp(Runnable task) {
+    core.followUp(requireNonNull(task, "task"));
+  }
+
+  /** {@return the settings and counts, all taken at one instant} */
+  public LaneStats stats() {
+    return core.lifecycle.stats.get();
+  }
+
+  /**
+   * Changes the limit. Work that already has a slot keeps it.
+   *
+   * @param slots at least 1
+   */
+  public void setLimit(int slots) {
+    core.setLimit(Checks.atLeast(1, slots, "limit"));
+  }
+
+  /**
+   * Changes the size of the delay queue. Work that is already queued stays.
+   *
+   * @param places 0 or more
+   */
+  public void setQueueCapacity(int places) {
+    core.setQueueCapacity(Checks.atLeast(0, places, "queueCapacity"));
+  }
+
+  /**
+   * Changes the bands' shares of the delay queue. Work that is already queued stays.
+   *
+   * @param quotas the new shares
+   */
+  public void setQuotas(Quotas quotas) {
+    core.setQuotas(requireNonNull(quotas, "quotas"));
+  }
+
+  @Override
+  public void execute(Runnable task) {
+    high.execute(task);
+  }
+
+  @Override
+  public boolean tryExecute(Runnable task) {
+    return high.tryExecute(task);
+  }
+
+  @Override
+  public void post(Runnable task) throws InterruptedException {
+    high.post(task);
+  }
+
+  @Override
+  public boolean post(Runnable task, Duration maxWait) throws InterruptedException {
+    return high.post(task, maxWait);
+  }
+
+  @Override
+  public <T> CompletableFuture<T> submit(Callable<T> task) {
+    return high.submit(task);
+  }
+
+  @Override
+  public <T> CompletableFuture<T> submit(Runnable task, T result) {
+    return high.submit(Executors.callable(task, result));
+  }
+
+  @Override
+  public CompletableFuture<?> submit(Runnable task) {
+    return high.submit(Executors.callable(task));
+  }
+
+  @Override
+  public <T> CompletableFuture<T> submitWaiting(Callable<T> task, Duration maxWait)
+      throws InterruptedException {
+    return high.submitWaiting(task, maxWait);
+  }
+
+  @Override
+  public Slot enter() throws InterruptedException {
+    return high.enter();
+  }
+
+  @Override
+  public CompletableFuture<Void> whenRoom() {
+    return high.whenRoom();
+  }
+
+  /** Waits for room as needed, so there may be more tasks than the lane holds. */
+  @Override
+  public <T> List<Future<T>> invokeAll(Collection<? extends Callable<T>> tasks)
+      throws InterruptedException {
+    return invokeAll(tasks, Long.MAX_VALUE, TimeUnit.NANOSECONDS);
+  }
+
+  /** Waits for room as needed, so there may be more tasks than the lane holds. */
+  @Override
+  public <T> List<Future<T>> invokeAll(
+      Collection<? extends Callable<T>> tasks, long timeout, TimeUnit unit)
+      throws InterruptedException {
+    return new Batch<T>(high, tasks, unit.toNanos(timeout)).all();
+  }
+
+  /** Waits for room as needed, so there may be more tasks than the lane holds. */
+  @Override
+  public <T> T invokeAny(Collection<? extends Callable<T>> tasks)
+      throws InterruptedException, ExecutionException {
+    return new Batch<T>(high, tasks, Long.MAX_VALUE).any().get();
+  }
+
+  /** Waits for room as needed, so there may be more tasks than the lane holds. */
+  @Override
+  public <T> T invokeAny(Collection<? extends Callable<T>> tasks, long timeout, TimeUnit unit)
+      throws InterruptedException, ExecutionException, TimeoutException {
+    return new Batch<T>(high, tasks, unit.toNanos(timeout)).any().get(0, unit);
+  }
+
+  /**
+   * Begins to drain. Callers from outside are refused, also those that are waiting for room. Queued
+   * work still runs, and the lane's own tasks may still post to it.
+   */
+  @Override
+  public void shutdown() {
+    core.lifecycle.shutdown();
+  }
+
+  /**
+   * Refuses all new work, drops what has not started and interrupts what has. A dropped task that
+   * has a future, or is a {@link DroppableTask}, learns of it that way.
+   *
+   * @return the other dropped tasks
+   */
+  @Override
+  public List<Runnable> shutdownNow() {
+    return core.lifecycle.shutdownNow();
+  }
+
+  @Override
+  public boolean isShutdown() {
+    return core.lifecycle.isShutdown();
+  }
+
+  @Override
+  public boolean isTerminated() {
+    return core.lifecycle.terminated.getCount() == 0;
+  }
+
+  @Override
+  public boolean awaitTermination(long timeout, TimeUnit unit) throws InterruptedException {
+    return core.lifecycle.terminated.await(timeout, unit);
+  }
+
+  /**
+   * Drains: returns when the queue is empty and all work, and the work that it posted here, has
+   * ended. An interrupt turns this into {@link #shutdownNow()} followed by the same wait; the
+   * dropped tasks are then reported as expired ones are.
+   *
+   * @throws IllegalStateException if called by the lane's own work, which would wait for itself
+   */
+  @Override
+  public void close() {
+    core.lifecycle.close();
+  }
+
+  @Override
+  public String toString() {
+    return "Lane[" + name() + "]";
+  }
+}

@@ -1,0 +1,151 @@
+package io.lazyloop;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lazyloop.internal.Checks;
+import io.lazyloop.internal.lane.Dispatcher;
+import io.lazyloop.internal.lane.LaneCore;
+import io.lazyloop.internal.lane.LaneSettings;
+import io.lazyloop.internal.link.AgentLink;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The settings of a new lane, from {@link Lane#builder}. A value out of range throws {@link
+ * IllegalArgumentException}.
+ */
+public final class LaneBuilder {
+  private final String name;
+  private int limit = 256;
+  private int queueCapacity = 1024;
+  private Quotas quotas = Quotas.NONE;
+  private long deadlineNanos;
+  private @Nullable LaneGroup group;
+  private int quantum = 8;
+  private int rank;
+  private int burst;
+
+  LaneBuilder(String name) {
+    this.name = Checks.notBlank(name, "a lane's name");
+  }
+
+  /**
+   * Sets how much work may run at once. The default is 256.
+   *
+   * @param slots at least 1
+   * @return this builder
+   */
+  public LaneBuilder limit(int slots) {
+    limit = Checks.atLeast(1, slots, "limit");
+    return this;
+  }
+
+  /**
+   * Sets the limit to so many slots for each loop; without the agent, for each processor. The slots
+   * are pooled, because threads move between loops.
+   *
+   * @param slots at least 1
+   * @return this builder
+   */
+  public LaneBuilder limitPerLoop(int slots) {
+    long total = (long) Checks.atLeast(1, slots, "limitPerLoop") * AgentLink.loops();
+    return limit(Math.clamp(total, 1, Integer.MAX_VALUE));
+  }
+
+  /**
+   * Sets how much work may wait for a slot. The default is 1,024.
+   *
+   * @param places 0 or more
+   * @return this builder
+   */
+  public LaneBuilder queueCapacity(int places) {
+    queueCapacity = Checks.atLeast(0, places, "queueCapacity");
+    return this;
+  }
+
+  /**
+   * Sets how long accepted work may wait before it is dropped. Work that has started is left alone.
+   * By default there is no deadline.
+   *
+   * @param maxDelay more than zero
+   * @return this builder
+   */
+  public LaneBuilder deadline(Duration maxDelay) {
+    // Halved range: differences of nanoTime values must not overflow.
+    deadlineNanos = Math.min(Checks.positiveNanos(maxDelay, "deadline"), Long.MAX_VALUE / 2);
+    return this;
+  }
+
+  /**
+   * Sets the bands' cumulative {@link Quotas}. By default each band may fill the whole queue.
+   *
+   * @param low percent of the queue that any band may use
+   * @param medium further percent that medium and high may use
+   * @param high the rest of 100
+   * @return this builder
+   */
+  public LaneBuilder quotas(int low, int medium, int high) {
+    quotas = new Quotas(low, medium, high);
+    return this;
+  }
+
+  /**
+   * Makes the lane share a group's slots.
+   *
+   * @param group the group to join
+   * @return this builder
+   */
+  public LaneBuilder group(LaneGroup group) {
+    this.group = requireNonNull(group, "group");
+    return this;
+  }
+
+  /**
+   * Sets the lane's share of its group under deficit round robin. The default is 8.
+   *
+   * @param admissions per round; at least 1
+   * @return this builder
+   */
+  public LaneBuilder quantum(int admissions) {
+    quantum = Checks.atLeast(1, admissions, "quantum");
+    return this;
+  }
+
+  /**
+   * Caps the credit that the lane saves while it is quiet. The default is four quanta.
+   *
+   * @param admissions the most in one turn; at least the quantum
+   * @return this builder
+   */
+  public LaneBuilder burst(int admissions) {
+    burst = Checks.atLeast(1, admissions, "burst");
+    return this;
+  }
+
+  /**
+   * Sets the lane's place in its group under strict priority. The default is 0.
+   *
+   * @param rank higher goes first
+   * @return this builder
+   */
+  public LaneBuilder rank(int rank) {
+    this.rank = rank;
+    return this;
+  }
+
+  /** {@return a new, open lane} Its tasks get the caller's context class loader. */
+  public Lane build() {
+    var settings =
+        new LaneSettings(
+            name, limit, queueCapacity, quotas, deadlineNanos, quantum, checkedBurst(), rank);
+    return new Lane(
+        new LaneCore(
+            settings, group == null ? new Dispatcher(Integer.MAX_VALUE, null) : group.dispatcher));
+  }
+
+  private int checkedBurst() {
+    return burst == 0
+        ? Math.clamp(4L * quantum, 1, Integer.MAX_VALUE)
+        : Checks.atLeast(quantum, burst, "burst, with a quantum of " + quantum + ",");
+  }
+}

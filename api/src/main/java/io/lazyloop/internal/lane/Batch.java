@@ -1,0 +1,78 @@
+package io.lazyloop.internal.lane;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/**
+ * One call of {@code invokeAll} or {@code invokeAny}. The JDK's versions will not do: they fail on
+ * a full lane, and its {@code invokeAny} waits for ever for a task that has expired.
+ */
+public final class Batch<T> {
+  private final Band band;
+  private final List<LaneFuture<T>> futures = new ArrayList<>();
+  private final long startNanos = System.nanoTime();
+  private final long timeoutNanos;
+
+  public Batch(Band band, Collection<? extends Callable<T>> tasks, long timeoutNanos) {
+    this.band = band;
+    this.timeoutNanos = Math.max(0, timeoutNanos);
+    for (Callable<T> task : tasks) {
+      futures.add(band.newFuture(task));
+    }
+  }
+
+  public List<Future<T>> all() throws InterruptedException {
+    runUntil(CompletableFuture.allOf(futures.toArray(CompletableFuture<?>[]::new)));
+    return new ArrayList<>(futures);
+  }
+
+  /** The first success, or else the last failure; not done if the time ran out. */
+  public Future<T> any() throws InterruptedException {
+    if (futures.isEmpty()) {
+      throw new IllegalArgumentException("invokeAny needs at least one task");
+    }
+    CompletableFuture<T> first = new CompletableFuture<>();
+    AtomicInteger unfailed = new AtomicInteger(futures.size());
+    for (LaneFuture<T> future : futures) {
+      var _ =
+          future.whenComplete(
+              (result, failure) -> {
+                if (failure == null) {
+                  first.complete(result);
+                } else if (unfailed.decrementAndGet() == 0) {
+                  // Wrapped, or a task's own CancellationException would look like ours.
+                  first.completeExceptionally(new CompletionException(failure));
+                }
+              });
+    }
+    return runUntil(first) ? first : new CompletableFuture<>();
+  }
+
+  /** Posts and waits until the goal is done or the time is up, then cancels what is left. */
+  private boolean runUntil(CompletableFuture<?> goal) throws InterruptedException {
+    try {
+      for (LaneFuture<T> future : futures) {
+        if (goal.isDone() || nanosLeft() <= 0 || !band.offer(future.job, nanosLeft())) {
+          return goal.isDone();
+        }
+      }
+      band.awaitLendingSlots(goal, nanosLeft());
+      return goal.isDone();
+    } finally {
+      // Last first, so that a slot freed here does not start a task that is about to be cancelled.
+      futures.reversed().forEach(future -> future.cancel(true));
+    }
+  }
+
+  private long nanosLeft() {
+    return timeoutNanos == Long.MAX_VALUE
+        ? Long.MAX_VALUE
+        : timeoutNanos - (System.nanoTime() - startNanos);
+  }
+}

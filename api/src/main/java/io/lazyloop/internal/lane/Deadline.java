@@ -1,0 +1,55 @@
+package io.lazyloop.internal.lane;
+
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Expires a lane's delayed jobs on time, from one virtual thread that lives only while there are
+ * any. A later job never expires sooner, so the sleeper need not be woken for it. The dispatcher's
+ * lock guards {@link #timer}.
+ */
+final class Deadline {
+  private final LaneCore lane;
+  private final long nanos;
+  private @Nullable Thread timer;
+
+  Deadline(LaneCore lane, long nanos) {
+    this.lane = lane;
+    this.nanos = nanos;
+  }
+
+  static boolean hasPassed(Job job) {
+    return System.nanoTime() - job.expiresAtNanos >= 0;
+  }
+
+  void stamp(Job job) {
+    job.expiresAtNanos = System.nanoTime() + nanos;
+  }
+
+  void watch() {
+    if (timer == null) {
+      Thread thread = Workers.newThread(this::expireUntilEmpty);
+      thread.setName(lane.name() + "-deadline");
+      thread.start();
+      timer = thread;
+    }
+  }
+
+  void wake() {
+    LockSupport.unpark(timer);
+  }
+
+  private void expireUntilEmpty() {
+    lane.dispatcher.lock();
+    try {
+      for (Job job; (job = lane.backlog.firstToExpire()) != null; ) {
+        Thread.interrupted(); // A stray interrupt would turn the wait into a spin.
+        lane.dispatcher.await(lane.backlog::isEmpty, job.expiresAtNanos - System.nanoTime());
+        lane.expireOverdue();
+      }
+    } finally {
+      timer = null;
+      lane.dispatcher.unlock();
+    }
+  }
+}

@@ -1,0 +1,204 @@
+package io.lazyloop.internal.lane;
+
+import io.lazyloop.AdmissionPolicy;
+import io.lazyloop.AdmissionPolicy.Candidate;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the lanes of a group share: one lock, the group's slots and the workers. A lane outside any
+ * group has a dispatcher to itself, with no limit and no policy.
+ *
+ * <p>The lock guards all state of the group, its lanes and their jobs. Whenever it is free, no work
+ * waits that could have a slot or a place; so a newcomer that finds one overtakes nobody. No user
+ * code but the policy runs under it.
+ */
+public final class Dispatcher {
+  private static final Comparator<Candidate> BY_INDEX = Comparator.comparingLong(Candidate::index);
+
+  final Workers workers = new Workers(this);
+  final Holders holders = new Holders();
+  final RoomWatchers roomWatchers = new RoomWatchers();
+
+  private final BriefLock lock = new BriefLock();
+  private final @Nullable AdmissionPolicy policy;
+  private final List<Candidate> candidates = new ArrayList<>();
+  private final List<Candidate> candidatesView = Collections.unmodifiableList(candidates);
+
+  /** Jobs that lent out their group slot and want it back. */
+  private final JobList returning = new JobList();
+
+  private int limit;
+  private int slotsInUse;
+  private long lanes;
+  private long arrivals;
+
+  public Dispatcher(int limit, @Nullable AdmissionPolicy policy) {
+    this.limit = limit;
+    this.policy = policy;
+  }
+
+  void lock() {
+    lock.lock();
+  }
+
+  /** Unlocks, and then starts the threads that ready work needs. */
+  void unlock() {
+    unlockAndStartStandbys();
+  }
+
+  private boolean unlockAndStartStandbys() {
+    int standbys = workers.reserveStandbys();
+    lock.unlock();
+    if (standbys == 0) {
+      return false;
+    }
+    int failed = standbys - workers.start(standbys);
+    if (failed > 0) {
+      lock();
+      workers.cancelStandbys(failed);
+      lock.unlock();
+    }
+    return true;
+  }
+
+  /**
+   * Parks without the lock until the condition holds, the time is up or the thread is interrupted.
+   * The interrupt stays pending.
+   */
+  void await(BooleanSupplier condition, long timeoutNanos) {
+    long start = System.nanoTime();
+    long left = timeoutNanos;
+    while (!condition.getAsBoolean() && left > 0 && !Thread.currentThread().isInterrupted()) {
+      try {
+        // Starting a thread may itself park and use up our wake-up, so then look again first.
+        if (!unlockAndStartStandbys()) {
+          park(left);
+        }
+      } finally {
+        lock();
+      }
+      if (timeoutNanos != Long.MAX_VALUE) {
+        left = timeoutNanos - (System.nanoTime() - start);
+      }
+    }
+  }
+
+  private void park(long nanos) {
+    if (nanos == Long.MAX_VALUE) {
+      LockSupport.park(this);
+    } else {
+      LockSupport.parkNanos(this, nanos);
+    }
+  }
+
+  void awaitUninterruptibly(BooleanSupplier condition) {
+    boolean interrupted = false;
+    while (!condition.getAsBoolean()) {
+      interrupted |= Thread.interrupted();
+      await(condition, Long.MAX_VALUE);
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  long nextLaneIndex() {
+    lock();
+    try {
+      return lanes++;
+    } finally {
+      unlock();
+    }
+  }
+
+  public void setLimit(int limit) {
+    lock();
+    try {
+      this.limit = limit;
+      admit();
+    } finally {
+      unlock();
+    }
+  }
+
+  long nextArrival() {
+    return arrivals++;
+  }
+
+  boolean isShared() {
+    return policy != null;
+  }
+
+  boolean hasFreeSlot() {
+    return slotsInUse < limit;
+  }
+
+  void takeSlot(Job job) {
+    job.hasGroupSlot = true;
+    slotsInUse++;
+  }
+
+  void releaseSlot(Job job) {
+    if (job.hasGroupSlot) {
+      job.hasGroupSlot = false;
+      slotsInUse--;
+    }
+  }
+
+  /** Queues a running job for a group slot, ahead of all work that has not started. */
+  void addReturning(Job job) {
+    returning.add(job);
+    admit();
+  }
+
+  void setCandidate(LaneCore lane, boolean wantsSlot) {
+    int position = Collections.binarySearch(candidates, lane, BY_INDEX);
+    if (wantsSlot && position < 0) {
+      candidates.add(-position - 1, lane);
+    } else if (!wantsSlot && position >= 0) {
+      candidates.remove(position);
+    }
+  }
+
+  /** Hands out the group's free slots, and announces whatever room is left. */
+  void admit() {
+    fillSlots();
+    roomWatchers.announce();
+  }
+
+  private void fillSlots() {
+    while (hasFreeSlot()) {
+      Job job = returning.poll();
+      if (job != null) {
+        takeSlot(job);
+        LockSupport.unpark(job.thread);
+      } else if (policy == null || candidates.isEmpty()) {
+        return;
+      } else {
+        LaneCore lane = choose(policy);
+        lane.admitNext();
+        setCandidate(lane, lane.wantsSlot());
+      }
+    }
+  }
+
+  private LaneCore choose(AdmissionPolicy policy) {
+    try {
+      Candidate choice = policy.choose(candidatesView);
+      if (choice instanceof LaneCore lane && lane.dispatcher == this && lane.wantsSlot()) {
+        return lane;
+      }
+      throw new IllegalStateException("the admission policy chose no candidate: " + choice);
+    } catch (RuntimeException | Error fault) {
+      LaneCore first = (LaneCore) candidates.getFirst();
+      first.notice(() -> Workers.report(fault));
+      return first;
+    }
+  }
+}

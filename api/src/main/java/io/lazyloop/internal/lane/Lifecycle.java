@@ -1,0 +1,176 @@
+package io.lazyloop.internal.lane;
+
+import io.lazyloop.LaneRejectedException;
+import io.lazyloop.LaneRejectedException.Reason;
+import io.lazyloop.LaneStats;
+import io.lazyloop.internal.link.Registry;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/**
+ * Opens and closes a lane. Fields are written under the dispatcher's lock.
+ *
+ * <pre>
+ * OPEN     -> DRAINING    shutdown: only the lane's own work, and follow-ups, still get in
+ * OPEN     -> STOPPING    shutdownNow: nothing gets in (also from DRAINING)
+ * DRAINING -> TERMINATED  the last job finished (also from STOPPING)
+ * </pre>
+ */
+public final class Lifecycle {
+  private enum Phase {
+    OPEN,
+    DRAINING,
+    STOPPING,
+    TERMINATED
+  }
+
+  public final CountDownLatch terminated = new CountDownLatch(1);
+
+  /** The registry holds this weakly, so it lists the lane for as long as anything can use it. */
+  public final Supplier<LaneStats> stats = this::snapshot;
+
+  private final LaneCore lane;
+  private volatile Phase phase = Phase.OPEN;
+  private long unfinishedJobs;
+
+  Lifecycle(LaneCore lane) {
+    this.lane = lane;
+  }
+
+  public void open() {
+    Registry.LANES.add(stats);
+  }
+
+  public boolean isShutdown() {
+    return phase != Phase.OPEN;
+  }
+
+  /** Under the lock: throws unless the calling thread may post. */
+  void checkTakesPosts() {
+    if (phase != Phase.OPEN && !(phase == Phase.DRAINING && callerIsInside())) {
+      throw closed();
+    }
+  }
+
+  /** Under the lock. */
+  void checkTakesFollowUps() {
+    if (phase != Phase.OPEN && phase != Phase.DRAINING) {
+      throw closed();
+    }
+  }
+
+  /** Under the lock. */
+  void jobBegan() {
+    unfinishedJobs++;
+  }
+
+  /** Under the lock. */
+  void jobFinished() {
+    if (--unfinishedJobs == 0 && phase != Phase.OPEN) {
+      phase = Phase.TERMINATED;
+      lane.stopTimer();
+      Registry.LANES.remove(stats);
+      terminated.countDown();
+    }
+  }
+
+  public void shutdown() {
+    enterPhase(
+        Phase.DRAINING,
+        () -> {
+          for (Job job : lane.backlog.waitingJobs()) {
+            if (!job.postedFromInside) {
+              lane.refuse(job, Reason.CLOSED);
+            }
+          }
+        });
+  }
+
+  public List<Runnable> shutdownNow() {
+    List<Runnable> untold = new ArrayList<>();
+    stop(
+        job -> {
+          if (LaneCore.canBeTold(job)) {
+            lane.drop(job, Reason.CLOSED);
+          } else {
+            untold.add(job.task);
+            lane.withdraw(job, Job.Outcome.CANCELLED);
+          }
+        });
+    return untold;
+  }
+
+  public void close() {
+    lane.dispatcher.lock();
+    try {
+      if (callerIsInside()) {
+        throw new IllegalStateException(
+            "lane " + lane.name() + ": its own work cannot wait for it to close; use shutdown()");
+      }
+    } finally {
+      lane.dispatcher.unlock();
+    }
+    shutdown();
+    boolean interrupted = false;
+    while (terminated.getCount() > 0) {
+      try {
+        terminated.await();
+      } catch (InterruptedException e) {
+        interrupted = true;
+        stop(job -> lane.drop(job, Reason.CLOSED));
+      }
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private void stop(Consumer<Job> drop) {
+    enterPhase(
+        Phase.STOPPING,
+        () -> {
+          lane.backlog.waitingJobs().forEach(job -> lane.refuse(job, Reason.CLOSED));
+          lane.unstartedJobs().forEach(drop);
+          for (Job job : lane.dispatcher.holders.jobsOf(lane)) {
+            job.interruptIfRunning();
+          }
+        });
+  }
+
+  private void enterPhase(Phase next, Runnable clearOut) {
+    lane.dispatcher.lock();
+    try {
+      if (phase.compareTo(next) <= 0) {
+        // Counts as a job, so that the lane cannot terminate with notices still to be sent.
+        jobBegan();
+        phase = next;
+        clearOut.run();
+        lane.settle();
+        jobFinished();
+      }
+    } finally {
+      lane.dispatcher.unlock();
+    }
+  }
+
+  private boolean callerIsInside() {
+    return lane.dispatcher.holders.callerIsInside(lane);
+  }
+
+  private LaneRejectedException closed() {
+    lane.counts.rejected++;
+    return new LaneRejectedException(lane.name(), Reason.CLOSED);
+  }
+
+  private LaneStats snapshot() {
+    lane.dispatcher.lock();
+    try {
+      return lane.stats();
+    } finally {
+      lane.dispatcher.unlock();
+    }
+  }
+}

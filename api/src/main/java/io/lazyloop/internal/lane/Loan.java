@@ -1,0 +1,43 @@
+package io.lazyloop.internal.lane;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The slots that a thread gives up while it waits on a lane that needs them; were it to keep them,
+ * enough such threads would wait for each other for ever. Used under the dispatcher's lock.
+ *
+ * <p>A thread holds at most one group slot, however many of the group's lanes it is inside.
+ *
+ * @param laneSlotOwner the job that lent its slot in the awaited lane, if the thread has one
+ */
+record Loan(Dispatcher dispatcher, @Nullable Job laneSlotOwner) {
+  /** Slots in other lanes are kept: they bound how many threads can wait here. */
+  static Loan ofSlotsNeededBy(LaneCore lane) {
+    Dispatcher dispatcher = lane.dispatcher;
+    Job groupSlotOwner = dispatcher.holders.find(job -> job.hasGroupSlot);
+    if (groupSlotOwner == null) {
+      return new Loan(dispatcher, null);
+    }
+    dispatcher.releaseSlot(groupSlotOwner);
+    Job laneSlotOwner = dispatcher.holders.slotHolderIn(lane);
+    if (laneSlotOwner != null) {
+      lane.releaseLaneSlot(laneSlotOwner);
+    }
+    lane.settle();
+    return new Loan(dispatcher, laneSlotOwner);
+  }
+
+  /** Waits, through any interrupt, to get the slots back, ahead of work that has not started. */
+  void reclaim() {
+    if (laneSlotOwner != null) {
+      laneSlotOwner.lane.addReturning(laneSlotOwner);
+      dispatcher.awaitUninterruptibly(() -> laneSlotOwner.hasLaneSlot);
+    }
+    // The slot goes to whichever job is innermost by now: passes may be closed in any order.
+    Job innermost = dispatcher.holders.find(job -> job.hasLaneSlot);
+    if (innermost != null && !innermost.hasGroupSlot) {
+      dispatcher.addReturning(innermost);
+      dispatcher.awaitUninterruptibly(() -> innermost.hasGroupSlot);
+    }
+  }
+}

@@ -1,0 +1,213 @@
+package io.lazyloop.internal.lane;
+
+import io.lazyloop.internal.lane.Job.Outcome;
+import io.lazyloop.internal.link.AgentLink;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ThreadFactory;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lazy threading: the threads that run a dispatcher's ready jobs. The dispatcher's lock guards all
+ * fields.
+ *
+ * <p>A worker runs jobs one after another and ends when there are none. Nobody tells the lane that
+ * a job has blocked. Instead, whenever the lock is released with a job ready, there is a
+ * <i>standby</i>: a worker that is runnable and has no job. It is queued behind the running worker,
+ * so it gets to run when that one blocks or ends its turn, or when an idle loop steals it.
+ *
+ * <pre>
+ * (new)   -> standby  a job is ready and there are too few standbys
+ * standby -> busy     it ran and found a job
+ * busy    -> busy     its job ended and another is ready
+ * busy    -> standby  its turn is over: it yields to the loop's other threads
+ * either  -> (ended)  no job is ready, or its turn is over and there are standbys enough
+ * </pre>
+ */
+final class Workers {
+  /** Only the agent can wipe a thread's thread-locals, so without it each job gets a new thread. */
+  private static final boolean REUSE_THREADS = AgentLink.present();
+
+  private static final ThreadFactory THREADS =
+      Thread.ofVirtual().inheritInheritableThreadLocals(false).factory();
+
+  private static final int BUSY_PER_EXTRA_STANDBY = 16;
+  private static final int MAX_STANDBYS = 16;
+
+  private final Dispatcher dispatcher;
+  private final JobList ready = new JobList();
+  private final Runnable work = this::work;
+  private int standbys;
+  private int busy;
+
+  Workers(Dispatcher dispatcher) {
+    this.dispatcher = dispatcher;
+  }
+
+  static Thread newThread(Runnable body) {
+    return THREADS.newThread(body);
+  }
+
+  /** Hands a failure to the handler that would get it if this thread died of it. */
+  static void report(Throwable failure) {
+    Thread thread = Thread.currentThread();
+    try {
+      thread.getUncaughtExceptionHandler().uncaughtException(thread, failure);
+    } catch (Throwable ignored) {
+      // The JVM, too, ignores what a handler throws.
+    }
+  }
+
+  void add(Job job) {
+    job.state = Job.State.READY;
+    ready.add(job);
+  }
+
+  void remove(Job job) {
+    ready.remove(job);
+  }
+
+  List<Job> readyJobsOf(LaneCore lane) {
+    List<Job> jobs = new ArrayList<>();
+    ready.copyTo(jobs);
+    jobs.removeIf(job -> job.lane != lane);
+    return jobs;
+  }
+
+  /** Counts the missing standbys as present. The caller must {@link #start} them. */
+  int reserveStandbys() {
+    int missing = wantedStandbys() - standbys;
+    if (missing <= 0) {
+      return 0;
+    }
+    standbys += missing;
+    return missing;
+  }
+
+  /**
+   * A single standby adds one thread for each pass over the loop's run queue, which is too slow on
+   * a crowded loop. Many busy workers show that jobs block, so then there are more.
+   */
+  private int wantedStandbys() {
+    return REUSE_THREADS
+        ? Math.min(ready.size(), Math.min(MAX_STANDBYS, 1 + busy / BUSY_PER_EXTRA_STANDBY))
+        : ready.size();
+  }
+
+  /** Called without the lock. Returns how many it started. */
+  int start(int count) {
+    int loop = AgentLink.currentLoop();
+    int started = 0;
+    try {
+      for (; started < count; started++) {
+        if (loop < 0) {
+          newThread(work).start();
+        } else {
+          AgentLink.startOn(newThread(work), loop);
+        }
+      }
+    } catch (OutOfMemoryError | StackOverflowError failure) {
+      // Not thrown: the caller's own job is already accepted or taken. The next unlock tries again.
+      report(failure);
+    }
+    return started;
+  }
+
+  void cancelStandbys(int count) {
+    standbys -= count;
+  }
+
+  private void work() {
+    Holders.Frame frame;
+    Job job;
+    dispatcher.lock();
+    try {
+      standbys--;
+      frame = dispatcher.holders.push();
+      job = takeOrLeave(frame);
+    } finally {
+      dispatcher.unlock();
+    }
+    Turn turn = new Turn();
+    while (job != null) {
+      job = next(frame, job, run(job), turn);
+    }
+  }
+
+  @SuppressWarnings("ReferenceEquality") // It must be the very same loader and handler.
+  private static Outcome run(Job job) {
+    Thread thread = Thread.currentThread();
+    if (!job.lane.name().equals(thread.getName())) {
+      thread.setName(job.lane.name());
+    }
+    if (thread.getContextClassLoader() != job.lane.classLoader) {
+      thread.setContextClassLoader(job.lane.classLoader);
+    }
+    try {
+      job.task.run();
+      return Outcome.COMPLETED;
+    } catch (Throwable failure) {
+      report(failure);
+      return Outcome.FAILED;
+    } finally {
+      AgentLink.resetThread();
+      if (thread.getUncaughtExceptionHandler() != thread.getThreadGroup()) {
+        thread.setUncaughtExceptionHandler(null);
+      }
+    }
+  }
+
+  /** Ends one job and takes the next, in the usual case under a single hold of the lock. */
+  private @Nullable Job next(Holders.Frame frame, Job done, Outcome outcome, Turn turn) {
+    boolean turnIsOver = REUSE_THREADS && turn.isOver();
+    dispatcher.lock();
+    try {
+      busy--;
+      frame.job = null;
+      done.lane.finish(done, outcome);
+      // A task that left a slot open would pass it on to the next task of this thread.
+      boolean reusable = REUSE_THREADS && !frame.isCovered();
+      if (!reusable || (turnIsOver && standbys > wantedStandbys())) {
+        dispatcher.holders.remove(frame);
+        return null;
+      }
+      if (turnIsOver && ready.size() > 0) {
+        standBy();
+      }
+      return takeOrLeave(frame);
+    } finally {
+      dispatcher.unlock();
+    }
+  }
+
+  @SuppressWarnings("ThreadPriorityCheck") // A virtual thread yields to the tail of its loop.
+  private void standBy() {
+    standbys++;
+    try {
+      dispatcher.unlock();
+      Thread.yield();
+    } finally {
+      dispatcher.lock();
+      standbys--;
+    }
+  }
+
+  private @Nullable Job takeOrLeave(Holders.Frame frame) {
+    for (Job job; (job = ready.first()) != null; ) {
+      if (job.lane.expireIfLate(job)) {
+        continue;
+      }
+      ready.remove(job);
+      // Lanes interrupt only under the lock, and only a RUNNING job's thread. So whatever is
+      // pending now was meant for an earlier job, and whatever comes later is meant for this one.
+      Thread.interrupted();
+      job.state = Job.State.RUNNING;
+      job.thread = Thread.currentThread();
+      frame.job = job;
+      busy++;
+      return job;
+    }
+    dispatcher.holders.remove(frame);
+    return null;
+  }
+}

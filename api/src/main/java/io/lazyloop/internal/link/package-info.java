@@ -1,0 +1,5 @@
+/** How the library finds the agent, and reports its lanes and pools to it. */
+@NullMarked
+package io.lazyloop.internal.link;
+
+import org.jspecify.annotations.NullMarked;

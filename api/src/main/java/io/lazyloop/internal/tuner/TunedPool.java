@@ -1,0 +1,45 @@
+package io.lazyloop.internal.tuner;
+
+import io.lazyloop.OffloadPool;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** An offload pool under a tuner. */
+public record TunedPool(OffloadPool pool, BooleanSupplier closed, int maxQueuePerWorker)
+    implements TunerTarget {
+  @Override
+  public Counts counts() {
+    OffloadPool.Stats now = pool.stats();
+    return new Counts(now.running(), now.succeeded(), now.fullPosts(), 0, now.emptyPolls());
+  }
+
+  @Override
+  public int concurrency() {
+    return pool.stats().workers();
+  }
+
+  @Override
+  public void setConcurrency(int concurrency) {
+    pool.resize(concurrency, pool.stats().queuePerWorker());
+  }
+
+  @Override
+  public @Nullable Growth growCapacity() {
+    OffloadPool.Stats now = pool.stats();
+    Growth growth = Growth.doubling(now.queuePerWorker(), maxQueuePerWorker);
+    if (growth != null) {
+      pool.resize(now.workers(), growth.to());
+    }
+    return growth;
+  }
+
+  @Override
+  public @Nullable Growth growQuota() {
+    return null;
+  }
+
+  @Override
+  public boolean isClosed() {
+    return closed.getAsBoolean();
+  }
+}

@@ -1,0 +1,30 @@
+package io.lazyloop.internal.tuner;
+
+import org.jspecify.annotations.Nullable;
+
+/** A lane or a pool, as the tuner sees it. */
+public interface TunerTarget {
+  /** What is running now, and totals since the start. */
+  record Counts(int running, long completed, long fullPosts, long quotaPosts, long emptyPolls) {}
+
+  record Growth(int from, int to) {
+    /** Doubles a setting, up to a bound. Returns null if it is there already. */
+    public static @Nullable Growth doubling(int from, int bound) {
+      return from >= bound ? null : new Growth(from, Math.clamp(2L * from, 1, bound));
+    }
+  }
+
+  Counts counts();
+
+  int concurrency();
+
+  void setConcurrency(int concurrency);
+
+  /** Lengthens the queue. Returns null if the user's bound forbids it. */
+  @Nullable Growth growCapacity();
+
+  /** Raises the quota that posts have met most. Returns null if the user's bound forbids it. */
+  @Nullable Growth growQuota();
+
+  boolean isClosed();
+}
