@@ -45,7 +45,7 @@
     </dependency>
     <dependency>
       <groupId>io.lazyloop</groupId>
-      <artifactId>lazyloop-runtime</artifactId>
+      <artifactId>lazyloop-api</artifactId>
     </dependency>
   </dependencies>
 

@@ -9,12 +9,13 @@
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>25</maven.compiler.release>
+    <lazyloop.artifact>lazyloop-io-wrappers</lazyloop.artifact>
   </properties>
 
   <dependencies>
     <dependency>
       <groupId>io.lazyloop</groupId>
-      <artifactId>lazyloop-io-wrappers</artifactId>
+      <artifactId>${lazyloop.artifact}</artifactId>
       <version>${lazyloop.version}</version>
     </dependency>
   </dependencies>
@@ -22,6 +23,10 @@
   <build>
     <finalName>consumer</finalName>
     <plugins>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <version>3.11.0</version>
+      </plugin>
       <plugin>
         <artifactId>maven-resources-plugin</artifactId>
         <version>3.5.0</version>

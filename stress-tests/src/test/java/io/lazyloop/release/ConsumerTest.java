@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.File;
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.lang.module.ModuleFinder;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -12,7 +14,7 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
-import java.util.stream.Collectors;
+import java.util.spi.ToolProvider;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -21,11 +23,13 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Releases a copy of the sources into a temporary repository, and builds a project against it. */
 class ConsumerTest {
   private static final String VERSION = Checkout.pomValues("", "version").getFirst();
   private static final Path JAVA_HOME = Path.of(System.getProperty("java.home"));
+  private static final String DOCUMENTED = "src/test/resources/documented";
   private static final List<Path> LINKS = new ArrayList<>();
 
   @TempDir static Path temp;
@@ -67,39 +71,77 @@ class ConsumerTest {
         .matches("a thread ran on ForkJoinPool\\S+\na lane ran on ForkJoinPool\\S+\n");
   }
 
-  @Test
-  void theLibraryWorksOnTheModulePath() throws Exception {
-    String modulePath =
-        Stream.of("api", "io-wrappers", "runtime", "kqueue-epoll-bridge")
-                .map(module -> artifact(module, "").toString())
-                .collect(Collectors.joining(File.pathSeparator))
-            + File.pathSeparator
-            + "target/original-consumer.jar";
-    // JCTools and Agrona come from the class path, which automatic modules can read.
-    assertThat(
-            java(
-                "-javaagent:another name.jar",
-                "-cp",
-                "target/consumer.jar",
-                "-p",
-                modulePath,
-                "-m",
-                "original.consumer/example.App"))
-        .matches("(a \\w+ ran on lazyloop-carrier-\\d+\n){2}");
+  @ParameterizedTest
+  @CsvSource({
+    "api, io.lazyloop.api, Network",
+    "runtime, io.lazyloop.runtime, Library",
+    "io-wrappers, io.lazyloop.io, Network"
+  })
+  void aProgramFromTheDocsCompilesAndRunsOnBothPathsWithAndWithoutTheAgent(
+      String module, String name, String program) throws Exception {
+    Path out = Files.createDirectory(temp.resolve(module));
+    maven(
+        consumer(),
+        "-Dlazyloop.version=" + VERSION,
+        "-Dlazyloop.artifact=lazyloop-" + module,
+        "-Dmdep.outputFile=" + out.resolve("jars"),
+        "dependency:build-classpath");
+    String jars = Files.readString(out.resolve("jars"));
+    Path descriptor =
+        Files.writeString(
+            out.resolve("module-info.java"), "module example { requires " + name + "; }");
+    String source = DOCUMENTED + "/example/" + program + ".java";
+    javac("-d", out + "/plain", "-cp", jars, "-sourcepath", DOCUMENTED, source);
+    javac(
+        "-d",
+        out + "/modular",
+        "-p",
+        jars,
+        "-sourcepath",
+        out + File.pathSeparator + DOCUMENTED,
+        descriptor.toString(),
+        source);
+
+    String expected =
+        """
+        503 EXPIRED
+        [tea, milk]
+        [a line]
+        lazyloop-offload-disk-0
+        lazyloop-tuner-disk
+        io.lazyloop:type=Runtime
+        """
+            + (program.equals("Network") ? "PING\n" : "");
+    String classPath = out + "/plain" + File.pathSeparator + jars;
+    String modulePath = out + "/modular" + File.pathSeparator + jars;
+    String main = "example." + program;
+    String agent = "-javaagent:another name.jar";
+    assertThat(java("-cp", classPath, main)).isEqualTo("on stock\n" + expected);
+    assertThat(java("-p", modulePath, "-m", "example/" + main)).isEqualTo("on stock\n" + expected);
+    assertThat(java(agent, "-p", modulePath, "-m", "example/" + main))
+        .isEqualTo("on the loops\n" + expected);
+    // The library's own platform threads must stay so even when all others are made green.
+    assertThat(java(agent + "=threads=all", "-cp", classPath, main))
+        .isEqualTo("on the loops\n" + expected);
   }
 
   @ParameterizedTest
   @CsvSource({
     "agent, io.lazyloop.agent",
+    "api, io.lazyloop.api",
     "io-wrappers, io.lazyloop.io",
     "runtime, io.lazyloop.runtime",
     "kqueue-epoll-bridge, io.lazyloop.bridge"
   })
-  void eachArtifactHasAModuleNameALicenceSourcesAndJavadoc(String module, String name)
-      throws IOException {
+  void eachArtifactHasAModuleNameALicenceAndSources(String module, String name) throws IOException {
     assertThat(ModuleFinder.of(artifact(module, "")).find(name)).isPresent();
     assertThat(entries(artifact(module, ""))).contains("META-INF/LICENSE", "META-INF/NOTICE");
     assertThat(entries(artifact(module, "-sources"))).anyMatch(entry -> entry.endsWith(".java"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"agent", "api", "kqueue-epoll-bridge"})
+  void eachArtifactWithPublicTypesHasJavadoc(String module) throws IOException {
     assertThat(entries(artifact(module, "-javadoc"))).contains("index.html");
   }
 
@@ -151,6 +193,14 @@ class ConsumerTest {
 
   private static void maven(Path project, String... arguments) throws Exception {
     run(project, List.of("mvn", "-B", "-q", "-Dmaven.repo.local=" + repository()), arguments);
+  }
+
+  private static void javac(String... arguments) {
+    var messages = new StringWriter();
+    var writer = new PrintWriter(messages);
+    int status = ToolProvider.findFirst("javac").orElseThrow().run(writer, writer, arguments);
+    assertThat(status).as("%s", messages).isZero();
+    assertThat(messages.toString()).as("javac's warnings").isEmpty();
   }
 
   private static String java(String... arguments) throws Exception {
