@@ -34,6 +34,7 @@
     <maven.compiler.source>25</maven.compiler.source>
     <maven.compiler.target>25</maven.compiler.target>
     <notLinux>false</notLinux>
+    <javadoc.onClassPath>true</javadoc.onClassPath>
     <jmh.version>1.37</jmh.version>
     <jcstress.version>0.16</jcstress.version>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-(test-)?sources/.*</errorprone>
@@ -394,7 +395,7 @@
             <configuration>
               <excludePackageNames>io.lazyloop.internal:io.lazyloop.internal.*</excludePackageNames>
               <doclint>all,-missing</doclint>
-              <legacyMode>true</legacyMode>
+              <legacyMode>${javadoc.onClassPath}</legacyMode>
               <additionalOptions>--add-exports=java.base/jdk.internal.misc=ALL-UNNAMED</additionalOptions>
               <detectOfflineLinks>false</detectOfflineLinks>
               <quiet>true</quiet>

@@ -14,6 +14,7 @@
 
   <properties>
     <module.name>io.lazyloop.api</module.name>
+    <javadoc.onClassPath>false</javadoc.onClassPath>
   </properties>
 
   <dependencies>
