@@ -36,10 +36,6 @@
           <compilerArgs combine.children="append">
             <!-- The first indified concatenation costs tens of milliseconds of start-up. -->
             <arg>-XDstringConcat=inline</arg>
-            <arg>--add-exports=java.base/jdk.internal.access=ALL-UNNAMED</arg>
-            <arg>--add-exports=java.base/jdk.internal.misc=ALL-UNNAMED</arg>
-            <arg>--add-exports=java.base/sun.net=ALL-UNNAMED</arg>
-            <arg>--add-exports=java.base/sun.nio.ch=ALL-UNNAMED</arg>
           </compilerArgs>
         </configuration>
       </plugin>

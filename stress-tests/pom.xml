@@ -34,12 +34,9 @@
       <scope>test</scope>
     </dependency>
     <dependency>
-      <!-- Only so that the agent is packaged before the fault tests start JVMs under it. -->
+      <!-- For its handshakes, and so that it is packaged before the fault tests run under it. -->
       <groupId>io.lazyloop</groupId>
       <artifactId>lazyloop-agent</artifactId>
-      <version>${project.version}</version>
-      <type>pom</type>
-      <scope>test</scope>
     </dependency>
   </dependencies>
 
@@ -71,6 +68,15 @@
             <configuration>
               <createDependencyReducedPom>false</createDependencyReducedPom>
               <filters>
+                <filter>
+                  <!-- Not its launcher: the fault tests' JVMs must find that in the agent's own jar. -->
+                  <artifact>io.lazyloop:lazyloop-agent</artifact>
+                  <includes>
+                    <include>io/lazyloop/agent/connections/**</include>
+                    <include>io/lazyloop/agent/jdk25/**</include>
+                    <include>io/lazyloop/agent/threads/**</include>
+                  </includes>
+                </filter>
                 <filter>
                   <artifact>*:*</artifact>
                   <excludes>

@@ -24,9 +24,6 @@ final class EngineLayer extends ModuleReference
     implements ModuleFinder, Function<String, ClassLoader> {
   private static final String MODULE = "lazyloop";
   private static final String ENTRY_PACKAGE = "io.lazyloop.agent.entry";
-  private static final List<String> INTERNALS =
-      List.of(
-          "jdk.internal.access", "jdk.internal.misc", "jdk.internal.vm", "sun.net", "sun.nio.ch");
 
   private final EngineLoader loader;
 
@@ -45,16 +42,7 @@ final class EngineLayer extends ModuleReference
                 EngineLayer.class.getProtectionDomain().getCodeSource().getLocation().toURI()))) {
       layer = new EngineLayer(new EngineLoader(jar));
     }
-    Module engine = layer.define();
-    for (String internal : INTERNALS) {
-      instrumentation.redefineModule(
-          Object.class.getModule(),
-          Set.of(),
-          Map.of(internal, Set.of(engine)),
-          Map.of(),
-          Set.of(),
-          Map.of());
-    }
+    layer.define();
     // The one exported package has nothing public but this entry point, which needs an
     // Instrumentation.
     @SuppressWarnings("unchecked")
@@ -64,7 +52,7 @@ final class EngineLayer extends ModuleReference
     return entry.apply(options, instrumentation);
   }
 
-  private Module define() {
+  private void define() {
     ModuleLayer boot = ModuleLayer.boot();
     Configuration configuration =
         boot.configuration().resolve(this, ModuleFinder.of(), Set.of(MODULE));
@@ -77,7 +65,6 @@ final class EngineLayer extends ModuleReference
       }
     }
     controller.addExports(engine, ENTRY_PACKAGE, EngineLayer.class.getModule());
-    return engine;
   }
 
   @Override

@@ -42,8 +42,7 @@ final class Census {
             .findAny()
             .orElseThrow()
             .getClass();
-    Class<?> census =
-        Class.forName(carrier.getModule(), "io.lazyloop.agent.core.internal.threads.ThreadCensus");
+    Class<?> census = Class.forName(carrier.getModule(), "io.lazyloop.agent.threads.ThreadCensus");
     Method export = Module.class.getDeclaredMethod("implAddExports", String.class);
     export.setAccessible(true);
     export.invoke(census.getModule(), census.getPackageName());

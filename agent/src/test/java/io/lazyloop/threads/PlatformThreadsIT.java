@@ -136,7 +136,7 @@ class PlatformThreadsIT {
     assertThat(ChildJvm.run(List.of(AGENT, "-verbose:class"), Traits.class).succeeded())
         .contains("io.lazyloop.agent.engine.Engine")
         .doesNotContainPattern("lazyloop\\.agent\\S*\\.(threads|connections)\\.(?!TomcatPoller)")
-        .doesNotContain("OptionalHooks", "ThreadPatterns", "LazyloopThreads");
+        .doesNotContain("ConvertedThreads", "ThreadPatterns", "LazyloopThreads");
   }
 
   @Test

@@ -2,14 +2,14 @@ package io.lazyloop.agent.connections;
 
 import static java.util.Objects.requireNonNull;
 
-import io.lazyloop.internal.connections.Gate;
-import io.lazyloop.internal.io.Hooked;
+import io.lazyloop.agent.jdk25.IoInternals.Sockets;
+import io.lazyloop.internal.io.HookResult;
+import io.lazyloop.internal.io.Io;
 import java.io.Closeable;
 import java.io.FileDescriptor;
 import java.lang.ref.Cleaner;
 import java.net.SocketImpl;
 import java.nio.channels.SelectableChannel;
-import jdk.internal.misc.Unsafe;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,17 +17,10 @@ import org.jspecify.annotations.Nullable;
  * that no connection is ready, and then replaces its wait. So that loop still sees to the timeout,
  * a close and an interrupt, and throws what it always does.
  *
- * <p>The state hangs on each {@code FileDescriptor}, in the field for the stream that owns it,
- * which a socket leaves empty. It needs no table and no lock, and goes when the socket does.
+ * <p>The state is attached to each {@code FileDescriptor}. It needs no table and no lock, and goes
+ * when the socket does.
  */
 public final class ConnectionLimit {
-  /** {@code sun.nio.ch.IOStatus.UNAVAILABLE}. */
-  private static final int NONE_READY = -2;
-
-  private static final Unsafe UNSAFE = Unsafe.getUnsafe();
-  private static final long OWNER = UNSAFE.objectFieldOffset(FileDescriptor.class, "parent");
-  private static final long SOCKET_FD = UNSAFE.objectFieldOffset(SocketImpl.class, "fd");
-
   /** The JDK closes a dropped socket, but not a dropped channel. */
   private static final Cleaner COLLECTED = Cleaner.create();
 
@@ -36,7 +29,8 @@ public final class ConnectionLimit {
 
   private ConnectionLimit() {}
 
-  public static void prepare(int connectionsPerListener) {
+  public static void prepare(int connectionsPerListener) throws ClassNotFoundException {
+    Io.initialize(Sockets.class);
     limit = connectionsPerListener;
   }
 
@@ -58,18 +52,18 @@ public final class ConnectionLimit {
   }
 
   public static void acceptEndsOnSocket(SocketImpl listener, boolean accepted) {
-    acceptEnds((FileDescriptor) UNSAFE.getReference(listener, SOCKET_FD), accepted);
+    acceptEnds(Sockets.descriptorOf(listener), accepted);
   }
 
   public static void acceptEnds(FileDescriptor listener, boolean accepted) {
-    if (UNSAFE.getReferenceVolatile(listener, OWNER) instanceof Listener known) {
+    if (Sockets.attachment(listener) instanceof Listener known) {
       known.finish(accepted);
     }
   }
 
   /** A descriptor of any kind is being closed, perhaps while a thread still waits on it. */
   public static void closes(FileDescriptor fd) {
-    Object owner = UNSAFE.getReferenceVolatile(fd, OWNER);
+    Object owner = Sockets.attachment(fd);
     if (owner instanceof Listener listener) {
       listener.close();
     } else if (owner instanceof Place place) {
@@ -79,17 +73,17 @@ public final class ConnectionLimit {
 
   /** Called under the listener's accept lock. */
   private static Listener listener(FileDescriptor fd) {
-    if (UNSAFE.getReferenceVolatile(fd, OWNER) instanceof Listener known) {
+    if (Sockets.attachment(fd) instanceof Listener known) {
       return known;
     }
     Listener listener = new Listener();
-    UNSAFE.putReferenceVolatile(fd, OWNER, listener);
+    Sockets.attach(fd, listener);
     return listener;
   }
 
   /** Its fields are written under the listener's accept lock. */
   private static final class Listener implements Closeable, Runnable {
-    private final Gate gate = new Gate(limit);
+    private final ConnectionPermits gate = new ConnectionPermits(limit);
 
     /** What the kernel is being asked to fill in, or null if the last attempt was held back. */
     private @Nullable FileDescriptor connection;
@@ -97,7 +91,7 @@ public final class ConnectionLimit {
     int admit(FileDescriptor next, boolean blocking) {
       boolean heldBack = blocking && gate.isFull();
       connection = heldBack ? null : next;
-      return heldBack ? NONE_READY : Hooked.PASS;
+      return heldBack ? HookResult.UNAVAILABLE : HookResult.PASS;
     }
 
     /**
@@ -115,7 +109,7 @@ public final class ConnectionLimit {
     void finish(boolean accepted) {
       if (accepted) {
         FileDescriptor fd = requireNonNull(connection);
-        UNSAFE.putReferenceVolatile(fd, OWNER, new Place(COLLECTED.register(fd, this)));
+        Sockets.attach(fd, new Place(COLLECTED.register(fd, this)));
         gate.take();
       }
       connection = null;

@@ -2,14 +2,13 @@ package io.lazyloop.agent.diagnostics;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.lazyloop.agent.jdk25.JavaBase;
 import io.lazyloop.internal.io.Backend;
 import io.lazyloop.internal.io.Io;
 import io.lazyloop.internal.loop.Lookout;
 import java.lang.System.Logger.Level;
-import java.lang.reflect.Field;
 import java.util.List;
 import java.util.Properties;
-import jdk.internal.misc.Unsafe;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,25 +43,13 @@ public final class Diagnostics implements Lookout.Duty {
   public static void start(String report, long stallNanos, List<Class<?>> hooked)
       throws NoSuchFieldException {
     Io.scheduler().relief().lookout.assign(new Diagnostics(report, stallNanos));
-    for (Class<?> type : hooked) {
-      if (type.getName().equals("java.lang.management.ManagementFactory")) {
-        Object server = staticValue(type, "platformMBeanServer");
-        if (server != null) {
-          serverCreated(server);
-        }
-      } else if (type.getName().equals("jdk.jfr.FlightRecorder")
-          && staticValue(type, "platformRecorder") != null) {
-        recorderCreated();
-      }
+    Object server = JavaBase.beanServer(hooked);
+    if (server != null) {
+      serverCreated(server);
     }
-  }
-
-  private static @Nullable Object staticValue(Class<?> type, String name)
-      throws NoSuchFieldException {
-    Unsafe unsafe = Unsafe.getUnsafe();
-    Field field = type.getDeclaredField(name);
-    return unsafe.getReferenceVolatile(
-        unsafe.staticFieldBase(field), unsafe.staticFieldOffset(field));
+    if (JavaBase.hasFlightRecorder(hooked)) {
+      recorderCreated();
+    }
   }
 
   @Override

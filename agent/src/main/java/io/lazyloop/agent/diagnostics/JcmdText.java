@@ -1,7 +1,7 @@
 package io.lazyloop.agent.diagnostics;
 
 import io.lazyloop.internal.io.Io;
-import io.lazyloop.internal.io.PollerCensus;
+import io.lazyloop.internal.io.poll.PollerCensus;
 import io.lazyloop.metrics.CarrierStats;
 import io.lazyloop.metrics.LoopStats;
 import java.util.Formatter;

@@ -4,13 +4,13 @@ import static java.util.Comparator.comparing;
 
 import io.lazyloop.LaneStats;
 import io.lazyloop.OffloadPool;
+import io.lazyloop.agent.threads.ThreadCensus;
 import io.lazyloop.internal.io.Io;
 import io.lazyloop.internal.link.FlatRecords;
 import io.lazyloop.internal.link.LibraryStats;
 import io.lazyloop.internal.loop.CarrierView;
 import io.lazyloop.internal.loop.Loop;
 import io.lazyloop.internal.loop.LoopCounters;
-import io.lazyloop.internal.threads.ThreadCensus;
 import io.lazyloop.metrics.CarrierStats;
 import io.lazyloop.metrics.LoopStats;
 import io.lazyloop.metrics.ThreadCount;

@@ -1,6 +1,7 @@
 package io.lazyloop.agent.engine;
 
 import io.lazyloop.internal.io.Backend;
+import io.lazyloop.internal.io.poll.Pollers;
 import io.lazyloop.internal.loop.LoopIo;
 import io.lazyloop.internal.loop.Settings;
 import java.util.List;
@@ -27,7 +28,7 @@ record Backends(String option, Settings settings) implements Callable<Backends.O
     String refusal = "";
     for (Backend backend : candidates()) {
       try {
-        return new Opened(backend, backend.open(settings));
+        return new Opened(backend, Pollers.open(backend, settings));
       } catch (UnsupportedOperationException | LinkageError refused) {
         refusal =
             refused instanceof LinkageError

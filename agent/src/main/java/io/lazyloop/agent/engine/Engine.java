@@ -1,13 +1,25 @@
 package io.lazyloop.agent.engine;
 
+import io.lazyloop.agent.connections.ConnectionLimit;
 import io.lazyloop.agent.diagnostics.Diagnostics;
+import io.lazyloop.agent.jdk25.ChannelUsers;
+import io.lazyloop.agent.jdk25.Gateway;
+import io.lazyloop.agent.jdk25.Hook;
+import io.lazyloop.agent.jdk25.HookInstaller;
+import io.lazyloop.agent.jdk25.HookTable;
+import io.lazyloop.agent.jdk25.JavaBase;
 import io.lazyloop.agent.threads.PlatformThreads;
 import io.lazyloop.agent.threads.TomcatPoller;
 import io.lazyloop.internal.io.Backend;
 import io.lazyloop.internal.io.Io;
+import io.lazyloop.internal.io.file.FileReads;
+import io.lazyloop.internal.io.poll.Waits;
+import io.lazyloop.internal.io.uuid.Uuids;
 import io.lazyloop.internal.loop.CarrierProbe;
+import io.lazyloop.internal.loop.Completion;
 import io.lazyloop.internal.loop.Scheduler;
 import io.lazyloop.internal.loop.Settings;
+import io.lazyloop.internal.loop.Stall;
 import java.lang.instrument.Instrumentation;
 import java.lang.instrument.UnmodifiableClassException;
 import java.util.ArrayList;
@@ -15,11 +27,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
-import jdk.internal.access.SharedSecrets;
 
 /** Starts the runtime: opens a backend, hooks the JDK, starts the loops and tests them. */
 public final class Engine {
-  static final String OFF = "off";
+  private static final String OFF = "off";
 
   private static final int QUEUE_CAPACITY = 1024;
 
@@ -39,8 +50,8 @@ public final class Engine {
    */
   public static Map<String, Object> start(
       Map<String, String> options, Instrumentation instrumentation) {
-    SharedSecrets.getJavaLangAccess().addEnableNativeAccess(Engine.class.getModule());
     try {
+      JavaBase.openToEngine(instrumentation);
       return LibraryHandle.entries(
           start(
               new Backends(options.getOrDefault("backend", ""), settings(options)),
@@ -72,12 +83,16 @@ public final class Engine {
     Backend expected = backends.candidates().getFirst();
     String threads = options.getOrDefault("threads", OFF);
     String maxConnections = options.getOrDefault("max-connections", OFF);
-    List<Hook> optional =
-        threads.equals(OFF) && maxConnections.equals(OFF)
-            ? List.of()
-            : OptionalHooks.prepare(threads, maxConnections);
-    List<Hook> hooks = HookTable.of(expected, optional);
-    List<Hook> late = DiagnosticHooks.all();
+    boolean convertsThreads = !threads.equals(OFF);
+    boolean limitsConnections = !maxConnections.equals(OFF);
+    if (convertsThreads) {
+      PlatformThreads.prepare(threads);
+    }
+    if (limitsConnections) {
+      ConnectionLimit.prepare(Integer.parseInt(maxConnections));
+    }
+    List<Hook> hooks = HookTable.required(expected, convertsThreads, limitsConnections);
+    List<Hook> late = HookTable.diagnostic();
     List<Hook> all = new ArrayList<>(hooks);
     all.addAll(late);
     Gateway gateway = new Gateway(all);
@@ -85,12 +100,14 @@ public final class Engine {
     boolean running = false;
     try {
       installer.install();
-      Io.loadClasses();
+      Io.initialize(Stall.class, Completion.class, ChannelUsers.class, Uuids.class);
+      Waits.loadClasses();
+      FileReads.loadClasses();
       Backends.Opened opened = opening.get();
       if (opened.backend().isLinux() != expected.isLinux()) {
         installer.uninstall(); // the fallback has fewer hooks, and no handler of its own
-        installer =
-            new HookInstaller(instrumentation, HookTable.of(opened.backend(), optional), late);
+        hooks = HookTable.required(opened.backend(), convertsThreads, limitsConnections);
+        installer = new HookInstaller(instrumentation, hooks, late);
         installer.install();
       }
       Scheduler scheduler = new Scheduler(backends.settings(), opened.pollers());
@@ -105,7 +122,7 @@ public final class Engine {
           options.getOrDefault("stall-report", ""),
           backends.settings().stallNanos(),
           installer.classes());
-      if (!threads.equals(OFF)) {
+      if (convertsThreads) {
         PlatformThreads.rewriteClasses(instrumentation);
       }
       if (opened.backend().isLinux()) {

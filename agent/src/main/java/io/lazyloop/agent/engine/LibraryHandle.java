@@ -1,6 +1,7 @@
 package io.lazyloop.agent.engine;
 
 import io.lazyloop.agent.diagnostics.Libraries;
+import io.lazyloop.agent.jdk25.ThreadInternals;
 import io.lazyloop.internal.link.AgentLink;
 import io.lazyloop.internal.loop.Carrier;
 import io.lazyloop.internal.loop.Scheduler;
@@ -10,7 +11,6 @@ import java.util.function.IntSupplier;
 import java.util.function.LongSupplier;
 import java.util.function.ObjIntConsumer;
 import java.util.function.Supplier;
-import jdk.internal.misc.Unsafe;
 
 /** The agent's side of {@link AgentLink}. */
 final class LibraryHandle
@@ -19,11 +19,6 @@ final class LibraryHandle
         Runnable,
         ObjIntConsumer<Thread>,
         Consumer<Supplier<Map<String, String>>> {
-  private static final Unsafe UNSAFE = Unsafe.getUnsafe();
-  private static final long LOCALS = UNSAFE.objectFieldOffset(Thread.class, "threadLocals");
-  private static final long INHERITABLE_LOCALS =
-      UNSAFE.objectFieldOffset(Thread.class, "inheritableThreadLocals");
-
   private LibraryHandle() {}
 
   static Map<String, Object> entries(Scheduler scheduler) {
@@ -59,10 +54,8 @@ final class LibraryHandle
 
   @Override
   public void run() {
-    Thread thread = Thread.currentThread();
-    if (thread.isVirtual()) {
-      UNSAFE.putReference(thread, LOCALS, null);
-      UNSAFE.putReference(thread, INHERITABLE_LOCALS, null);
+    if (Thread.currentThread().isVirtual()) {
+      ThreadInternals.clearThreadLocals();
     }
   }
 

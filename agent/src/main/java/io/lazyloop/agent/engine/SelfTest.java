@@ -1,6 +1,6 @@
 package io.lazyloop.agent.engine;
 
-import io.lazyloop.internal.io.Waits;
+import io.lazyloop.internal.io.poll.Waits;
 import io.lazyloop.internal.loop.Carrier;
 import io.lazyloop.internal.loop.Scheduler;
 import java.util.concurrent.TimeUnit;

@@ -30,8 +30,8 @@ import java.util.Set;
 
 /**
  * The places in one method that construct a plain {@code Thread}, and their rewriting to go through
- * the {@link Door}. No type on the stack changes and no branch is added, so the method's own stack
- * map stays valid: computing a new one would mean loading the application's classes.
+ * the {@link ConversionStub}. No type on the stack changes and no branch is added, so the method's
+ * own stack map stays valid: computing a new one would mean loading the application's classes.
  */
 final class CreationSites implements CodeTransform {
   static final String THREAD = "java/lang/Thread";
@@ -108,12 +108,12 @@ final class CreationSites implements CodeTransform {
       arguments[IMPLEMENTATION] =
           MethodHandleDesc.ofMethod(
               DirectMethodHandleDesc.Kind.STATIC,
-              Door.TYPE,
-              Door.CREATE,
+              ConversionStub.TYPE,
+              ConversionStub.CREATE,
               ((MethodHandleDesc) arguments[IMPLEMENTATION]).invocationType());
       code.invokedynamic(link.invokedynamic().asSymbol().withArgs(arguments));
     } else {
-      Door.substitute(code.with(element));
+      ConversionStub.substitute(code.with(element));
     }
   }
 

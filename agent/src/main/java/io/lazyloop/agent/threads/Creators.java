@@ -1,5 +1,6 @@
 package io.lazyloop.agent.threads;
 
+import io.lazyloop.agent.jdk25.JavaBase;
 import java.lang.StackWalker.Option;
 import java.lang.StackWalker.StackFrame;
 import java.util.Iterator;
@@ -19,19 +20,12 @@ final class Creators implements Function<Stream<StackFrame>, Class<?>> {
   /** Joined at run time, because shading rewrites a constant that names a subpackage. */
   private static final String LIBRARY_INTERNALS = LIBRARY.concat(".internal.");
 
-  /** The JDK's packages that make threads on their callers' behalf, and those on the way here. */
-  private static final Set<String> GO_BETWEENS =
-      Set.of(
-          "java.lang",
-          "java.util.concurrent",
-          "jdk.internal.misc",
-          "jdk.internal.vm",
-          "io.lazyloop.agent.engine",
-          Creators.class.getPackageName());
-
   private Creators() {}
 
-  /** The nearest caller that is no go-between, or {@code Thread} if there is none. */
+  /**
+   * The nearest caller that does not merely pass the request on, or {@code Thread} if there is
+   * none.
+   */
   static Class<?> current() {
     return WALKER.walk(new Creators());
   }
@@ -58,7 +52,8 @@ final class Creators implements Function<Stream<StackFrame>, Class<?>> {
   public Class<?> apply(Stream<StackFrame> stack) {
     for (Iterator<StackFrame> frames = stack.iterator(); frames.hasNext(); ) {
       Class<?> caller = frames.next().getDeclaringClass();
-      if (!GO_BETWEENS.contains(caller.getPackageName())) {
+      String name = caller.getPackageName();
+      if (!JavaBase.makesThreadsForCallers(name) && !name.equals(Creators.class.getPackageName())) {
         return caller;
       }
     }

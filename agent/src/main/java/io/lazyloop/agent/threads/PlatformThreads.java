@@ -2,10 +2,9 @@ package io.lazyloop.agent.threads;
 
 import static java.util.Objects.requireNonNull;
 
-import io.lazyloop.internal.io.Hooked;
-import io.lazyloop.internal.threads.Keeper;
-import io.lazyloop.internal.threads.ThreadCensus;
-import io.lazyloop.internal.threads.ThreadCensus.Reason;
+import io.lazyloop.agent.jdk25.ConvertedThreads;
+import io.lazyloop.agent.threads.ThreadCensus.Reason;
+import io.lazyloop.internal.io.HookResult;
 import java.lang.instrument.Instrumentation;
 import java.lang.invoke.MethodHandles;
 import java.util.Collections;
@@ -16,8 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The {@code threads} option: its start, and the handlers of its hooks in the JDK. */
 public final class PlatformThreads {
-  private static final StandIns STAND_INS = new StandIns();
-  private static final Keeper KEEPER = new Keeper(rootGroup());
+  private static final ConvertedThreads STAND_INS = new ConvertedThreads();
+  private static final KeepAlive KEEPER = new KeepAlive(rootGroup());
 
   /**
    * The JDK's thread factories that selected code made. A pool's threads belong to whoever made the
@@ -37,7 +36,7 @@ public final class PlatformThreads {
     // Relief starts carriers through these, and must not wait for a class.
     MethodHandles.lookup().ensureInitialized(Creators.class);
     MethodHandles.lookup().ensureInitialized(ThreadCensus.class);
-    Door.define(STAND_INS);
+    ConversionStub.define(STAND_INS);
   }
 
   /** From now on, selected classes are rewritten as they load. */
@@ -62,19 +61,19 @@ public final class PlatformThreads {
 
   /** Answers false for a stand-in, so that the JDK's code goes on to use its holder. */
   public static int isVirtual(Thread thread) {
-    return StandIns.isStandIn(thread) ? 0 : Hooked.PASS;
+    return ConvertedThreads.isStandIn(thread) ? 0 : HookResult.PASS;
   }
 
   /** The JVM would give the priority to the carrier. */
   public static boolean skipsNativePriority(Thread thread) {
-    return StandIns.isStandIn(thread);
+    return ConvertedThreads.isStandIn(thread);
   }
 
   /**
    * A direct call of {@code run} runs a platform thread's task, and nothing on a virtual thread.
    */
   public static void run(Thread virtual) {
-    Runnable task = StandIns.isStandIn(virtual) ? StandIns.task(virtual) : null;
+    Runnable task = ConvertedThreads.isStandIn(virtual) ? ConvertedThreads.task(virtual) : null;
     if (task != null) {
       task.run();
     }
@@ -82,17 +81,17 @@ public final class PlatformThreads {
 
   /** The JDK follows this with {@link #ended} exactly once, also if the start fails. */
   public static void starts(Thread virtual) {
-    if (StandIns.isStandIn(virtual)) {
+    if (ConvertedThreads.isStandIn(virtual)) {
       ThreadCensus.countGreen();
       if (!virtual.isDaemon()) {
-        StandIns.markHoldsJvm(virtual);
+        ConvertedThreads.markHoldsJvm(virtual);
         KEEPER.hold();
       }
     }
   }
 
   public static void ended(Thread virtual) {
-    if (StandIns.isStandIn(virtual) && StandIns.holdsJvm(virtual)) {
+    if (ConvertedThreads.isStandIn(virtual) && ConvertedThreads.holdsJvm(virtual)) {
       KEEPER.release();
     }
   }
@@ -113,7 +112,7 @@ public final class PlatformThreads {
     if (Creators.isSystem(Creators.current())) {
       return Reason.JVM;
     }
-    return StandIns.wantsLargeStack(thread) ? Reason.LARGE_STACK : Reason.NOT_SELECTED;
+    return ConvertedThreads.wantsLargeStack(thread) ? Reason.LARGE_STACK : Reason.NOT_SELECTED;
   }
 
   private static boolean callerIsSelected() {

@@ -5,7 +5,7 @@ package io.lazyloop.internal.io;
  * small read, so a long run is trusted between samples. A miss then blocks in place, until a sample
  * sees one.
  */
-final class HitStreak {
+public final class HitStreak {
   private static final int MAX_BYTES = 16 * 1024;
   private static final int TRUSTED_AFTER = 1024;
   private static final int READS_PER_SAMPLE = 16;
@@ -17,7 +17,7 @@ final class HitStreak {
   private int sinceSample;
 
   /** Whether to make this read as stock does. If not, the caller reports a miss. */
-  boolean trusts(int identity, int length) {
+  public boolean trusts(int identity, int length) {
     if (identity != file || length > MAX_BYTES) {
       file = identity;
       hits = 0;
@@ -29,7 +29,7 @@ final class HitStreak {
     return ++sinceSample % READS_PER_SAMPLE != 0;
   }
 
-  void missed() {
+  public void missed() {
     hits = 0;
   }
 }

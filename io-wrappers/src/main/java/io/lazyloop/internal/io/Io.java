@@ -2,15 +2,15 @@ package io.lazyloop.internal.io;
 
 import static java.util.Objects.requireNonNull;
 
-import io.lazyloop.internal.loop.Completion;
 import io.lazyloop.internal.loop.Scheduler;
-import io.lazyloop.internal.loop.Stall;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The running scheduler and its backend. The agent writes both once, before any hook is live. */
+/**
+ * The running scheduler and its backend. The agent writes each field once, before any hook is live.
+ */
 public final class Io {
   private static @Nullable Scheduler scheduler;
+  private static @Nullable JdkIo jdk;
   private static Backend backend = Backend.JDK;
 
   private Io() {}
@@ -21,27 +21,23 @@ public final class Io {
   }
 
   /**
-   * Links what the hooks and the loops will need. On an application's stack, an overflow or a full
-   * heap would leave a class unusable for good.
+   * Initialises classes before any hook needs them. On an application's stack, an overflow or a
+   * full heap during that would leave a class unusable for good.
    */
-  public static void loadClasses() throws ClassNotFoundException {
-    for (Class<?> type :
-        List.of(
-            Stall.class,
-            Completion.class,
-            Waits.class,
-            Descriptor.class,
-            Readiness.class,
-            Raw.class,
-            ChannelUsers.class,
-            FileKind.class,
-            FileOp.class,
-            FileOp.Kind.class,
-            Offload.Pool.class,
-            Uuids.class,
-            PendingSend.class)) {
+  public static void initialize(Class<?>... types) throws ClassNotFoundException {
+    for (Class<?> type : types) {
       Class.forName(type.getName(), true, type.getClassLoader());
     }
+  }
+
+  /** Sets {@link JdkIo#JDK}, which nothing may have read yet. */
+  public static void install(JdkIo internals) throws ClassNotFoundException {
+    jdk = internals;
+    initialize(JdkIo.class);
+  }
+
+  static JdkIo installedJdk() {
+    return requireNonNull(jdk);
   }
 
   public static Scheduler scheduler() {

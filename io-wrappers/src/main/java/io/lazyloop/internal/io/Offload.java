@@ -11,8 +11,8 @@ import java.util.concurrent.RejectedExecutionException;
 import org.jspecify.annotations.Nullable;
 
 /** The pools that make the JDK's blocking calls for green threads. Built when first needed. */
-final class Offload {
-  enum Pool {
+public final class Offload {
+  public enum Pool {
     FILES,
     NAMES
   }
@@ -30,7 +30,7 @@ final class Offload {
   private Offload() {}
 
   /** Whether the caller is a green thread that can unmount. */
-  static boolean isPossible() {
+  public static boolean isPossible() {
     return Carrier.ofGreenThread() != null && !Completion.isPinned();
   }
 
@@ -39,7 +39,7 @@ final class Offload {
    * no worker did, or it failed in some other way than expected; the JDK then makes the call in
    * place.
    */
-  static <T, X extends Exception> @Nullable T repeat(
+  public static <T, X extends Exception> @Nullable T repeat(
       Pool pool, Class<X> expected, OffloadPool.Job<T, X> job) throws X {
     Completion.reserveStack();
     Future<T> ended = call(pool, job);
@@ -54,7 +54,7 @@ final class Offload {
 
   /** Waits for a job as a {@link Completion}. Returns how it ended, or null if no pool took it. */
   @SuppressWarnings({"FutureReturnValueIgnored", "ThreadPriorityCheck"})
-  static <T> @Nullable Future<T> call(Pool pool, OffloadPool.Job<T, ?> job) {
+  public static <T> @Nullable Future<T> call(Pool pool, OffloadPool.Job<T, ?> job) {
     Completion ended = new Completion();
     ended.prepare(requireNonNull(Carrier.current()));
     CompletableFuture<T> future;

@@ -7,7 +7,7 @@ import java.util.Arrays;
  * A small stock of the kernel's random bytes, for one thread at a time. Each byte is handed out
  * once.
  */
-final class RandomBytes {
+public final class RandomBytes {
   /** Limits what two copies of a snapshot of the process could both hand out. */
   private static final long SHELF_LIFE_NANOS = 10_000_000;
 
@@ -15,18 +15,18 @@ final class RandomBytes {
   private int left;
   private long filledNanos;
 
-  boolean isShortOf(int length) {
+  public boolean isShortOf(int length) {
     return left < length || System.nanoTime() - filledNanos > SHELF_LIFE_NANOS;
   }
 
-  void refill(Syscalls syscalls) {
+  public void refill(Syscalls syscalls) {
     left = 0;
     left = Math.max(0, syscalls.random(stock));
     filledNanos = System.nanoTime();
   }
 
   /** Returns false if there are too few. */
-  boolean take(byte[] target) {
+  public boolean take(byte[] target) {
     if (left < target.length) {
       return false;
     }

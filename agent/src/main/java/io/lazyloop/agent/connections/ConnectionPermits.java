@@ -1,0 +1,69 @@
+package io.lazyloop.agent.connections;
+
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Counts one listener's open connections, and lets its acceptor wait for a place. The JDK's accept
+ * lock admits one acceptor at a time, so a place that it has seen stays free until it takes it.
+ *
+ * <p>No wake-up is lost: the acceptor (1) names itself and (2) looks at the count and the flag; a
+ * closer (1) changes one of those and (2) looks for the acceptor. One sees the other's first step.
+ */
+final class ConnectionPermits {
+  private final int limit;
+
+  /** Raised by the acceptor, and lowered by whoever closes or collects a connection. */
+  private final AtomicInteger open = new AtomicInteger();
+
+  /** Written by the acceptor. */
+  private volatile @Nullable Thread waiter;
+
+  /** Written by whoever closes the listener. */
+  private volatile boolean closed;
+
+  ConnectionPermits(int limit) {
+    this.limit = limit;
+  }
+
+  boolean isFull() {
+    return open.get() >= limit;
+  }
+
+  void take() {
+    open.incrementAndGet();
+  }
+
+  void giveBack() {
+    open.decrementAndGet();
+    LockSupport.unpark(waiter);
+  }
+
+  void close() {
+    closed = true;
+    LockSupport.unpark(waiter);
+  }
+
+  /**
+   * Parks until there may be a place or the listener is closed. It can return early, as on an
+   * interrupt, whose status it keeps. One that is already pending does not end the wait.
+   *
+   * @param nanos the longest wait, or 0 for no limit
+   */
+  void await(long nanos) {
+    boolean interrupted = !Thread.currentThread().isVirtual() && Thread.interrupted();
+    waiter = Thread.currentThread();
+    if (isFull() && !closed) {
+      if (nanos > 0) {
+        LockSupport.parkNanos(this, nanos);
+      } else {
+        LockSupport.park(this);
+      }
+    }
+    waiter = null;
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

@@ -1,0 +1,36 @@
+package io.lazyloop.agent.jdk25;
+
+import io.lazyloop.internal.io.Io;
+import io.lazyloop.internal.loop.Carrier;
+import io.lazyloop.internal.loop.Jdk;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import jdk.internal.misc.CarrierThread;
+import org.jspecify.annotations.Nullable;
+
+/** The handlers of the hooks in {@code VirtualThread}. */
+final class GreenThreads {
+  private GreenThreads() {}
+
+  /** Leaves a thread that has a scheduler of the application's own, or inherits one, to that. */
+  static @Nullable Executor scheduler(@Nullable Executor requested) {
+    Thread platform = Jdk.platformThread();
+    boolean inheritsOther =
+        Thread.currentThread().isVirtual()
+            && !(platform instanceof Carrier || platform instanceof CarrierThread);
+    return requested != null || inheritsOther ? null : Io.scheduler();
+  }
+
+  static @Nullable Future<?> timer(Runnable callback, long delay, TimeUnit unit) {
+    Carrier carrier = Carrier.current();
+    return carrier == null ? null : carrier.arm(callback, unit.toNanos(delay));
+  }
+
+  static void parksPinned() {
+    Carrier carrier = Carrier.current();
+    if (carrier != null) {
+      carrier.willBlock();
+    }
+  }
+}

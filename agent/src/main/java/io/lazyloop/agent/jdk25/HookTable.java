@@ -1,0 +1,435 @@
+package io.lazyloop.agent.jdk25;
+
+import static io.lazyloop.agent.jdk25.Hook.argument;
+import static io.lazyloop.agent.jdk25.Hook.field;
+import static io.lazyloop.agent.jdk25.Hook.in;
+import static io.lazyloop.agent.jdk25.Hook.parameter;
+import static io.lazyloop.agent.jdk25.Hook.receiver;
+import static io.lazyloop.agent.jdk25.Hook.result;
+import static io.lazyloop.agent.jdk25.Hook.self;
+
+import io.lazyloop.agent.connections.ConnectionLimit;
+import io.lazyloop.agent.diagnostics.Diagnostics;
+import io.lazyloop.agent.jdk25.Hook.Input;
+import io.lazyloop.agent.threads.PlatformThreads;
+import io.lazyloop.internal.io.Backend;
+import io.lazyloop.internal.io.file.Blocking;
+import io.lazyloop.internal.io.file.FileReads;
+import io.lazyloop.internal.io.file.FileWrites;
+import io.lazyloop.internal.io.name.Names;
+import io.lazyloop.internal.io.poll.Waits;
+import io.lazyloop.internal.io.socket.Receives;
+import io.lazyloop.internal.io.socket.Sends;
+import io.lazyloop.internal.io.uuid.Uuids;
+import io.lazyloop.internal.loop.Carrier;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Every change that the agent makes to the JDK's code. */
+public final class HookTable {
+  private static final String FD = "Ljava/io/FileDescriptor;";
+  private static final String DISPATCHER = "sun.nio.ch.UnixFileDispatcherImpl";
+  private static final String THREAD = "java.lang.Thread";
+  private static final String VIRTUAL = "java.lang.VirtualThread";
+  private static final String START_IN = "start(Ljdk/internal/vm/ThreadContainer;)V";
+  private static final String TASK_TO_THREAD = "(Ljava/lang/Runnable;)Ljava/lang/Thread;";
+  private static final String BUFFER = "Ljava/nio/ByteBuffer;";
+  private static final Input A0 = argument(0);
+  private static final Input A1 = argument(1);
+  private static final Input A2 = argument(2);
+  private static final Input A3 = argument(3);
+  private static final Input OWN_FD = field("fd", FD);
+
+  private final List<Hook> hooks = new ArrayList<>();
+
+  private HookTable() {}
+
+  /** The hooks that must all go in at start-up, for a backend and the options that are on. */
+  public static List<Hook> required(
+      Backend backend, boolean convertsThreads, boolean limitsConnections) {
+    String system = System.getProperty("os.name");
+    HookTable table = new HookTable();
+    table.threads();
+    table.names();
+    if (backend != Backend.JDK) {
+      table.waits(
+          system.equals("Linux")
+              ? "sun.nio.ch.EPollSelectorImpl"
+              : "sun.nio.ch.KQueueSelectorImpl");
+    }
+    if (!system.startsWith("Windows")) {
+      table.blockingCalls(backend.isLinux());
+    }
+    if (backend.isLinux()) {
+      table.sockets();
+      table.channels();
+      table.fileChannels();
+      table.fileStreams();
+      table.uuids();
+    }
+    if (convertsThreads) {
+      table.threadCreation();
+      table.threadTraits();
+      table.threadLife();
+    }
+    if (limitsConnections) {
+      table.socketAccepts();
+      table.channelAccepts();
+      table.closes();
+    }
+    return table.hooks;
+  }
+
+  /**
+   * The hooks that let tools see the runtime. Each goes in only if something else loads its class:
+   * most programs never do, and a linked runtime may not have the class.
+   */
+  public static List<Hook> diagnostic() {
+    HookTable table = new HookTable();
+    table.tools();
+    table.schedulerBean();
+    table.socketCounts();
+    return table.hooks;
+  }
+
+  private void threads() {
+    String type = "java.lang.VirtualThread";
+    hooks.add(
+        in(type, "<init>(Ljava/util/concurrent/Executor;Ljava/lang/String;ILjava/lang/Runnable;)V")
+            .replacingArgument(0)
+            .calls(GreenThreads.class, "scheduler", A0));
+    hooks.add(
+        in(
+                type,
+                "schedule(Ljava/lang/Runnable;JLjava/util/concurrent/TimeUnit;)Ljava/util/concurrent/Future;")
+            .calls(GreenThreads.class, "timer", A0, A1, A2));
+    hooks.add(in(type, "parkOnCarrierThread(ZJ)V").calls(GreenThreads.class, "parksPinned"));
+  }
+
+  private void names() {
+    for (String type :
+        List.of(
+            "java.net.InetAddress$PlatformResolver", "java.net.InetAddress$HostsFileResolver")) {
+      hooks.add(
+          in(
+                  type,
+                  "lookupByName(Ljava/lang/String;Ljava/net/spi/InetAddressResolver$LookupPolicy;)Ljava/util/stream/Stream;")
+              .calls(Names.class, "byName", self(), A0, A1));
+      hooks.add(
+          in(type, "lookupByAddress([B)Ljava/lang/String;")
+              .calls(Names.class, "byAddress", self(), A0));
+    }
+  }
+
+  private void waits(String selector) {
+    String poller = "sun.nio.ch.Poller";
+    hooks.add(
+        in(poller, "poll(IIJLjava/util/function/BooleanSupplier;)V")
+            .calls(Waits.class, "await", A0, A1, A2, A3));
+    hooks.add(in(poller, "pollSelector(IJ)V").calls(Waits.class, "awaitSelector", A0, A1));
+    hooks.add(in(poller, "stopPoll(II)V").calls(Waits.class, "stop", A0, A1));
+    hooks.add(
+        in("sun.nio.ch.UnixDispatcher", "close(" + FD + ")V").calls(Waits.class, "forget", A0));
+    hooks.add(
+        in("sun.nio.ch.DatagramDispatcher", "dup(" + FD + FD + ")V")
+            .calls(Waits.class, "forget", A1));
+    hooks.add(
+        in(selector, "implClose()V")
+            .beforeCallTo("closeIntFD(I)V")
+            .calls(Waits.class, "forgetNumber", A0));
+    hooks.add(
+        in(selector, "doSelect(Ljava/util/function/Consumer;J)I")
+            .calls(Carrier.class, "spendBudget"));
+  }
+
+  private void blockingCalls(boolean hasLazyFiles) {
+    hooks.add(in("jdk.internal.misc.Blocker", "begin()Z").calls(Blocking.class, "begin"));
+    hooks.add(in("jdk.internal.misc.Blocker", "end(Z)V").calls(Blocking.class, "end"));
+    List<String> inPlace =
+        new ArrayList<>(
+            List.of("readv(" + FD + "JI)J", "writev(" + FD + "JI)J", "lock(" + FD + "ZJJZ)I"));
+    if (!hasLazyFiles) {
+      inPlace.addAll(
+          List.of(
+              "read(" + FD + "JI)I",
+              "pread(" + FD + "JIJ)I",
+              "write(" + FD + "JI)I",
+              "pwrite(" + FD + "JIJ)I",
+              "force(" + FD + "Z)I"));
+      hooks.add(
+          in("java.io.FileDescriptor", "sync()V")
+              .beforeCallTo("sync0()V")
+              .calls(Blocking.class, "inPlace", self()));
+    }
+    for (String method : inPlace) {
+      hooks.add(in(DISPATCHER, method).calls(Blocking.class, "inPlace", A0));
+    }
+  }
+
+  private void sockets() {
+    String type = "sun.nio.ch.NioSocketImpl";
+    String tryRead = "tryRead(" + FD + "[BII)I";
+    hooks.add(
+        in(type, "implRead([BIIJ)I")
+            .beforeCallTo(tryRead)
+            .calls(Receives.class, "intoArray", A0, A1, A2, A3, parameter(3)));
+    hooks.add(
+        in(type, "timedRead(" + FD + "[BIIJ)I")
+            .beforeCallTo(tryRead)
+            .calls(Receives.class, "intoArray", A0, A1, A2, A3, parameter(4)));
+    hooks.add(
+        in(type, "tryWrite(" + FD + "[BII)I").calls(Sends.class, "fromArray", A0, A1, A2, A3));
+    hooks.add(in(type, "beginAccept()" + FD).calls(Carrier.class, "spendBudget"));
+  }
+
+  private void channels() {
+    String type = "sun.nio.ch.SocketChannelImpl";
+    String transfer = "(" + FD + "Ljava/nio/ByteBuffer;JLsun/nio/ch/NativeDispatcher;)I";
+    Input family = field("family", "Ljava/net/ProtocolFamily;");
+    hooks.add(
+        in(type, "implRead(Ljava/nio/ByteBuffer;)I")
+            .beforeCallTo("read" + transfer)
+            .calls(Receives.class, "intoBuffer", A0, A1, self(), family));
+    for (String method : List.of("blockingRead([BIIJ)I", "timedRead([BIIJ)I")) {
+      hooks.add(
+          in(type, method)
+              .beforeCallTo("tryRead([BII)I")
+              .calls(
+                  Receives.class, "intoArrayOfChannel", OWN_FD, A0, A1, A2, parameter(3), family));
+    }
+    hooks.add(
+        in(type, "implWrite(Ljava/nio/ByteBuffer;)I")
+            .beforeCallTo("write" + transfer)
+            .calls(Sends.class, "fromBuffer", A0, A1, self()));
+    hooks.add(in(type, "tryWrite([BII)I").calls(Sends.class, "fromArray", OWN_FD, A0, A1, A2));
+  }
+
+  private void fileChannels() {
+    String users = "sun.nio.ch.NativeThreadSet";
+    hooks.add(in(users, "add()I").calls(ChannelUsers.class, "enter", self()));
+    hooks.add(in(users, "remove(I)V").calls(ChannelUsers.class, "leave", self(), A0));
+    hooks.add(
+        in("sun.nio.ch.Util", "offerFirstTemporaryDirectBuffer(Ljava/nio/ByteBuffer;)V")
+            .beforeCallTo("isBufferTooLarge(Ljava/nio/ByteBuffer;)Z")
+            .calls(TemporaryBuffers.class, "mustFree"));
+    hooks.add(
+        in("sun.nio.ch.Util", "getTemporaryAlignedDirectBuffer(II)Ljava/nio/ByteBuffer;")
+            .calls(TemporaryBuffers.class, "aligned", A0, A1));
+    hooks.add(
+        in(DISPATCHER, "read(" + FD + "JI)I").calls(FileReads.class, "intoMemory", A0, A1, A2));
+    hooks.add(
+        in(DISPATCHER, "pread(" + FD + "JIJ)I")
+            .calls(FileReads.class, "intoMemoryAt", A0, A1, A2, A3));
+    hooks.add(
+        in(DISPATCHER, "write(" + FD + "JI)I").calls(FileWrites.class, "fromMemory", A0, A1, A2));
+    hooks.add(
+        in(DISPATCHER, "pwrite(" + FD + "JIJ)I")
+            .calls(FileWrites.class, "fromMemoryAt", A0, A1, A2, A3));
+    hooks.add(in(DISPATCHER, "force(" + FD + "Z)I").calls(FileWrites.class, "force", A0, A1));
+    hooks.add(in("java.io.FileDescriptor", "sync()V").calls(FileWrites.class, "sync", self()));
+  }
+
+  /**
+   * The streams' own methods are native, so their callers are hooked: those that JFR traces, too.
+   */
+  private void fileStreams() {
+    String input = "java.io.FileInputStream";
+    String output = "java.io.FileOutputStream";
+    String random = "java.io.RandomAccessFile";
+    for (String method : List.of("read()I", "traceRead0()I")) {
+      hooks.add(
+          in(input, method).beforeCallTo("read0()I").calls(FileReads.class, "oneByte", OWN_FD));
+      hooks.add(
+          in(random, method).beforeCallTo("read0()I").calls(FileReads.class, "oneByte", OWN_FD));
+    }
+    for (String method : List.of("read([B)I", "read([BII)I", "traceReadBytes([BII)I")) {
+      hooks.add(
+          in(input, method)
+              .beforeCallTo("readBytes([BII)I")
+              .calls(FileReads.class, "intoArray", OWN_FD, A0, A1, A2));
+    }
+    for (String method : List.of("readBytes([BII)I", "traceReadBytes0([BII)I")) {
+      hooks.add(
+          in(random, method)
+              .beforeCallTo("readBytes0([BII)I")
+              .calls(FileReads.class, "intoArray", OWN_FD, A0, A1, A2));
+    }
+    for (String method : List.of("write(I)V", "traceWrite(IZ)V")) {
+      hooks.add(
+          in(output, method)
+              .beforeCallTo("write(IZ)V")
+              .calls(FileWrites.class, "oneByte", OWN_FD, A0));
+    }
+    for (String method : List.of("write([B)V", "write([BII)V", "traceWriteBytes([BIIZ)V")) {
+      hooks.add(
+          in(output, method)
+              .beforeCallTo("writeBytes([BIIZ)V")
+              .calls(FileWrites.class, "fromArray", OWN_FD, A0, A1, A2));
+    }
+    hooks.add(
+        in(random, "implWrite(I)V")
+            .beforeCallTo("write0(I)V")
+            .calls(FileWrites.class, "oneByte", OWN_FD, A0));
+    hooks.add(
+        in(random, "implWriteBytes([BII)V")
+            .beforeCallTo("writeBytes0([BII)V")
+            .calls(FileWrites.class, "fromArray", OWN_FD, A0, A1, A2));
+  }
+
+  private void uuids() {
+    hooks.add(
+        in("java.util.UUID", "randomUUID()Ljava/util/UUID;")
+            .beforeCallTo("nextBytes([B)V")
+            .calls(Uuids.class, "fill", receiver(), A0));
+  }
+
+  private void threadCreation() {
+    String builder = "java.lang.ThreadBuilders$PlatformThreadBuilder";
+    String ofBuilder = "java.lang.ThreadBuilders$PlatformThreadFactory";
+    String ofExecutors = "java.util.concurrent.Executors$DefaultThreadFactory";
+    convert(in(builder, "unstarted" + TASK_TO_THREAD).onReturn(), "fromBuilder", result());
+    convert(
+        in(builder, "factory()Ljava/util/concurrent/ThreadFactory;").onReturn(),
+        "factoryMade",
+        result());
+    convert(in(ofExecutors, "<init>()V").onReturn(), "factoryMade", self());
+    for (String factory : List.of(ofBuilder, ofExecutors)) {
+      convert(
+          in(factory, "newThread" + TASK_TO_THREAD).onReturn(), "fromFactory", result(), self());
+    }
+  }
+
+  private void threadTraits() {
+    for (String method :
+        List.of(
+            "isDaemon()Z",
+            "setDaemon(Z)V",
+            "getPriority()I",
+            "setPriority(I)V",
+            "getThreadGroup()Ljava/lang/ThreadGroup;")) {
+      convert(in(THREAD, method).beforeCallTo("isVirtual()Z"), "isVirtual", self());
+    }
+    convert(
+        in(THREAD, "priority(I)V").beforeCallTo("setPriority0(I)V"), "skipsNativePriority", self());
+    convert(in(VIRTUAL, "run()V"), "run", self());
+  }
+
+  private void threadLife() {
+    convert(in(VIRTUAL, START_IN).beforeCallTo("add(Ljava/lang/Thread;)V"), "starts", self());
+    convert(in(VIRTUAL, "afterDone(Z)V").onReturn(), "ended", self());
+    for (String method : List.of("start()V", START_IN)) {
+      convert(in(THREAD, method).beforeCallTo("start0()V"), "startsOnPlatform", self());
+    }
+  }
+
+  private void socketAccepts() {
+    String type = "sun.nio.ch.NioSocketImpl";
+    String arguments = "(" + FD + FD + "[Ljava/net/InetSocketAddress;";
+    Hook.Site untimed = in(type, "accept(Ljava/net/SocketImpl;)V");
+    Hook.Site timed = in(type, "timedAccept" + arguments + "J)I");
+    for (Hook.Site site : List.of(untimed, timed)) {
+      limit(site.beforeCallTo("accept" + arguments + ")I"), "acceptOnSocket", A0, A1);
+    }
+    limit(untimed.beforeCallTo("park(" + FD + "I)V"), "await", A0);
+    limit(timed.beforeCallTo("park(" + FD + "IJ)V"), "awaitFor", A0, A2);
+    limit(in(type, "endAccept(Z)V"), "acceptEndsOnSocket", self(), A0);
+  }
+
+  private void channelAccepts() {
+    String type = "sun.nio.ch.ServerSocketChannelImpl";
+    String result = "Ljava/nio/channels/SocketChannel;";
+    limit(
+        in(type, "implAccept(" + FD + FD + "[Ljava/net/SocketAddress;)I"),
+        "acceptOnChannel",
+        A0,
+        A1,
+        self());
+    limit(in(type, "accept()" + result).beforeCallTo("park(I)V"), "await", OWN_FD);
+    limit(in(type, "blockingAccept(J)" + result).beforeCallTo("park(IJ)V"), "awaitFor", OWN_FD, A1);
+    limit(in(type, "end(ZZ)V"), "acceptEnds", OWN_FD, A1);
+  }
+
+  private void closes() {
+    String dispatcher =
+        System.getProperty("os.name").startsWith("Windows")
+            ? "sun.nio.ch.SocketDispatcher"
+            : "sun.nio.ch.UnixDispatcher";
+    limit(in(dispatcher, "close(" + FD + ")V"), "closes", A0);
+    limit(in("sun.nio.ch.NativeDispatcher", "preClose(" + FD + "JJ)V"), "closes", A0);
+  }
+
+  private void convert(Hook.Site site, String handler, Input... inputs) {
+    hooks.add(site.calls(PlatformThreads.class, handler, inputs));
+  }
+
+  private void limit(Hook.Site site, String handler, Input... inputs) {
+    hooks.add(site.calls(ConnectionLimit.class, handler, inputs));
+  }
+
+  private void tools() {
+    hooks.add(
+        in(
+                "java.lang.management.ManagementFactory",
+                "addMXBean(Ljavax/management/MBeanServer;Ljava/lang/String;Ljava/lang/Object;)V")
+            .calls(Diagnostics.class, "serverCreated", A0));
+    hooks.add(
+        in("jdk.jfr.FlightRecorder", "getFlightRecorder()Ljdk/jfr/FlightRecorder;")
+            .beforeCallTo("notifyRecorderInitialized(Ljdk/jfr/FlightRecorder;)V")
+            .calls(Diagnostics.class, "recorderCreated"));
+    hooks.add(
+        in("jdk.internal.vm.VMSupport", "serializeAgentPropertiesToByteArray()[B")
+            .beforeCallTo("onlyStrings(Ljava/util/Properties;)Ljava/util/Properties;")
+            .calls(Diagnostics.class, "agentProperties", A0));
+    String jcmd = "jdk.internal.vm.JcmdVThreadCommands";
+    hooks.add(in(jcmd, "printScheduler()[B").calls(Diagnostics.class, "describeScheduler"));
+    hooks.add(in(jcmd, "printPollers()[B").calls(Diagnostics.class, "describePollers"));
+  }
+
+  private void schedulerBean() {
+    String type =
+        "com.sun.management.internal.VirtualThreadSchedulerImpls$VirtualThreadSchedulerImpl";
+    hooks.add(in(type, "getParallelism()I").calls(Diagnostics.class, "parallelism"));
+    hooks.add(in(type, "setParallelism(I)V").calls(Diagnostics.class, "setParallelism", A0));
+    hooks.add(in(type, "getPoolSize()I").calls(Diagnostics.class, "poolSize"));
+    hooks.add(in(type, "getMountedVirtualThreadCount()I").calls(Diagnostics.class, "mounted"));
+    hooks.add(in(type, "getQueuedVirtualThreadCount()J").calls(Diagnostics.class, "queued"));
+  }
+
+  /** Each read or write that an application makes passes exactly one of these, once. */
+  private void socketCounts() {
+    count("sun.nio.ch.NioSocketImpl", "read([BII)I", "write([BII)V");
+    String[] transfers = {
+      "read(" + BUFFER + ")I",
+      "read([" + BUFFER + "II)J",
+      "write(" + BUFFER + ")I",
+      "write([" + BUFFER + "II)J"
+    };
+    String stream = "sun.nio.ch.SocketChannelImpl";
+    count(stream, transfers);
+    count(stream, "blockingRead([BIIJ)I", "blockingWriteFully([BII)V");
+    String datagram = "sun.nio.ch.DatagramChannelImpl";
+    count(datagram, transfers);
+    count(
+        datagram,
+        "receive(" + BUFFER + ")Ljava/net/SocketAddress;",
+        "blockingReceive(Ljava/net/DatagramPacket;J)V",
+        "send(" + BUFFER + "Ljava/net/SocketAddress;)I");
+    String asynchronous =
+        "(Z"
+            + BUFFER
+            + "["
+            + BUFFER
+            + "JLjava/util/concurrent/TimeUnit;Ljava/lang/Object;"
+            + "Ljava/nio/channels/CompletionHandler;)Ljava/util/concurrent/Future;";
+    count(
+        "sun.nio.ch.UnixAsynchronousSocketChannelImpl",
+        "implRead" + asynchronous,
+        "implWrite" + asynchronous);
+  }
+
+  private void count(String type, String... methods) {
+    for (String method : methods) {
+      hooks.add(in(type, method).calls(Diagnostics.class, "socketOperation"));
+    }
+  }
+}

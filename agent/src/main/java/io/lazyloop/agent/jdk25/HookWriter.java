@@ -1,0 +1,178 @@
+package io.lazyloop.agent.jdk25;
+
+import java.lang.classfile.ClassModel;
+import java.lang.classfile.CodeBuilder;
+import java.lang.classfile.CodeElement;
+import java.lang.classfile.CodeTransform;
+import java.lang.classfile.FieldModel;
+import java.lang.classfile.Label;
+import java.lang.classfile.MethodModel;
+import java.lang.classfile.Opcode;
+import java.lang.classfile.TypeKind;
+import java.lang.classfile.instruction.InvokeInstruction;
+import java.lang.classfile.instruction.ReturnInstruction;
+import java.lang.constant.ClassDesc;
+import java.lang.constant.MethodTypeDesc;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Writes the hooks of one method into its code. Each falls through to the JDK's own, so none is
+ * dead.
+ */
+final class HookWriter implements CodeTransform {
+  private final ClassModel owner;
+  private final MethodTypeDesc methodType;
+  private final List<Hook> hooks;
+  private final Set<Hook> written;
+
+  HookWriter(ClassModel owner, MethodModel method, List<Hook> hooks, Set<Hook> written) {
+    this.owner = owner;
+    this.methodType = method.methodTypeSymbol();
+    this.hooks = hooks;
+    this.written = written;
+  }
+
+  @Override
+  public void atStart(CodeBuilder code) {
+    for (Hook hook : hooks) {
+      if (hook.callee() == null) {
+        int[] slots = new int[methodType.parameterCount() + 1];
+        for (int index = 0; index < methodType.parameterCount(); index++) {
+          slots[index + 1] = code.parameterSlot(index);
+        }
+        callHandler(code, hook, methodType, slots);
+        if (hook.replacedArgument() >= 0) {
+          replaceArgument(code, code.parameterSlot(hook.replacedArgument()));
+        } else if (overrides(hook)) {
+          Label pass = code.newLabel();
+          branchOnPass(code, hook, methodType, pass);
+          code.return_(TypeKind.from(methodType.returnType())).labelBinding(pass);
+        }
+      }
+    }
+  }
+
+  @Override
+  public void accept(CodeBuilder code, CodeElement element) {
+    if (element instanceof InvokeInstruction call) {
+      for (Hook hook : hooks) {
+        if (hook.callee() != null
+            && hook.callee().equals(call.name().stringValue().concat(call.type().stringValue()))) {
+          guard(code, hook, call);
+          return;
+        }
+      }
+    } else if (element instanceof ReturnInstruction exit) {
+      for (Hook hook : hooks) {
+        if (Hook.RETURN.equals(hook.callee())) {
+          beforeReturn(code, hook, exit.typeKind());
+        }
+      }
+    }
+    code.with(element);
+  }
+
+  private void beforeReturn(CodeBuilder code, Hook hook, TypeKind kind) {
+    if (kind == TypeKind.VOID) {
+      callHandler(code, hook, methodType, new int[0]);
+      return;
+    }
+    int result = code.allocateLocal(TypeKind.REFERENCE);
+    code.astore(result);
+    callHandler(code, hook, methodType, new int[] {result});
+    if (overrides(hook)) {
+      replaceArgument(code, result);
+    }
+    code.aload(result);
+  }
+
+  private void guard(CodeBuilder code, Hook hook, InvokeInstruction call) {
+    MethodTypeDesc type = call.typeSymbol();
+    int first = call.opcode() == Opcode.INVOKESTATIC ? 0 : -1;
+    int[] slots = new int[type.parameterCount() + 1];
+    for (int index = type.parameterCount() - 1; index >= first; index--) {
+      slots[index + 1] = code.allocateLocal(kindOf(type, index));
+      code.storeLocal(kindOf(type, index), slots[index + 1]);
+    }
+    callHandler(code, hook, type, slots);
+    Label end = code.newLabel();
+    if (overrides(hook)) {
+      Label pass = code.newLabel();
+      branchOnPass(code, hook, type, pass);
+      code.goto_(end).labelBinding(pass);
+    }
+    for (int index = first; index < type.parameterCount(); index++) {
+      code.loadLocal(kindOf(type, index), slots[index + 1]);
+    }
+    code.with(call).labelBinding(end);
+  }
+
+  /** The slots hold the receiver, then the arguments, of a method of this type. */
+  private void callHandler(CodeBuilder code, Hook hook, MethodTypeDesc type, int[] slots) {
+    for (Hook.Input input : hook.inputs()) {
+      int index = input.index();
+      switch (input.kind()) {
+        case ARGUMENT -> code.loadLocal(kindOf(type, index), slots[index + 1]);
+        case PARAMETER -> code.loadLocal(kindOf(methodType, index), code.parameterSlot(index));
+        case THIS -> code.aload(code.receiverSlot());
+        case FIELD ->
+            code.aload(code.receiverSlot())
+                .getfield(owner.thisClass().asSymbol(), input.field(), typeOf(input));
+      }
+    }
+    code.invokestatic(Gateway.TYPE, hook.gatewayName(), hook.handlerType());
+    written.add(hook);
+  }
+
+  /** A missing field would fail only when the hook first ran. */
+  private ClassDesc typeOf(Hook.Input input) {
+    for (FieldModel field : owner.fields()) {
+      if (field.fieldName().equalsString(input.field())
+          && field.fieldType().equalsString(input.descriptor())) {
+        return field.fieldTypeSymbol();
+      }
+    }
+    throw new UnsupportedOperationException(
+        "this JDK has no field " + owner.thisClass().asInternalName() + "." + input.field());
+  }
+
+  private static void replaceArgument(CodeBuilder code, int slot) {
+    int result = code.allocateLocal(TypeKind.REFERENCE);
+    Label pass = code.newLabel();
+    code.astore(result).aload(result).ifnull(pass).aload(result).astore(slot).labelBinding(pass);
+  }
+
+  /**
+   * Takes the handler's result, and where it does not branch leaves what the replaced code would.
+   */
+  private static void branchOnPass(
+      CodeBuilder code, Hook hook, MethodTypeDesc replaced, Label pass) {
+    TypeKind kind = TypeKind.from(hook.handlerType().returnType());
+    if (TypeKind.from(replaced.returnType()) == TypeKind.VOID) {
+      code.ifeq(pass);
+      return;
+    }
+    int result = code.allocateLocal(kind);
+    code.storeLocal(kind, result).loadLocal(kind, result);
+    if (kind == TypeKind.REFERENCE) {
+      code.ifnull(pass);
+    } else {
+      Gateway.loadPass(code, kind);
+      if (kind == TypeKind.LONG) {
+        code.lcmp().ifeq(pass);
+      } else {
+        code.if_icmpeq(pass);
+      }
+    }
+    code.loadLocal(kind, result);
+  }
+
+  private static boolean overrides(Hook hook) {
+    return hook.handler().getReturnType() != void.class;
+  }
+
+  private static TypeKind kindOf(MethodTypeDesc type, int index) {
+    return index < 0 ? TypeKind.REFERENCE : TypeKind.from(type.parameterType(index));
+  }
+}

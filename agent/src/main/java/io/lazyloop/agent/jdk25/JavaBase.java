@@ -1,0 +1,96 @@
+package io.lazyloop.agent.jdk25;
+
+import io.lazyloop.internal.io.Io;
+import io.lazyloop.internal.loop.Jdk;
+import java.lang.instrument.Instrumentation;
+import java.lang.reflect.Field;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import jdk.internal.access.SharedSecrets;
+import jdk.internal.logger.LazyLoggers;
+import jdk.internal.misc.Unsafe;
+import org.jspecify.annotations.Nullable;
+
+/** Access to the JDK's own module: its internal packages, its class loader and static fields. */
+public final class JavaBase {
+  private static final Module BASE = Object.class.getModule();
+  private static final List<String> INTERNAL_PACKAGES =
+      List.of(
+          "jdk.internal.access",
+          "jdk.internal.logger",
+          "jdk.internal.misc",
+          "jdk.internal.vm",
+          "sun.net",
+          "sun.nio.ch");
+
+  private JavaBase() {}
+
+  /** Opens the JDK's internals to the engine's module alone. Nothing else here works before it. */
+  public static void openToEngine(Instrumentation instrumentation) throws ClassNotFoundException {
+    Module engine = JavaBase.class.getModule();
+    Map<String, Set<Module>> exports = new HashMap<>();
+    for (String name : INTERNAL_PACKAGES) {
+      exports.put(name, Set.of(engine));
+    }
+    instrumentation.redefineModule(BASE, Set.of(), exports, Map.of(), Set.of(), Map.of());
+    SharedSecrets.getJavaLangAccess().addEnableNativeAccess(engine);
+    Jdk.install(new ThreadInternals());
+    Io.install(new IoInternals());
+  }
+
+  /** Adds a class to {@code java.base}. */
+  public static Class<?> define(byte[] classFile) {
+    return Unsafe.getUnsafe().defineClass(null, classFile, 0, classFile.length, null, null);
+  }
+
+  public static void setStatic(Class<?> type, String name, @Nullable Object value)
+      throws NoSuchFieldException {
+    Unsafe unsafe = Unsafe.getUnsafe();
+    Field field = type.getDeclaredField(name);
+    unsafe.putReferenceVolatile(
+        unsafe.staticFieldBase(field), unsafe.staticFieldOffset(field), value);
+  }
+
+  /** The platform's MBean server, if it has been made and its maker is among these classes. */
+  public static @Nullable Object beanServer(List<Class<?>> loaded) throws NoSuchFieldException {
+    return getStatic(loaded, "java.lang.management.ManagementFactory", "platformMBeanServer");
+  }
+
+  /** Whether the flight recorder has been made, and its class is among these. */
+  public static boolean hasFlightRecorder(List<Class<?>> loaded) throws NoSuchFieldException {
+    return getStatic(loaded, "jdk.jfr.FlightRecorder", "platformRecorder") != null;
+  }
+
+  private static @Nullable Object getStatic(List<Class<?>> loaded, String owner, String name)
+      throws NoSuchFieldException {
+    Unsafe unsafe = Unsafe.getUnsafe();
+    for (Class<?> type : loaded) {
+      if (type.getName().equals(owner)) {
+        Field field = type.getDeclaredField(name);
+        return unsafe.getReferenceVolatile(
+            unsafe.staticFieldBase(field), unsafe.staticFieldOffset(field));
+      }
+    }
+    return null;
+  }
+
+  /**
+   * A logger of the kind that the JDK's own code uses. {@code System.getLogger} would start {@code
+   * java.util.logging} at once, and so fix a manager that the application may yet choose. This one
+   * prints as that would by default, until the application has started it.
+   */
+  public static System.Logger lazyLogger(String name) {
+    return LazyLoggers.getLazyLogger(name, BASE);
+  }
+
+  /** Whether a package's code makes threads for its callers, or passes such a call to a handler. */
+  public static boolean makesThreadsForCallers(String packageName) {
+    return packageName.equals("java.lang")
+        || packageName.equals("java.util.concurrent")
+        || packageName.equals("jdk.internal.misc")
+        || packageName.equals("jdk.internal.vm")
+        || packageName.equals(JavaBase.class.getPackageName());
+  }
+}

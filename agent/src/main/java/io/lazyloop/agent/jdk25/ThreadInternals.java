@@ -1,0 +1,49 @@
+package io.lazyloop.agent.jdk25;
+
+import io.lazyloop.internal.loop.Jdk;
+import java.lang.reflect.Field;
+import jdk.internal.access.JavaLangAccess;
+import jdk.internal.access.SharedSecrets;
+import jdk.internal.misc.Unsafe;
+import org.jspecify.annotations.Nullable;
+
+/** The private parts of {@code Thread} and {@code VirtualThread} that the runtime uses. */
+public final class ThreadInternals extends Jdk.Internals {
+  private static final JavaLangAccess LANG = SharedSecrets.getJavaLangAccess();
+  private static final Unsafe UNSAFE = Unsafe.getUnsafe();
+  private static final long LOCALS = UNSAFE.objectFieldOffset(Thread.class, "threadLocals");
+  static final long INHERITABLE_LOCALS =
+      UNSAFE.objectFieldOffset(Thread.class, "inheritableThreadLocals");
+
+  ThreadInternals() {}
+
+  @Override
+  protected Thread platformThread() {
+    return LANG.currentCarrierThread();
+  }
+
+  @Override
+  protected void pausePlatformThread(long nanos) {
+    UNSAFE.park(false, nanos);
+  }
+
+  /** The task that the JDK submits is a method reference, which is bound to its thread. */
+  @Override
+  @SuppressWarnings("ReferenceEquality") // threads are known by identity
+  protected @Nullable Thread mountedThread(Runnable task, Thread carrier) {
+    for (Field field : task.getClass().getDeclaredFields()) {
+      if (field.getType().getName().equals("java.lang.VirtualThread")) {
+        Object thread = UNSAFE.getReference(task, UNSAFE.objectFieldOffset(field));
+        long link = UNSAFE.objectFieldOffset(field.getType(), "carrierThread");
+        return UNSAFE.getReferenceVolatile(thread, link) == carrier ? (Thread) thread : null;
+      }
+    }
+    return null;
+  }
+
+  /** Drops all the calling thread's thread-locals. */
+  public static void clearThreadLocals() {
+    UNSAFE.putReference(Thread.currentThread(), LOCALS, null);
+    UNSAFE.putReference(Thread.currentThread(), INHERITABLE_LOCALS, null);
+  }
+}

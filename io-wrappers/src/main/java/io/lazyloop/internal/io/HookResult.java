@@ -1,0 +1,13 @@
+package io.lazyloop.internal.io;
+
+/** Results that a hook and the JDK's code around it agree on. */
+public final class HookResult {
+  /** Let the JDK's own code run. */
+  public static final int PASS = Integer.MIN_VALUE;
+
+  // sun.nio.ch.IOStatus
+  public static final int END_OF_STREAM = -1;
+  public static final int UNAVAILABLE = -2;
+
+  private HookResult() {}
+}

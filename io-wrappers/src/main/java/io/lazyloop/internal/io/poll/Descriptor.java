@@ -1,0 +1,146 @@
+package io.lazyloop.internal.io.poll;
+
+import io.lazyloop.internal.loop.Carrier;
+import io.lazyloop.internal.loop.Completion;
+import io.lazyloop.internal.loop.Loop;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
+import org.jspecify.annotations.Nullable;
+
+/** One use of a descriptor number, from its first operation on a green thread until its close. */
+public final class Descriptor {
+  /** After this many waits in a row from elsewhere, its thread counts as having moved for good. */
+  private static final int STRAYS_BEFORE_MOVE = 4;
+
+  private static final AtomicIntegerFieldUpdater<Descriptor> REGISTERING =
+      AtomicIntegerFieldUpdater.newUpdater(Descriptor.class, "registering");
+
+  public final int fd;
+  final int generation;
+  public final WaitSlot reading = new WaitSlot();
+  final WaitSlot writing = new WaitSlot();
+
+  /**
+   * Set for good by a loop or a closer, before it signals: a short read no longer proves anything.
+   */
+  public volatile boolean exceptional;
+
+  /** Set by the closer, before the number can be used again. */
+  volatile boolean closed;
+
+  /**
+   * Reader. The last read left nothing behind, so there is no more to read before the next edge.
+   */
+  public boolean drained;
+
+  /** Reader. The last read was small enough that the next is worth batching. */
+  public boolean readsLittle;
+
+  // The buffer on offer. Written by the reader before it offers; the result, by the loop that
+  // claims it.
+  public @Nullable Object offeredBase;
+  public long offeredOffset;
+  public int offeredLength;
+  public int received;
+
+  /** Writer. Its batched sends, one at a time. */
+  public @Nullable PendingSend send;
+
+  /** Written by the loop that polls it, for its pacing. */
+  long lastEventNanos;
+
+  // Who waits on a pipe's private duplicate, and for what. Set before it is registered; the loop
+  // clears it.
+  public int awaitedReadiness;
+  public volatile @Nullable Completion onReady;
+
+  /** The loop that polls it. Written by the reader or the writer, whichever is registering. */
+  private volatile @Nullable Loop home;
+
+  @SuppressWarnings("unused") // through REGISTERING
+  private volatile int registering;
+
+  /** Counted by reader and writer alike, without care: it only times a move. */
+  private int strays;
+
+  Descriptor(int fd, int generation) {
+    this.fd = fd;
+    this.generation = generation;
+  }
+
+  /**
+   * Makes sure that some loop polls it, and moves it after its thread. A registration reports what
+   * is ready already, so no edge is lost before the first or between two.
+   *
+   * @return 0, or the negated {@code errno}
+   */
+  public int register(@Nullable Carrier carrier, Loop fallback) {
+    Loop current = home;
+    if (current == null) {
+      return moveTo(carrier == null ? fallback : carrier.loop());
+    }
+    if (carrier != null && carrier.servesLoop()) {
+      Loop wanted = carrier.loop().preferredHome();
+      if (wanted == current) {
+        strays = 0;
+      } else if (++strays >= STRAYS_BEFORE_MOVE) {
+        strays = 0;
+        moveTo(wanted);
+      }
+    }
+    return 0;
+  }
+
+  private int moveTo(Loop target) {
+    if (!REGISTERING.compareAndSet(this, 0, 1)) {
+      return 0; // the other direction is at it, and signals if it fails
+    }
+    try {
+      Loop old = home;
+      if (old == target) {
+        return 0;
+      }
+      int error = Reactor.of(target).watch(this);
+      if (error == 0) {
+        home = target;
+        if (old != null) {
+          Reactor.of(old).unwatch(this);
+        }
+      }
+      return old == null ? error : 0;
+    } finally {
+      registering = 0;
+      if (home == null) {
+        wake(reading);
+        wake(writing);
+      }
+    }
+  }
+
+  /**
+   * The number is about to be closed or replaced. The kernel drops the registration with the file;
+   * if a duplicate keeps that alive, its events carry a generation that no longer matches.
+   *
+   * @param fileLivesOn whether that is so for certain, and the registration must go now
+   */
+  public void close(boolean fileLivesOn) {
+    closed = true;
+    Loop old = home;
+    if (old != null && fileLivesOn) {
+      Reactor.of(old).unwatch(this);
+    } else if (old != null) {
+      Reactor.of(old).dropped();
+    }
+  }
+
+  @Nullable Loop home() {
+    return home;
+  }
+
+  /** Ends a wait from outside the loops, and keeps any later one from being skipped into. */
+  void wake(WaitSlot direction) {
+    exceptional = true;
+    if (direction.signal()) {
+      direction.run();
+    }
+  }
+}

@@ -1,0 +1,66 @@
+package io.lazyloop.internal.io.uuid;
+
+import io.lazyloop.bridge.Syscalls;
+import io.lazyloop.internal.io.CarrierBuffers;
+import io.lazyloop.internal.io.RandomBytes;
+import io.lazyloop.internal.loop.Carrier;
+import java.security.SecureRandom;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The random bytes of {@code UUID.randomUUID()}, without the JVM-wide lock. Where the JDK would
+ * read the kernel's generator through a device, each platform thread asks that generator for a
+ * stock of its own.
+ */
+public final class Uuids {
+  private static final ThreadLocal<RandomBytes> OF_PLATFORM_THREAD = new ThreadLocal<>();
+
+  /** UUID has one generator for good, so every thread that writes this writes the same. */
+  private static @Nullable Boolean isKernelGenerator;
+
+  private Uuids() {}
+
+  /** Fills the array, unless the user has configured another provider or source. */
+  public static boolean fill(SecureRandom generator, byte[] bytes) {
+    if (!isKernelGenerator(generator)) {
+      return false;
+    }
+    Carrier.spendBudget();
+    if (Carrier.ofGreenThread() == null) {
+      return !Thread.currentThread().isVirtual() && fillOnPlatformThread(bytes);
+    }
+    CarrierBuffers scratch = CarrierBuffers.ofCurrent();
+    if (scratch.random.isShortOf(bytes.length)) {
+      scratch.random.refill(scratch.syscalls);
+    }
+    return scratch.random.take(bytes);
+  }
+
+  private static boolean fillOnPlatformThread(byte[] bytes) {
+    RandomBytes random = OF_PLATFORM_THREAD.get();
+    if (random == null) {
+      random = new RandomBytes();
+      OF_PLATFORM_THREAD.set(random);
+    }
+    if (random.isShortOf(bytes.length)) {
+      try (Syscalls syscalls = new Syscalls()) {
+        random.refill(syscalls);
+      }
+    }
+    return random.take(bytes);
+  }
+
+  /**
+   * NativePRNG is the default only while the source of randomness is one of the kernel's devices.
+   */
+  private static boolean isKernelGenerator(SecureRandom generator) {
+    Boolean known = isKernelGenerator;
+    if (known == null) {
+      known =
+          generator.getAlgorithm().equals("NativePRNG")
+              && generator.getProvider().getClass().getName().equals("sun.security.provider.Sun");
+      isKernelGenerator = known;
+    }
+    return known;
+  }
+}
