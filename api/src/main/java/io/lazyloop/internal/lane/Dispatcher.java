@@ -7,6 +7,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +26,7 @@ public final class Dispatcher {
   final Holders holders = new Holders();
   final RoomWatchers roomWatchers = new RoomWatchers();
 
-  private final BriefLock lock = new BriefLock();
+  private final ReentrantLock lock = new ReentrantLock();
   private final @Nullable AdmissionPolicy policy;
   private final List<Candidate> candidates = new ArrayList<>();
   private final List<Candidate> candidatesView = Collections.unmodifiableList(candidates);
