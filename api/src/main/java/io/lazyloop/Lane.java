@@ -3,8 +3,8 @@ package io.lazyloop;
 import static java.util.Objects.requireNonNull;
 
 import io.lazyloop.internal.Checks;
-import io.lazyloop.internal.lane.Band;
-import io.lazyloop.internal.lane.Batch;
+import io.lazyloop.internal.lane.BandEntrance;
+import io.lazyloop.internal.lane.BulkInvocation;
 import io.lazyloop.internal.lane.LaneCore;
 import java.time.Duration;
 import java.util.Collection;
@@ -34,15 +34,15 @@ import java.util.concurrent.TimeoutException;
  */
 public final class Lane implements ExecutorService, Entrance {
   private final LaneCore core;
-  private final Band low;
-  private final Band medium;
-  private final Band high;
+  private final BandEntrance low;
+  private final BandEntrance medium;
+  private final BandEntrance high;
 
   Lane(LaneCore core) {
     this.core = core;
-    high = new Band(core, Priority.HIGH);
-    medium = new Band(core, Priority.MEDIUM);
-    low = new Band(core, Priority.LOW);
+    high = new BandEntrance(core, Priority.HIGH);
+    medium = new BandEntrance(core, Priority.MEDIUM);
+    low = new BandEntrance(core, Priority.LOW);
     core.lifecycle.open();
   }
 
@@ -182,21 +182,21 @@ public final class Lane implements ExecutorService, Entrance {
   public <T> List<Future<T>> invokeAll(
       Collection<? extends Callable<T>> tasks, long timeout, TimeUnit unit)
       throws InterruptedException {
-    return new Batch<T>(high, tasks, unit.toNanos(timeout)).all();
+    return new BulkInvocation<T>(high, tasks, unit.toNanos(timeout)).all();
   }
 
   /** Waits for room as needed, so there may be more tasks than the lane holds. */
   @Override
   public <T> T invokeAny(Collection<? extends Callable<T>> tasks)
       throws InterruptedException, ExecutionException {
-    return new Batch<T>(high, tasks, Long.MAX_VALUE).any().get();
+    return new BulkInvocation<T>(high, tasks, Long.MAX_VALUE).any().get();
   }
 
   /** Waits for room as needed, so there may be more tasks than the lane holds. */
   @Override
   public <T> T invokeAny(Collection<? extends Callable<T>> tasks, long timeout, TimeUnit unit)
       throws InterruptedException, ExecutionException, TimeoutException {
-    return new Batch<T>(high, tasks, unit.toNanos(timeout)).any().get(0, unit);
+    return new BulkInvocation<T>(high, tasks, unit.toNanos(timeout)).any().get(0, unit);
   }
 
   /**

@@ -178,7 +178,7 @@ public final class OffloadPool implements AutoCloseable {
    * @throws RejectedExecutionException if the pool is full or closed
    */
   public <T extends @Nullable Object> CompletableFuture<T> submit(Job<T, ?> job) {
-    OffloadJob.Promised<T> posted = new OffloadJob.Promised<>(job::run, workers);
+    OffloadJob.Submitted<T> posted = new OffloadJob.Submitted<>(job::run, workers);
     workers.postOrThrow(posted, WhenBusy.QUEUE);
     return posted.future;
   }

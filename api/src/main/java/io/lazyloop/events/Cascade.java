@@ -36,7 +36,7 @@ final class Cascade {
     firstFailure.compareAndSet(null, failure);
   }
 
-  /** Ends one event. A loop, as handlers that post can nest cascades to any depth. */
+  /** Ends one event. It does not recurse, as handlers that post can nest cascades to any depth. */
   void leave() {
     for (Cascade ended = this;
         ended != null && ended.unfinished.decrementAndGet() == 0;

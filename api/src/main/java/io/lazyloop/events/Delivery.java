@@ -24,7 +24,7 @@ record Delivery(
     return ScopedValue.where(CURRENT, CURRENT.get());
   }
 
-  /** Hands the event whose turn it is to its lane. Past a closed lane, the turn moves on. */
+  /** Hands a session's first event to its lane. If that is closed, fails it and tries the next. */
   static void start(@Nullable Delivery first) {
     for (Delivery delivery = first; delivery != null; ) {
       try {
@@ -87,7 +87,7 @@ record Delivery(
     }
   }
 
-  /** The turn moves on first, as the future's callbacks run here and may be slow. */
+  /** Starts the session's next event first, as the future's callbacks run here and may be slow. */
   private void end() {
     start(session.mailbox.next());
     cascade.leave();

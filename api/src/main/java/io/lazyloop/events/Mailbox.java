@@ -6,8 +6,8 @@ import org.jctools.queues.atomic.unpadded.MpscLinkedAtomicUnpaddedQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Items that take turns. The first is the one whose turn it is, and exactly one thread is told to
- * start it: whoever raises the count from zero, or lowers it to more than zero. An item is in the
+ * A queue whose items are handled one at a time, in order. Exactly one thread is told to start the
+ * first item: whoever raises the count from zero, or lowers it to more than zero. An item is in the
  * queue before it is counted, so that thread always finds one.
  */
 final class Mailbox<T> {
@@ -30,7 +30,10 @@ final class Mailbox<T> {
     return items.element();
   }
 
-  /** Ends the first item's turn, and returns the one that the caller must start, if any. */
+  /**
+   * Removes the first item, which has been handled, and returns the one that the caller must start,
+   * if any.
+   */
   @Nullable T next() {
     items.remove();
     return count.decrementAndGet() == 0 ? null : first();

@@ -129,7 +129,7 @@ public final class Session extends Context implements Raiser {
     return new RejectedExecutionException(application + " is closed");
   }
 
-  /** A semaphore's own try would overtake those who wait. */
+  /** Takes a place unless others wait for one, whom {@code tryAcquire} alone would overtake. */
   private static boolean tryTake(Semaphore places) {
     return !places.hasQueuedThreads() && places.tryAcquire();
   }

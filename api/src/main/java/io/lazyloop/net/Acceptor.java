@@ -48,7 +48,7 @@ final class Acceptor {
   private void acceptAll() {
     try {
       while (!stopped.get()) {
-        server.intake.awaitOpen();
+        server.feeder.awaitOpen();
         acceptOne();
         Thread.yield(); // With a full backlog accept never parks, and the handlers need their turn.
       }

@@ -236,7 +236,7 @@ public final class Connection implements Closeable {
       throw failure;
     }
     if (served) {
-      transport.readiness.retire();
+      transport.waiters.retire();
     } else {
       transport.close();
     }

@@ -61,7 +61,7 @@ final class IdleConnections {
     return oldestFirst.pollLast();
   }
 
-  /** Between exchanges, input can only be the peer's goodbye or an answer that nobody awaits. */
+  /** Between exchanges, input can only be the peer's close or an answer that nobody awaits. */
   private static boolean isSilent(Connection connection) {
     try {
       return connection.input.poll() == 0;

@@ -9,8 +9,8 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The life of one accepted connection. It has one owner at a time, who alone moves it on: its idle
- * action (see {@link Readiness}), then the lane, then the handler's thread.
+ * The state machine of one accepted connection. It has one owner at a time, who alone moves it on:
+ * its idle action (see {@link SocketWaiters}), then the lane, then the handler's thread.
  *
  * <pre>
  * IDLE     input                        WAITING  offered to the lane
@@ -63,12 +63,12 @@ final class ServedConnection implements DroppableTask {
     }
   }
 
-  /** The idle action. Reading here spares the selector a second report of the same bytes. */
+  /** The idle action. It reads here, so that the selector does not report the same bytes again. */
   private void wake() {
     try {
-      if (transport.readiness.isRetired()) {
+      if (transport.waiters.isRetired()) {
         end(false);
-      } else if (server.intake.isStalled() || pollRequest()) {
+      } else if (server.feeder.isStalled() || pollRequest()) {
         offer();
       }
     } catch (RuntimeException | Error failure) {
@@ -96,14 +96,14 @@ final class ServedConnection implements DroppableTask {
 
   private void goIdle() {
     connection.releaseBuffers();
-    if (!moveTo(State.IDLE) || !transport.readiness.goIdle(this::wake)) {
+    if (!moveTo(State.IDLE) || !transport.waiters.goIdle(this::wake)) {
       end(false);
     }
   }
 
   private void offer() {
     if (moveTo(State.WAITING)) {
-      server.intake.offer(this);
+      server.feeder.offer(this);
     } else {
       end(true);
     }
@@ -157,7 +157,7 @@ final class ServedConnection implements DroppableTask {
   }
 
   private void carryOn(boolean succeeded) {
-    if (!succeeded || transport.readiness.isRetired()) {
+    if (!succeeded || transport.waiters.isRetired()) {
       end(false);
     } else if (connection.input.available() > 0) {
       offer();
@@ -207,7 +207,7 @@ final class ServedConnection implements DroppableTask {
 
   /** Ends the connection after its current request, if it has one. */
   void retire() {
-    transport.readiness.retire();
+    transport.waiters.retire();
   }
 
   /** Retires it if it has been idle for too long. Returns the least time until that could be so. */
@@ -217,7 +217,7 @@ final class ServedConnection implements DroppableTask {
       return left;
     }
     if (!connection.hasQueuedOutput()) {
-      transport.readiness.retireIdle();
+      transport.waiters.retireIdle();
     }
     return timeoutNanos;
   }

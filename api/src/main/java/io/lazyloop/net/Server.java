@@ -40,7 +40,7 @@ public final class Server implements AutoCloseable {
   private static final int SWEEPS_PER_IDLE_TIMEOUT = 16;
 
   final ServerBuilder.Settings settings;
-  final Intake intake;
+  final LaneFeeder feeder;
   private final @Nullable Lane ownLane;
   private final InetSocketAddress address;
   private final Acceptor acceptor;
@@ -69,7 +69,7 @@ public final class Server implements AutoCloseable {
     } else {
       ownLane = null;
     }
-    intake = new Intake(lane);
+    feeder = new LaneFeeder(lane);
     acceptor = new Acceptor(listener, this);
   }
 

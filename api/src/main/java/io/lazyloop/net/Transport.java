@@ -17,11 +17,11 @@ import java.nio.channels.SocketChannel;
 import java.util.concurrent.TimeUnit;
 
 /** Blocking reads and writes, with timeouts, on a non-blocking socket that a watcher watches. */
-final class Transport implements Readiness.Interest, SendQueue.Sink {
+final class Transport implements SocketWaiters.Interest, SendQueue.Sink {
   /** The JDK copies all of a heap buffer for each attempt, however little the socket takes. */
   private static final int MAX_BYTES_PER_CALL = 64 * 1024;
 
-  final Readiness readiness = new Readiness(this);
+  final SocketWaiters waiters = new SocketWaiters(this);
   final InetSocketAddress remoteAddress;
   private final SocketChannel channel;
   private final SelectionKey key;
@@ -43,7 +43,7 @@ final class Transport implements Readiness.Interest, SendQueue.Sink {
     remoteAddress = (InetSocketAddress) channel.getRemoteAddress();
     channel.configureBlocking(false);
     channel.setOption(StandardSocketOptions.TCP_NODELAY, true);
-    key = channel.register(Watcher.nextSelector(), 0, readiness);
+    key = channel.register(Watcher.nextSelector(), 0, waiters);
     restartTimeout(timeoutNanos);
   }
 
@@ -114,19 +114,19 @@ final class Transport implements Readiness.Interest, SendQueue.Sink {
 
   @Override
   public void write(ByteBuffer source) throws IOException {
-    long patience = timeoutNanos;
+    long leftNanos = timeoutNanos;
     while (true) {
       int before = source.position();
       tryWrite(source);
       if (!source.hasRemaining()) {
         return;
       }
-      patience = awaitRoom(source.position() > before ? timeoutNanos : patience);
+      leftNanos = awaitRoom(source.position() > before ? timeoutNanos : leftNanos);
     }
   }
 
   void transfer(FileChannel file, long position, long end) throws IOException {
-    long patience = timeoutNanos;
+    long leftNanos = timeoutNanos;
     while (position < end) {
       long sent;
       try {
@@ -139,14 +139,17 @@ final class Transport implements Readiness.Interest, SendQueue.Sink {
         throw failure;
       }
       position += sent;
-      patience = sent > 0 ? timeoutNanos : awaitRoom(patience);
+      leftNanos = sent > 0 ? timeoutNanos : awaitRoom(leftNanos);
     }
   }
 
-  /** Returns the patience that is left. Giving up leaves half a message, so it resets the peer. */
-  private long awaitRoom(long patience) throws IOException {
+  /**
+   * Waits until the socket takes more, and returns the time left. A timeout resets the connection,
+   * because half a message has been sent.
+   */
+  private long awaitRoom(long leftNanos) throws IOException {
     try {
-      return patience - await(OP_WRITE, patience);
+      return leftNanos - await(OP_WRITE, leftNanos);
     } catch (IOException gaveUp) {
       abort();
       throw gaveUp;
@@ -168,7 +171,7 @@ final class Transport implements Readiness.Interest, SendQueue.Sink {
                       op == OP_READ ? "send" : "receive")));
     }
     long start = System.nanoTime();
-    readiness.await(op, nanos);
+    waiters.await(op, nanos);
     return System.nanoTime() - start;
   }
 
@@ -222,7 +225,7 @@ final class Transport implements Readiness.Interest, SendQueue.Sink {
     }
     // The descriptor of a registered channel is released by its selector's next turn.
     key.selector().wakeup();
-    readiness.close();
+    waiters.close();
   }
 
   @Override

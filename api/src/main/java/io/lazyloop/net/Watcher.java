@@ -33,7 +33,7 @@ final class Watcher {
     }
   }
 
-  /** The selector that the next connection should register with, attaching its readiness. */
+  /** The selector that the next connection should register with, attaching its waiters. */
   static Selector nextSelector() throws IOException {
     return of(Math.floorMod(TURN.getAndIncrement(), ALL.length)).selector;
   }
@@ -57,14 +57,14 @@ final class Watcher {
         // Every connection depends on this thread, so it outlives even a full heap.
         Log.warn("A selector failed and carries on", failure);
       }
-      // A busy selector never parks. Those it has just woken go first, or it reports them again.
+      // A busy selector never parks. Let the woken threads read first, or it reports them again.
       Thread.yield();
     }
   }
 
   private static void deliver(SelectionKey key) {
     try {
-      ((Readiness) key.attachment()).ready(key.readyOps());
+      ((SocketWaiters) key.attachment()).ready(key.readyOps());
     } catch (CancelledKeyException closed) {
       // The closer wakes the waiters.
     }

@@ -113,7 +113,7 @@ class ServerShutdownTest extends ServerFixture {
     poster.set(null);
 
     // Holds the watcher up in the middle of the shutdown that the closed lane causes.
-    synchronized (lastServed.get().transport.readiness) {
+    synchronized (lastServed.get().transport.waiters) {
       Loopback.send(late, "x\n");
       eventually(() -> poster.get() != null && poster.get().getState() == Thread.State.BLOCKED);
       server.shutdownNow();

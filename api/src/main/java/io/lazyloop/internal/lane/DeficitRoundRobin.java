@@ -12,7 +12,7 @@ public final class DeficitRoundRobin implements AdmissionPolicy {
     long paidUpToRound;
   }
 
-  // Weak, because a policy is not told when a lane goes away.
+  // The keys are weak, because a policy is not told when a lane goes away.
   private final Map<Candidate, Account> accounts = new WeakHashMap<>();
   private long round = 1;
   private long turnIndex = -1;
@@ -33,7 +33,10 @@ public final class DeficitRoundRobin implements AdmissionPolicy {
     return lane;
   }
 
-  /** Pays the lane for every round since its last turn, so that quiet lanes cost nothing. */
+  /**
+   * Credits the lane for every round since its last turn, so that a round need not visit the lanes
+   * that have no work.
+   */
   private void beginTurn(Candidate lane) {
     turnIndex = lane.index();
     turn = accounts.computeIfAbsent(lane, _ -> new Account());

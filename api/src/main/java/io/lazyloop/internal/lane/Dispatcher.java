@@ -15,15 +15,15 @@ import org.jspecify.annotations.Nullable;
  * What the lanes of a group share: one lock, the group's slots and the workers. A lane outside any
  * group has a dispatcher to itself, with no limit and no policy.
  *
- * <p>The lock guards all state of the group, its lanes and their jobs. Whenever it is free, no work
- * waits that could have a slot or a place; so a newcomer that finds one overtakes nobody. No user
- * code but the policy runs under it.
+ * <p>The lock guards all state of the group, its lanes and their jobs. Whenever it is free, no
+ * waiting job could have a slot or a place in the queue. So a new job that finds either one free
+ * overtakes nobody. No user code but the policy runs under it.
  */
 public final class Dispatcher {
   private static final Comparator<Candidate> BY_INDEX = Comparator.comparingLong(Candidate::index);
 
   final Workers workers = new Workers(this);
-  final Holders holders = new Holders();
+  final JobStacks jobStacks = new JobStacks();
   final RoomWatchers roomWatchers = new RoomWatchers();
 
   private final ReentrantLock lock = new ReentrantLock();
@@ -77,7 +77,8 @@ public final class Dispatcher {
     long left = timeoutNanos;
     while (!condition.getAsBoolean() && left > 0 && !Thread.currentThread().isInterrupted()) {
       try {
-        // Starting a thread may itself park and use up our wake-up, so then look again first.
+        // Starting a thread may park, and so consume this thread's unpark. The condition is then
+        // checked again before parking.
         if (!unlockAndStartStandbys()) {
           park(left);
         }
@@ -167,7 +168,10 @@ public final class Dispatcher {
     }
   }
 
-  /** Hands out the group's free slots, and announces whatever room is left. */
+  /**
+   * Hands out the group's free slots, and completes the {@code whenRoom} futures of the lanes that
+   * still have room.
+   */
   void admit() {
     fillSlots();
     roomWatchers.announce();
@@ -198,7 +202,7 @@ public final class Dispatcher {
       throw new IllegalStateException("the admission policy chose no candidate: " + choice);
     } catch (RuntimeException | Error fault) {
       LaneCore first = (LaneCore) candidates.getFirst();
-      first.notice(() -> Workers.report(fault));
+      first.callBack(() -> Workers.report(fault));
       return first;
     }
   }

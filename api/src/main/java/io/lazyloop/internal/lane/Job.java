@@ -26,7 +26,7 @@ final class Job {
     /** Needs only a worker. */
     FOLLOW_UP,
     /** The lane's own call to user code, kept out from under the lock. Never counted or dropped. */
-    NOTICE
+    CALLBACK
   }
 
   enum State {
@@ -57,7 +57,7 @@ final class Job {
   long arrival;
   long expiresAtNanos;
 
-  /** Why a thread that waits for this job must give up. */
+  /** Why the lane refused this job, for the thread that waits for it to get in. */
   @Nullable Reason refusal;
 
   /** The thread that waits for this job to get in, and later the one that runs it. */
@@ -74,7 +74,7 @@ final class Job {
   }
 
   void interruptIfRunning() {
-    if (state == State.RUNNING && kind != Kind.NOTICE && thread != null) {
+    if (state == State.RUNNING && kind != Kind.CALLBACK && thread != null) {
       thread.interrupt();
     }
   }

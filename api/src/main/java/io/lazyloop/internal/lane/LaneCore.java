@@ -17,12 +17,13 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A lane's books: it moves {@link Job}s between the backlog, the slots and their end. Every method
- * but the constructor needs the dispatcher's lock, which guards all fields.
+ * The state of one lane. It accepts {@link Job}s, queues them, gives them slots and counts how they
+ * end. The dispatcher's lock guards all fields. {@link #followUp} and the setters take that lock;
+ * the callers of all other methods must hold it.
  */
 public final class LaneCore implements AdmissionPolicy.Candidate {
   final Dispatcher dispatcher;
-  final Backlog backlog;
+  final PendingJobs pending;
   final LaneCounts counts = new LaneCounts();
   public final Lifecycle lifecycle = new Lifecycle(this);
   final @Nullable ClassLoader classLoader = Thread.currentThread().getContextClassLoader();
@@ -32,7 +33,7 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
   private final int quantum;
   private final int burst;
   private final int rank;
-  private final @Nullable Deadline deadline;
+  private final @Nullable ExpiryTimer expiry;
 
   /** Jobs that lent out their slot in this lane and want it back. */
   private final JobList returning = new JobList();
@@ -47,9 +48,9 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
     quantum = settings.quantum();
     burst = settings.burst();
     rank = settings.rank();
-    backlog = new Backlog(settings.queueCapacity(), settings.quotas());
+    pending = new PendingJobs(settings.queueCapacity(), settings.quotas());
     index = dispatcher.nextLaneIndex();
-    deadline = settings.deadlineNanos() == 0 ? null : new Deadline(this, settings.deadlineNanos());
+    expiry = settings.deadlineNanos() == 0 ? null : new ExpiryTimer(this, settings.deadlineNanos());
   }
 
   /** Takes the lock, and accepts work that needs no slot. */
@@ -70,11 +71,11 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
   }
 
   public void setQueueCapacity(int places) {
-    change(() -> backlog.resize(places, backlog.quotas()));
+    change(() -> pending.resize(places, pending.quotas()));
   }
 
   public void setQuotas(Quotas quotas) {
-    change(() -> backlog.resize(backlog.capacity(), quotas));
+    change(() -> pending.resize(pending.capacity(), quotas));
   }
 
   /** Takes the lock, changes a setting, and hands out the room that the change has made. */
@@ -82,17 +83,17 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
     dispatcher.lock();
     try {
       setting.run();
-      settle();
+      dispatch();
     } finally {
       dispatcher.unlock();
     }
   }
 
-  /** Gives a new job a slot or a place; false if there is neither. */
+  /** Gives a new job a slot or a place in the queue. Returns false if neither is free. */
   boolean offer(Job job) {
     if (!hasRoom(job.band) && !(expireOverdue() && hasRoom(job.band))) {
-      Priority obstacle = backlog.obstacleFor(job.band);
-      counts.met(obstacle == null ? Priority.HIGH : obstacle);
+      Priority fullQuota = pending.fullQuotaFor(job.band);
+      counts.foundFull(fullQuota == null ? Priority.HIGH : fullQuota);
       return false;
     }
     accept(job);
@@ -112,13 +113,13 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
   void addWaiting(Job job) {
     job.thread = Thread.currentThread();
     job.arrival = dispatcher.nextArrival();
-    backlog.addWaiting(job);
-    settle();
+    pending.addWaiting(job);
+    dispatch();
   }
 
-  /** Turns a waiting job away. */
+  /** Refuses a waiting job, and wakes its poster. */
   void refuse(Job job, Reason reason) {
-    backlog.remove(job);
+    pending.remove(job);
     job.state = State.ENDED;
     job.refusal = reason;
     counts.rejected++;
@@ -126,9 +127,9 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
   }
 
   /** Has a worker call user code, which must not run under the lock. */
-  void notice(Runnable call) {
+  void callBack(Runnable call) {
     lifecycle.jobBegan();
-    dispatcher.workers.add(new Job(this, Kind.NOTICE, Priority.HIGH, call));
+    dispatcher.workers.add(new Job(this, Kind.CALLBACK, Priority.HIGH, call));
   }
 
   private boolean hasFreeSlot() {
@@ -136,22 +137,22 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
   }
 
   boolean hasRoom(Priority band) {
-    return hasFreeSlot() || backlog.obstacleFor(band) == null;
+    return hasFreeSlot() || pending.fullQuotaFor(band) == null;
   }
 
   private void accept(Job job) {
     counts.accepted++;
     lifecycle.jobBegan();
-    if (deadline != null) {
-      deadline.stamp(job);
+    if (expiry != null) {
+      expiry.stamp(job);
     }
   }
 
   private void delay(Job job) {
     counts.delayed++;
-    backlog.addDelayed(job);
-    if (deadline != null) {
-      deadline.watch();
+    pending.addDelayed(job);
+    if (expiry != null) {
+      expiry.watch();
     }
   }
 
@@ -167,19 +168,19 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
   }
 
   boolean wantsSlot() {
-    return slotsInUse < limit && !backlog.isEmpty();
+    return slotsInUse < limit && !pending.isEmpty();
   }
 
-  /** Gives the backlog's next job a slot, and the place that it leaves to a waiting post. */
+  /** Gives the next pending job a slot, and the place that it leaves to a waiting post. */
   void admitNext() {
-    Job job = backlog.next();
-    if (job.kind == Kind.INLINE && deadline != null && Deadline.hasPassed(job)) {
-      // No worker will make the last check for it.
+    Job job = pending.next();
+    if (job.kind == Kind.INLINE && expiry != null && ExpiryTimer.hasPassed(job)) {
+      // Workers check the deadline before they start a job, but this job needs no worker.
       drop(job, Reason.EXPIRED);
       fillPlaces();
       return;
     }
-    backlog.remove(job);
+    pending.remove(job);
     if (job.state == State.WAITING) {
       accept(job);
       counts.delayed++;
@@ -192,16 +193,19 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
   }
 
   private void fillPlaces() {
-    for (Job job; (job = backlog.nextToDelay()) != null; ) {
-      backlog.remove(job);
+    for (Job job; (job = pending.nextToDelay()) != null; ) {
+      pending.remove(job);
       accept(job);
       delay(job);
       LockSupport.unpark(job.thread);
     }
   }
 
-  /** Hands out whatever has come free. Every change to slots, backlog or settings ends here. */
-  void settle() {
+  /**
+   * Gives the free slots and queue places to the jobs that wait for them. It must be called after
+   * every change to the slots, the pending jobs or the settings.
+   */
+  void dispatch() {
     for (Job job; slotsInUse < limit && (job = returning.poll()) != null; ) {
       slotsInUse++;
       job.hasLaneSlot = true;
@@ -221,7 +225,7 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
   /** Queues a running job for the slot that it lent, ahead of all work that has not started. */
   void addReturning(Job job) {
     returning.add(job);
-    settle();
+    dispatch();
   }
 
   void releaseLaneSlot(Job job) {
@@ -242,15 +246,15 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
       return;
     }
     job.state = State.ENDED;
-    if (job.kind != Kind.NOTICE) {
+    if (job.kind != Kind.CALLBACK) {
       counts.ended(outcome);
     }
     if (job.hasLaneSlot) {
-      if (backlog.isEmpty() && returning.size() == 0) {
+      if (pending.isEmpty() && returning.size() == 0) {
         counts.emptyPolls++;
       }
       releaseSlots(job);
-      settle();
+      dispatch();
     }
   }
 
@@ -260,12 +264,12 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
     lifecycle.jobFinished();
   }
 
-  /** Removes a job that was accepted and has not started. The caller must then settle. */
+  /** Removes a job that was accepted and has not started. The caller must then dispatch. */
   void withdraw(Job job, Outcome outcome) {
     if (job.state == State.READY) {
       dispatcher.workers.remove(job);
     } else {
-      backlog.remove(job);
+      pending.remove(job);
     }
     job.state = State.ENDED;
     counts.ended(outcome);
@@ -273,24 +277,24 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
     lifecycle.jobFinished();
   }
 
-  /** Withdraws a job and tells its owner why. The caller must then settle. */
+  /** Withdraws a job and tells its owner why. The caller must then dispatch. */
   void drop(Job job, Reason reason) {
     if (job.kind == Kind.INLINE) {
       job.refusal = reason;
       LockSupport.unpark(job.thread);
     } else {
-      notice(() -> tell(job.task, new LaneRejectedException(name, reason)));
+      callBack(() -> notifyDropped(job.task, new LaneRejectedException(name, reason)));
     }
     withdraw(job, reason == Reason.EXPIRED ? Outcome.EXPIRED : Outcome.CANCELLED);
   }
 
-  static boolean canBeTold(Job job) {
+  static boolean hearsOfDrop(Job job) {
     return job.kind == Kind.INLINE
         || job.task instanceof DroppableTask
         || job.task instanceof Future;
   }
 
-  private static void tell(Runnable task, LaneRejectedException why) {
+  private static void notifyDropped(Runnable task, LaneRejectedException why) {
     switch (task) {
       case DroppableTask droppable -> droppable.dropped(why);
       case Future<?> future -> future.cancel(false);
@@ -298,46 +302,46 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
     }
   }
 
-  /** Drops the delayed jobs whose deadline has passed; true if there were any. */
+  /** Drops the delayed jobs whose deadline has passed, and returns whether there were any. */
   boolean expireOverdue() {
     boolean any = false;
-    for (Job job; deadline != null && (job = backlog.firstToExpire()) != null; any = true) {
-      if (!Deadline.hasPassed(job)) {
+    for (Job job; expiry != null && (job = pending.firstToExpire()) != null; any = true) {
+      if (!ExpiryTimer.hasPassed(job)) {
         break;
       }
       drop(job, Reason.EXPIRED);
     }
     if (any) {
-      settle();
+      dispatch();
     }
     return any;
   }
 
-  /** The last check before a ready job starts. */
+  /** Drops a ready job if its deadline has passed, and returns whether it did. */
   boolean expireIfLate(Job job) {
-    if (deadline == null || job.kind != Kind.TASK || !Deadline.hasPassed(job)) {
+    if (expiry == null || job.kind != Kind.TASK || !ExpiryTimer.hasPassed(job)) {
       return false;
     }
     drop(job, Reason.EXPIRED);
-    settle();
+    dispatch();
     return true;
   }
 
   List<Job> unstartedJobs() {
     List<Job> jobs = new ArrayList<>(dispatcher.workers.readyJobsOf(this));
-    jobs.removeIf(job -> job.kind == Kind.NOTICE);
-    jobs.addAll(backlog.delayedJobs());
+    jobs.removeIf(job -> job.kind == Kind.CALLBACK);
+    jobs.addAll(pending.delayedJobs());
     return jobs;
   }
 
   void stopTimer() {
-    if (deadline != null) {
-      deadline.wake();
+    if (expiry != null) {
+      expiry.wake();
     }
   }
 
   LaneStats stats() {
-    return counts.snapshot(name, limit, slotsInUse, backlog);
+    return counts.snapshot(name, limit, slotsInUse, pending);
   }
 
   @Override
@@ -372,11 +376,11 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
 
   @Override
   public int queued() {
-    return backlog.delayedCount();
+    return pending.delayedCount();
   }
 
   @Override
   public long nextArrival() {
-    return backlog.next().arrival;
+    return pending.next().arrival;
   }
 }

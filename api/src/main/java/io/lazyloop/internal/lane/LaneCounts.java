@@ -26,23 +26,23 @@ final class LaneCounts {
     }
   }
 
-  void met(Priority obstacle) {
-    switch (obstacle) {
+  void foundFull(Priority fullQuota) {
+    switch (fullQuota) {
       case LOW -> lowQuotaPosts++;
       case MEDIUM -> mediumQuotaPosts++;
       case HIGH -> fullPosts++;
     }
   }
 
-  LaneStats snapshot(String name, int limit, int running, Backlog backlog) {
+  LaneStats snapshot(String name, int limit, int running, PendingJobs pending) {
     return new LaneStats(
         name,
         limit,
-        backlog.capacity(),
-        backlog.quotas(),
+        pending.capacity(),
+        pending.quotas(),
         running,
-        backlog.delayedCount(),
-        backlog.waitingCount(),
+        pending.delayedCount(),
+        pending.waitingCount(),
         accepted,
         delayed,
         completed,

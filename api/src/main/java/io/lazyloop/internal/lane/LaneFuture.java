@@ -31,7 +31,7 @@ final class LaneFuture<T> extends CompletableFuture<T> {
     try {
       if (job.state == Job.State.DELAYED || job.state == Job.State.READY) {
         lane.withdraw(job, Outcome.CANCELLED);
-        lane.settle();
+        lane.dispatch();
       } else if (mayInterruptIfRunning) {
         job.interruptIfRunning();
       }
@@ -41,7 +41,10 @@ final class LaneFuture<T> extends CompletableFuture<T> {
     return true;
   }
 
-  /** Frees the slot first: whoever sees the result can post again, and stages hold no slot. */
+  /**
+   * Frees the slot before the future completes, so that a caller who sees the result finds room,
+   * and dependent stages hold no slot.
+   */
   private void end(Outcome outcome) {
     job.lane.dispatcher.lock();
     try {
@@ -49,11 +52,11 @@ final class LaneFuture<T> extends CompletableFuture<T> {
     } finally {
       job.lane.dispatcher.unlock();
     }
-    Thread.interrupted(); // Meant for the task, not for the stages that follow it.
+    Thread.interrupted(); // An interrupt was for the task, not for dependent stages.
   }
 
   private final class Call implements DroppableTask {
-    /** Cleared by the one call that the lane makes, so that a kept future does not keep it. */
+    /** Cleared when the task runs or is dropped, so that the future does not retain it. */
     private @Nullable Callable<T> callable;
 
     Call(Callable<T> callable) {

@@ -48,26 +48,26 @@ public final class Lifecycle {
     return phase != Phase.OPEN;
   }
 
-  /** Under the lock: throws unless the calling thread may post. */
+  /** Throws unless the calling thread may post. The caller holds the lock. */
   void checkTakesPosts() {
     if (phase != Phase.OPEN && !(phase == Phase.DRAINING && callerIsInside())) {
       throw closed();
     }
   }
 
-  /** Under the lock. */
+  /** The caller holds the lock. */
   void checkTakesFollowUps() {
     if (phase != Phase.OPEN && phase != Phase.DRAINING) {
       throw closed();
     }
   }
 
-  /** Under the lock. */
+  /** The caller holds the lock. */
   void jobBegan() {
     unfinishedJobs++;
   }
 
-  /** Under the lock. */
+  /** The caller holds the lock. */
   void jobFinished() {
     if (--unfinishedJobs == 0 && phase != Phase.OPEN) {
       phase = Phase.TERMINATED;
@@ -81,7 +81,7 @@ public final class Lifecycle {
     enterPhase(
         Phase.DRAINING,
         () -> {
-          for (Job job : lane.backlog.waitingJobs()) {
+          for (Job job : lane.pending.waitingJobs()) {
             if (!job.postedFromInside) {
               lane.refuse(job, Reason.CLOSED);
             }
@@ -90,17 +90,17 @@ public final class Lifecycle {
   }
 
   public List<Runnable> shutdownNow() {
-    List<Runnable> untold = new ArrayList<>();
+    List<Runnable> unnotified = new ArrayList<>();
     stop(
         job -> {
-          if (LaneCore.canBeTold(job)) {
+          if (LaneCore.hearsOfDrop(job)) {
             lane.drop(job, Reason.CLOSED);
           } else {
-            untold.add(job.task);
+            unnotified.add(job.task);
             lane.withdraw(job, Job.Outcome.CANCELLED);
           }
         });
-    return untold;
+    return unnotified;
   }
 
   public void close() {
@@ -132,9 +132,9 @@ public final class Lifecycle {
     enterPhase(
         Phase.STOPPING,
         () -> {
-          lane.backlog.waitingJobs().forEach(job -> lane.refuse(job, Reason.CLOSED));
+          lane.pending.waitingJobs().forEach(job -> lane.refuse(job, Reason.CLOSED));
           lane.unstartedJobs().forEach(drop);
-          for (Job job : lane.dispatcher.holders.jobsOf(lane)) {
+          for (Job job : lane.dispatcher.jobStacks.jobsOf(lane)) {
             job.interruptIfRunning();
           }
         });
@@ -144,11 +144,11 @@ public final class Lifecycle {
     lane.dispatcher.lock();
     try {
       if (phase.compareTo(next) <= 0) {
-        // Counts as a job, so that the lane cannot terminate with notices still to be sent.
+        // This counts as a job, so that the lane cannot terminate before its callbacks are queued.
         jobBegan();
         phase = next;
         clearOut.run();
-        lane.settle();
+        lane.dispatch();
         jobFinished();
       }
     } finally {
@@ -157,7 +157,7 @@ public final class Lifecycle {
   }
 
   private boolean callerIsInside() {
-    return lane.dispatcher.holders.callerIsInside(lane);
+    return lane.dispatcher.jobStacks.callerIsInside(lane);
   }
 
   private LaneRejectedException closed() {

@@ -40,7 +40,7 @@ final class RoomWatchers {
       Watch watch = watches.get(index);
       if (watch.isDue()) {
         watches.remove(index);
-        watch.lane.notice(() -> watch.room.complete(null));
+        watch.lane.callBack(() -> watch.room.complete(null));
       }
     }
   }

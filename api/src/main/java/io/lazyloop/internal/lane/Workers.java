@@ -8,20 +8,20 @@ import java.util.concurrent.ThreadFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lazy threading: the threads that run a dispatcher's ready jobs. The dispatcher's lock guards all
- * fields.
+ * The virtual threads that run a dispatcher's ready jobs, started only as they are needed. The
+ * dispatcher's lock guards all fields.
  *
  * <p>A worker runs jobs one after another and ends when there are none. Nobody tells the lane that
  * a job has blocked. Instead, whenever the lock is released with a job ready, there is a
  * <i>standby</i>: a worker that is runnable and has no job. It is queued behind the running worker,
- * so it gets to run when that one blocks or ends its turn, or when an idle loop steals it.
+ * so it gets to run when that one blocks or yields, or when an idle loop steals it.
  *
  * <pre>
  * (new)   -> standby  a job is ready and there are too few standbys
  * standby -> busy     it ran and found a job
  * busy    -> busy     its job ended and another is ready
- * busy    -> standby  its turn is over: it yields to the loop's other threads
- * either  -> (ended)  no job is ready, or its turn is over and there are standbys enough
+ * busy    -> standby  its slice is over: it yields to the loop's other threads
+ * either  -> (ended)  no job is ready, or its slice is over and there are standbys enough
  * </pre>
  */
 final class Workers {
@@ -118,19 +118,19 @@ final class Workers {
   }
 
   private void work() {
-    Holders.Frame frame;
+    JobStacks.Frame frame;
     Job job;
     dispatcher.lock();
     try {
       standbys--;
-      frame = dispatcher.holders.push();
-      job = takeOrLeave(frame);
+      frame = dispatcher.jobStacks.push();
+      job = takeOrExit(frame);
     } finally {
       dispatcher.unlock();
     }
-    Turn turn = new Turn();
+    TimeSlice slice = new TimeSlice();
     while (job != null) {
-      job = next(frame, job, run(job), turn);
+      job = next(frame, job, run(job), slice);
     }
   }
 
@@ -158,23 +158,23 @@ final class Workers {
   }
 
   /** Ends one job and takes the next, in the usual case under a single hold of the lock. */
-  private @Nullable Job next(Holders.Frame frame, Job done, Outcome outcome, Turn turn) {
-    boolean turnIsOver = REUSE_THREADS && turn.isOver();
+  private @Nullable Job next(JobStacks.Frame frame, Job done, Outcome outcome, TimeSlice slice) {
+    boolean sliceIsOver = REUSE_THREADS && slice.isOver();
     dispatcher.lock();
     try {
       busy--;
       frame.job = null;
       done.lane.finish(done, outcome);
       // A task that left a slot open would pass it on to the next task of this thread.
-      boolean reusable = REUSE_THREADS && !frame.isCovered();
-      if (!reusable || (turnIsOver && standbys > wantedStandbys())) {
-        dispatcher.holders.remove(frame);
+      boolean reusable = REUSE_THREADS && !frame.hasNestedFrame();
+      if (!reusable || (sliceIsOver && standbys > wantedStandbys())) {
+        dispatcher.jobStacks.remove(frame);
         return null;
       }
-      if (turnIsOver && ready.size() > 0) {
+      if (sliceIsOver && ready.size() > 0) {
         standBy();
       }
-      return takeOrLeave(frame);
+      return takeOrExit(frame);
     } finally {
       dispatcher.unlock();
     }
@@ -192,7 +192,7 @@ final class Workers {
     }
   }
 
-  private @Nullable Job takeOrLeave(Holders.Frame frame) {
+  private @Nullable Job takeOrExit(JobStacks.Frame frame) {
     for (Job job; (job = ready.first()) != null; ) {
       if (job.lane.expireIfLate(job)) {
         continue;
@@ -207,7 +207,7 @@ final class Workers {
       busy++;
       return job;
     }
-    dispatcher.holders.remove(frame);
+    dispatcher.jobStacks.remove(frame);
     return null;
   }
 }

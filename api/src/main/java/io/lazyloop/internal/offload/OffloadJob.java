@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * that a cancelling interrupt lands before {@code run} returns, never in the worker's next job.
  *
  * <p>A job has one owner at a time: its poster, a queue or a worker. Whoever takes it out of a
- * queue owns it, and the last owner calls {@link #announce} once, unless that is the poster.
+ * queue owns it, and the last owner calls {@link #notifyPoster} once, unless that is the poster.
  */
 public abstract sealed class OffloadJob<T extends @Nullable Object> extends FutureTask<T> {
   /** The queue that last took this job. Written by the owner before it adds the job there. */
@@ -43,7 +43,7 @@ public abstract sealed class OffloadJob<T extends @Nullable Object> extends Futu
   }
 
   /** Tells the poster of the outcome. The job is not running, and never will be again. */
-  abstract void announce();
+  abstract void notifyPoster();
 
   /** A job whose poster parks until it has ended. */
   public static final class Awaited<T extends @Nullable Object> extends OffloadJob<T> {
@@ -57,7 +57,7 @@ public abstract sealed class OffloadJob<T extends @Nullable Object> extends Futu
     }
 
     @Override
-    void announce() {
+    void notifyPoster() {
       ended = true;
       LockSupport.unpark(caller);
     }
@@ -104,17 +104,17 @@ public abstract sealed class OffloadJob<T extends @Nullable Object> extends Futu
   }
 
   /** A job whose poster holds a future. */
-  public static final class Promised<T extends @Nullable Object> extends OffloadJob<T> {
+  public static final class Submitted<T extends @Nullable Object> extends OffloadJob<T> {
     public final CompletableFuture<T> future;
 
     @SuppressWarnings("FutureReturnValueIgnored") // Withdrawing cannot fail.
-    public Promised(Callable<T> body, OffloadWorkers workers) {
+    public Submitted(Callable<T> body, OffloadWorkers workers) {
       super(body);
       future =
           new CompletableFuture<>() {
             @Override
             public boolean cancel(boolean mayInterruptIfRunning) {
-              workers.withdraw(Promised.this, mayInterruptIfRunning);
+              workers.withdraw(Submitted.this, mayInterruptIfRunning);
               return super.cancel(mayInterruptIfRunning);
             }
           };
@@ -123,7 +123,7 @@ public abstract sealed class OffloadJob<T extends @Nullable Object> extends Futu
     }
 
     @Override
-    void announce() {
+    void notifyPoster() {
       switch (state()) {
         case SUCCESS -> future.complete(resultNow());
         case FAILED -> future.completeExceptionally(exceptionNow());

@@ -6,8 +6,9 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A lock-free queue of jobs. It is linked, not a ring, because its bound can change and a cancelled
- * job must give up its place at once.
+ * A bounded lock-free queue of jobs. It has many consumers, because workers take from each other.
+ * It is linked, not a ring, because its bound can change and a cancelled job must give up its place
+ * at once.
  */
 final class OffloadQueue {
   private final Queue<OffloadJob<?>> jobs = new ConcurrentLinkedQueue<>();

@@ -9,7 +9,7 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One place in an offload pool: a queue, and a platform thread while there is work.
+ * One worker of an offload pool. It has a queue, and a platform thread while there is work.
  *
  * <pre>
  * STOPPED -> BUSY, a job   a poster, who then starts the thread
@@ -45,7 +45,7 @@ final class OffloadWorker {
   private volatile @Nullable OffloadJob<?> running;
 
   /** Touched by the thread alone. */
-  private long looks;
+  private long polls;
 
   /** The timed jobs that run inside the running one. Touched by the thread alone. */
   private final Deque<OffloadJob<?>> inPlace = new ArrayDeque<>(0);
@@ -64,12 +64,14 @@ final class OffloadWorker {
     return true;
   }
 
-  /** Claims this place if it has no thread. The caller must then {@link #start} it. */
+  /** Claims this worker if it has no thread. The caller must then {@link #start} it. */
   boolean claimStopped(@Nullable OffloadJob<?> job) {
     return claim(State.STOPPED, job);
   }
 
-  /** Starts the thread. On failure the place is free again, and the job is still the caller's. */
+  /**
+   * Starts the thread. On failure the worker is stopped again, and the job is still the caller's.
+   */
   void start() {
     try {
       pool.starter.accept(new WorkerThread(this));
@@ -107,18 +109,18 @@ final class OffloadWorker {
 
   /** Called by the thread: runs a job inside the running one, and cancels it at the timeout. */
   void runInPlace(OffloadJob<?> job, long timeoutNanos) {
-    var alarm = new CompletableFuture<Boolean>();
-    var _ = alarm.thenRun(() -> job.cancel(true));
+    var timeout = new CompletableFuture<Boolean>();
+    var _ = timeout.thenRun(() -> job.cancel(true));
     inPlace.push(job);
     try {
-      var _ = alarm.completeOnTimeout(true, timeoutNanos, TimeUnit.NANOSECONDS);
+      var _ = timeout.completeOnTimeout(true, timeoutNanos, TimeUnit.NANOSECONDS);
       job.run();
     } finally {
       inPlace.pop();
-      alarm.cancel(false);
+      timeout.cancel(false);
     }
-    // The alarm's interrupt is not for the outer jobs, but one of theirs may have merged with it.
-    // Each is marked before it is sent, so one that is cleared here is seen here.
+    // Clear the timeout's interrupt, which is not for the outer jobs. That may also clear one that
+    // was for them. A job is marked before it is interrupted, so that case is seen and undone.
     if (job.isCancelled() && Thread.interrupted() && isAnOuterJobInterrupted()) {
       Thread.currentThread().interrupt();
     }
@@ -153,7 +155,7 @@ final class OffloadWorker {
       run(job);
       // A future's callbacks run here and may be slow, so the worker stays busy for them. A parked
       // caller is woken last, so that its next call finds this worker free.
-      boolean hasCallbacks = job instanceof OffloadJob.Promised<?>;
+      boolean hasCallbacks = job instanceof OffloadJob.Submitted<?>;
       if (hasCallbacks) {
         pool.finish(job);
       }
@@ -184,12 +186,12 @@ final class OffloadWorker {
     if (!pool.isWithinLimit(this)) {
       return null;
     }
-    // Without the turns at a neighbour, jobs behind a slow one would starve in a busy pool.
-    looks++;
-    return pool.take(index + (looks % NEIGHBOUR_INTERVAL == 0 ? looks / NEIGHBOUR_INTERVAL : 0));
+    // Workers sometimes poll a neighbour first, or jobs behind a slow one would starve.
+    polls++;
+    return pool.take(index + (polls % NEIGHBOUR_INTERVAL == 0 ? polls / NEIGHBOUR_INTERVAL : 0));
   }
 
-  /** Waits in the state IDLE. Returns false once the thread has given up its place. */
+  /** Waits in the state IDLE. Returns false once the thread is to end. */
   private boolean awaitClaim() {
     long idleSince = System.nanoTime();
     while (state.get() == State.IDLE) {
@@ -207,7 +209,7 @@ final class OffloadWorker {
     return true;
   }
 
-  /** Takes nothing from whoever happens to start it. As a subclass it is never made virtual. */
+  /** A worker's thread. It inherits nothing from the thread that happens to start it. */
   private static final class WorkerThread extends Thread {
     final OffloadWorker worker;
 

@@ -10,8 +10,8 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The workers of one offload pool, and the way of a job to one of them. Posting takes no lock, as
- * the poster may be a pinned green thread.
+ * The workers of one offload pool. It hands each job to a worker or a queue. Posting takes no lock,
+ * as the poster may be a pinned green thread.
  *
  * <p>No job stays queued beside a free worker, because each side writes before it reads:
  *
@@ -48,7 +48,9 @@ public final class OffloadWorkers {
   private final Dispatcher dispatcher;
   private final Runnable onClose;
 
-  /** The jobs of parked callers who found the queues full. Their number is its bound. */
+  /**
+   * The jobs of callers who found the queues full. It needs no bound, as each of them is parked.
+   */
   private final OffloadQueue waiting = new OffloadQueue();
 
   /** Written by {@link #resize}. The array only grows, and does so before the limit. */
@@ -73,7 +75,7 @@ public final class OffloadWorkers {
     this.onClose = onClose;
   }
 
-  /** Returns whether the pool took the job, which it will then announce. */
+  /** Returns whether the pool took the job, whose poster it will then notify of the outcome. */
   public boolean post(OffloadJob<?> job, WhenBusy whenBusy) {
     if (!drain.tryEnter()) {
       return false;
@@ -176,8 +178,8 @@ public final class OffloadWorkers {
       worker.start();
       return true;
     } catch (RuntimeException | Error noThread) {
-      // Others may have queued behind the thread that never came. Any other thread will take their
-      // jobs, or come here in its turn. With none, their posters must hear of it.
+      // Jobs may have been queued for the thread that failed to start. Any other thread will take
+      // them, or will fail to start and get here too. If there is none, the jobs must fail.
       OffloadJob<?> stranded;
       while (!hasThreads() && (stranded = poll(0)) != null) {
         stranded.fail(
@@ -185,7 +187,7 @@ public final class OffloadWorkers {
                 "offload pool " + name + " cannot start a thread", noThread));
         finish(stranded);
       }
-      // A worker that became idle since the first look would have hidden from it.
+      // A worker may have become idle after handOver looked at it, so wake one now.
       for (OffloadWorker other : workers) {
         if (other.wake(null)) {
           break;
@@ -227,7 +229,7 @@ public final class OffloadWorkers {
   /** Gives a freed place to the caller who has waited longest. */
   private void admitWaiting(@Nullable OffloadQueue freed) {
     if (freed != null && freed != waiting && freed.refillFrom(waiting, capacityPerWorker)) {
-      // On its way the job was in no queue, so a worker may have become idle beside it.
+      // While it moved the job was in no queue, so a worker may have missed it and become idle.
       wakeForQueued();
     }
   }
@@ -250,7 +252,7 @@ public final class OffloadWorkers {
       case FAILED -> failed.increment();
       default -> cancelled.increment();
     }
-    job.announce();
+    job.notifyPoster();
     drain.exit();
   }
 

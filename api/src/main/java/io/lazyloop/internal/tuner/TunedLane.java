@@ -5,7 +5,7 @@ import io.lazyloop.LaneStats;
 import io.lazyloop.Quotas;
 import org.jspecify.annotations.Nullable;
 
-/** A lane under a tuner, whose thread alone calls it. */
+/** Lets a tuner read and change a lane. Only the tuner's thread calls it. */
 public final class TunedLane implements TunerTarget {
   private final Lane lane;
   private final int maxCapacity;

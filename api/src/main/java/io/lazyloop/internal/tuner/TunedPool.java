@@ -4,7 +4,7 @@ import io.lazyloop.OffloadPool;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** An offload pool under a tuner. */
+/** Lets a tuner read and change an offload pool. */
 public record TunedPool(OffloadPool pool, BooleanSupplier closed, int maxQueuePerWorker)
     implements TunerTarget {
   @Override

@@ -7,7 +7,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The tuner's reasoning, with no thread or clock of its own. One thread calls {@link #tick}.
+ * Searches for the concurrency with the highest throughput, by trials of a higher or a lower one.
+ * It has no thread or clock of its own. One thread calls {@link #tick}.
  *
  * <pre>
  * resting -> trying more   the rest is over, or throughput has shifted; the limit is in use

@@ -12,7 +12,7 @@ final class TunerTrial {
     KEEP
   }
 
-  /** Concurrency earns its place if 10% more of it gives 1% more throughput. */
+  /** Concurrency is worth having if 10% more of it gives 1% more throughput. */
   private static final double WORTHWHILE_ELASTICITY = 0.1;
 
   private static final int MIN_PAIRS = 3;
@@ -80,8 +80,8 @@ final class TunerTrial {
     if (pairs == MAX_PAIRS) {
       return score > (upwards ? 1.75 : 0.75) ? Verdict.ADOPT : Verdict.KEEP;
     }
-    // Stopping early takes more, as every look is another chance to be fooled and few pairs say
-    // little about the noise. Keeping is the safe side, and ends a probe that costs throughput.
+    // An early verdict needs a higher score, because each test may be a false positive and few
+    // pairs say little about the noise. KEEP needs less: it is safe, and ends a costly probe.
     double needed = 2 + 8.0 / (pairs - 1);
     if (score > needed) {
       return Verdict.ADOPT;

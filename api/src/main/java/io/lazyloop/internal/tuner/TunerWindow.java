@@ -3,8 +3,8 @@ package io.lazyloop.internal.tuner;
 /**
  * What a lane or pool did during some of the tuner's ticks.
  *
- * @param saturatedTicks those at which every slot was taken, or since whose last a post found no
- *     room
+ * @param saturatedTicks the ticks at which every slot was taken, or a post had found no room since
+ *     the tick before
  * @param peakRunning the most work seen running at a tick
  */
 record TunerWindow(

@@ -5,24 +5,24 @@ import io.lazyloop.LaneRejectedException;
 import java.util.ArrayDeque;
 
 /**
- * A server's way into its lane. Watchers must not wait, so a connection that finds the lane full
- * joins a line, which a thread of its own feeds into the lane in order. While there is a line, the
- * server neither accepts nor reads new requests: they stay in the kernel, and TCP pushes back.
+ * Submits a server's requests to its lane. Watchers must not wait, so a connection that finds the
+ * lane full is queued here, and a feeder thread posts it to the lane later. While any is queued,
+ * the server neither accepts nor reads new requests: they stay in the kernel, and TCP pushes back.
  *
  * <pre>
  * open     the lane is full        stalled   starts the feeder
- * stalled  a request arrives       stalled   joins the line, unread
+ * stalled  a request arrives       stalled   is queued, unread
  * stalled  the last one is posted  open      the feeder ends, the acceptor wakes
  * </pre>
  */
-final class Intake {
+final class LaneFeeder {
   private final Entrance lane;
 
-  // Both written under this object's monitor. A connection is in the line at most once.
-  private final ArrayDeque<ServedConnection> line = new ArrayDeque<>();
+  // Both written under this object's monitor. A connection is in the queue at most once.
+  private final ArrayDeque<ServedConnection> queue = new ArrayDeque<>();
   private volatile boolean stalled;
 
-  Intake(Entrance lane) {
+  LaneFeeder(Entrance lane) {
     this.lane = lane;
   }
 
@@ -40,15 +40,15 @@ final class Intake {
   void offer(ServedConnection connection) {
     try {
       if (stalled || !lane.tryExecute(connection)) {
-        join(connection);
+        enqueue(connection);
       }
     } catch (LaneRejectedException closed) {
       connection.dropped(closed);
     }
   }
 
-  private synchronized void join(ServedConnection connection) {
-    line.add(connection);
+  private synchronized void enqueue(ServedConnection connection) {
+    queue.add(connection);
     if (!stalled) {
       stalled = true;
       Background.start("feeder", this::feed);
@@ -63,17 +63,17 @@ final class Intake {
       } catch (LaneRejectedException closed) {
         next.dropped(closed);
       } catch (InterruptedException stray) {
-        join(next); // Only the end of the line ends this thread.
+        enqueue(next); // Only an empty queue ends this thread.
       }
     } while (staysStalled());
   }
 
   private synchronized ServedConnection takeFirst() {
-    return line.remove();
+    return queue.remove();
   }
 
   private synchronized boolean staysStalled() {
-    if (line.isEmpty()) {
+    if (queue.isEmpty()) {
       stalled = false;
       notifyAll();
     }

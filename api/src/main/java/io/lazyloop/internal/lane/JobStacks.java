@@ -8,10 +8,11 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which jobs each thread is inside: a worker's task, and the inline passes nested in it. It is no
- * thread-local, because those are wiped between tasks. The dispatcher's lock guards it.
+ * The stack of jobs that each thread is running: a worker's task, and the calls of {@code enter}
+ * nested in it. A thread-local would not do, because those are cleared between tasks. The
+ * dispatcher's lock guards it.
  */
-final class Holders {
+final class JobStacks {
   /** One level of nesting. A worker keeps its frame from task to task. */
   static final class Frame {
     @Nullable Job job;
@@ -19,7 +20,7 @@ final class Holders {
     private @Nullable Frame inner;
 
     /** Whether the thread has entered a lane on top of this frame, and not left it. */
-    boolean isCovered() {
+    boolean hasNestedFrame() {
       return inner != null;
     }
   }

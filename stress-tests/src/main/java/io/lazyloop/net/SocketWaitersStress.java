@@ -13,8 +13,8 @@ import org.openjdk.jcstress.annotations.State;
 import org.openjdk.jcstress.infra.results.II_Result;
 
 /** A server connection always has exactly one owner, and an idle one is always watched. */
-public final class ReadinessStress {
-  private ReadinessStress() {}
+public final class SocketWaitersStress {
+  private SocketWaitersStress() {}
 
   /** A handler returns while the server shuts down. */
   @JCStressTest
@@ -23,17 +23,17 @@ public final class ReadinessStress {
   @Outcome(expect = FORBIDDEN, desc = "Nobody ends it, or both do")
   @State
   public static class GoIdleAgainstRetire {
-    private final Readiness readiness = new Readiness((_, _) -> {});
+    private final SocketWaiters waiters = new SocketWaiters((_, _) -> {});
     private final AtomicInteger actions = new AtomicInteger();
 
     @Actor
     public void handler(II_Result result) {
-      result.r1 = readiness.goIdle(actions::incrementAndGet) ? 0 : 1;
+      result.r1 = waiters.goIdle(actions::incrementAndGet) ? 0 : 1;
     }
 
     @Actor
     public void shutdown() {
-      readiness.retire();
+      waiters.retire();
     }
 
     @Arbiter
@@ -51,22 +51,22 @@ public final class ReadinessStress {
   public static class GoIdleAgainstInput {
     private final AtomicInteger watched = new AtomicInteger();
     private final AtomicInteger actions = new AtomicInteger();
-    private final Readiness readiness = new Readiness((ops, _) -> watched.set(ops));
+    private final SocketWaiters waiters = new SocketWaiters((ops, _) -> watched.set(ops));
 
     public GoIdleAgainstInput() {
       // An earlier request leaves read interest on.
-      var _ = readiness.goIdle(() -> {});
-      readiness.ready(SelectionKey.OP_READ);
+      var _ = waiters.goIdle(() -> {});
+      waiters.ready(SelectionKey.OP_READ);
     }
 
     @Actor
     public void handler() {
-      var _ = readiness.goIdle(actions::incrementAndGet);
+      var _ = waiters.goIdle(actions::incrementAndGet);
     }
 
     @Actor
     public void watcher() {
-      readiness.ready(SelectionKey.OP_READ);
+      waiters.ready(SelectionKey.OP_READ);
     }
 
     @Arbiter

@@ -13,13 +13,14 @@ import java.util.concurrent.atomic.AtomicInteger;
  * One call of {@code invokeAll} or {@code invokeAny}. The JDK's versions will not do: they fail on
  * a full lane, and its {@code invokeAny} waits for ever for a task that has expired.
  */
-public final class Batch<T> {
-  private final Band band;
+public final class BulkInvocation<T> {
+  private final BandEntrance band;
   private final List<LaneFuture<T>> futures = new ArrayList<>();
   private final long startNanos = System.nanoTime();
   private final long timeoutNanos;
 
-  public Batch(Band band, Collection<? extends Callable<T>> tasks, long timeoutNanos) {
+  public BulkInvocation(
+      BandEntrance band, Collection<? extends Callable<T>> tasks, long timeoutNanos) {
     this.band = band;
     this.timeoutNanos = Math.max(0, timeoutNanos);
     for (Callable<T> task : tasks) {
@@ -65,7 +66,8 @@ public final class Batch<T> {
       band.awaitLendingSlots(goal, nanosLeft());
       return goal.isDone();
     } finally {
-      // Last first, so that a slot freed here does not start a task that is about to be cancelled.
+      // Cancel in reverse order, so that a slot freed here does not start a task that is about to
+      // be cancelled.
       futures.reversed().forEach(future -> future.cancel(true));
     }
   }

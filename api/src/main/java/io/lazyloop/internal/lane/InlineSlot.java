@@ -7,17 +7,17 @@ import io.lazyloop.Slot;
 import io.lazyloop.internal.lane.Job.Outcome;
 import io.lazyloop.internal.lane.Job.State;
 
-/** A caller's passage through a lane on its own thread. */
-final class InlinePass implements Slot {
+/** The slot that {@code enter} returns, with which the caller works on its own thread. */
+final class InlineSlot implements Slot {
   private final Thread owner = Thread.currentThread();
   private final Job job;
-  private final Holders.Frame frame;
-  private final Loan loan;
+  private final JobStacks.Frame frame;
+  private final LentSlots lent;
 
-  private InlinePass(Job job, Holders.Frame frame, Loan loan) {
+  private InlineSlot(Job job, JobStacks.Frame frame, LentSlots lent) {
     this.job = job;
     this.frame = frame;
-    this.loan = loan;
+    this.lent = lent;
   }
 
   static Slot enter(LaneCore lane, Priority band) throws InterruptedException {
@@ -29,31 +29,31 @@ final class InlinePass implements Slot {
     job.thread = Thread.currentThread();
     dispatcher.lock();
     try {
-      if (dispatcher.holders.slotHolderIn(lane) != null) {
+      if (dispatcher.jobStacks.slotHolderIn(lane) != null) {
         return () -> {};
       }
-      Loan loan = Loan.ofSlotsNeededBy(lane);
-      return new InlinePass(job, awaitSlot(job, loan), loan);
+      LentSlots lent = LentSlots.ofSlotsNeededBy(lane);
+      return new InlineSlot(job, awaitSlot(job, lent), lent);
     } finally {
       dispatcher.unlock();
     }
   }
 
-  private static Holders.Frame awaitSlot(Job job, Loan loan) throws InterruptedException {
+  private static JobStacks.Frame awaitSlot(Job job, LentSlots lent) throws InterruptedException {
     LaneCore lane = job.lane;
-    Holders.Frame frame = lane.dispatcher.holders.push();
+    JobStacks.Frame frame = lane.dispatcher.jobStacks.push();
     try {
       lane.lifecycle.checkTakesPosts();
       if (!lane.offer(job)) {
         lane.counts.rejected++;
         throw new LaneRejectedException(lane.name(), Reason.FULL);
       }
-      // Set before the wait, so that a forced shutdown finds a job that has yet to wake.
+      // This is set before the wait, so that shutdownNow finds a job whose thread has yet to wake.
       frame.job = job;
       lane.dispatcher.await(() -> job.state != State.DELAYED, Long.MAX_VALUE);
       if (job.state == State.DELAYED) {
         lane.withdraw(job, Outcome.CANCELLED);
-        lane.settle();
+        lane.dispatch();
         Thread.interrupted();
         throw new InterruptedException();
       }
@@ -63,8 +63,8 @@ final class InlinePass implements Slot {
       return frame;
     } finally {
       if (job.state != State.RUNNING) {
-        lane.dispatcher.holders.remove(frame);
-        loan.reclaim();
+        lane.dispatcher.jobStacks.remove(frame);
+        lent.reclaim();
       }
     }
   }
@@ -78,9 +78,9 @@ final class InlinePass implements Slot {
     dispatcher.lock();
     try {
       if (job.state == State.RUNNING) {
-        dispatcher.holders.remove(frame);
+        dispatcher.jobStacks.remove(frame);
         job.lane.finish(job, Outcome.COMPLETED);
-        loan.reclaim();
+        lent.reclaim();
       }
     } finally {
       dispatcher.unlock();

@@ -7,11 +7,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A lane's work that has no slot: the delay queue, and behind it the posts that wait for a place,
- * each by band. The dispatcher's lock guards it.
+ * A lane's jobs that have no slot yet, by priority band. Delayed jobs have a place in the delay
+ * queue. Waiting jobs found it full, and their posters are parked. The dispatcher's lock guards it.
  */
 @SuppressWarnings("EnumOrdinal") // Priority is declared in rising order.
-final class Backlog {
+final class PendingJobs {
   private static final Priority[] BANDS = Priority.values();
 
   private final JobList[] delayed = {new JobList(), new JobList(), new JobList()};
@@ -21,7 +21,7 @@ final class Backlog {
   private int delayedCount;
   private int waitingCount;
 
-  Backlog(int capacity, Quotas quotas) {
+  PendingJobs(int capacity, Quotas quotas) {
     this.quotas = quotas;
     resize(capacity, quotas);
   }
@@ -53,8 +53,11 @@ final class Backlog {
     return delayedCount == 0 && waitingCount == 0;
   }
 
-  /** The highest band whose quota keeps this one out, HIGH being the whole queue; else null. */
-  @Nullable Priority obstacleFor(Priority band) {
+  /**
+   * Returns the highest band whose quota has no room for a job of this band, or null if there is
+   * room. The quota of HIGH is the whole queue.
+   */
+  @Nullable Priority fullQuotaFor(Priority band) {
     int used = delayedCount;
     for (int index = BANDS.length - 1; index >= band.ordinal(); index--) {
       if (used >= places[index]) {
@@ -87,7 +90,10 @@ final class Backlog {
     }
   }
 
-  /** The job that should get the next slot. A waiting post counts, or no queue of 0 would move. */
+  /**
+   * Returns the job that should get the next slot. Waiting jobs count too, because a lane with a
+   * queue capacity of 0 has no others.
+   */
   Job next() {
     for (int index = BANDS.length - 1; index >= 0; index--) {
       Job job = delayed[index].size() > 0 ? delayed[index].first() : waiting[index].first();
@@ -95,13 +101,13 @@ final class Backlog {
         return job;
       }
     }
-    throw new IllegalStateException("the backlog is empty");
+    throw new IllegalStateException("no job is pending");
   }
 
   /** The waiting post that should get a place, if one is free for it. */
   @Nullable Job nextToDelay() {
     for (int index = BANDS.length - 1; waitingCount > 0 && index >= 0; index--) {
-      if (waiting[index].size() > 0 && obstacleFor(BANDS[index]) == null) {
+      if (waiting[index].size() > 0 && fullQuotaFor(BANDS[index]) == null) {
         return waiting[index].first();
       }
     }

@@ -10,21 +10,24 @@ import org.jspecify.annotations.Nullable;
  *
  * @param laneSlotOwner the job that lent its slot in the awaited lane, if the thread has one
  */
-record Loan(Dispatcher dispatcher, @Nullable Job laneSlotOwner) {
-  /** Slots in other lanes are kept: they bound how many threads can wait here. */
-  static Loan ofSlotsNeededBy(LaneCore lane) {
+record LentSlots(Dispatcher dispatcher, @Nullable Job laneSlotOwner) {
+  /**
+   * Releases the caller's slots in this lane and its group. The caller keeps its slots in other
+   * lanes, which bound how many threads can wait here.
+   */
+  static LentSlots ofSlotsNeededBy(LaneCore lane) {
     Dispatcher dispatcher = lane.dispatcher;
-    Job groupSlotOwner = dispatcher.holders.find(job -> job.hasGroupSlot);
+    Job groupSlotOwner = dispatcher.jobStacks.find(job -> job.hasGroupSlot);
     if (groupSlotOwner == null) {
-      return new Loan(dispatcher, null);
+      return new LentSlots(dispatcher, null);
     }
     dispatcher.releaseSlot(groupSlotOwner);
-    Job laneSlotOwner = dispatcher.holders.slotHolderIn(lane);
+    Job laneSlotOwner = dispatcher.jobStacks.slotHolderIn(lane);
     if (laneSlotOwner != null) {
       lane.releaseLaneSlot(laneSlotOwner);
     }
-    lane.settle();
-    return new Loan(dispatcher, laneSlotOwner);
+    lane.dispatch();
+    return new LentSlots(dispatcher, laneSlotOwner);
   }
 
   /** Waits, through any interrupt, to get the slots back, ahead of work that has not started. */
@@ -34,7 +37,7 @@ record Loan(Dispatcher dispatcher, @Nullable Job laneSlotOwner) {
       dispatcher.awaitUninterruptibly(() -> laneSlotOwner.hasLaneSlot);
     }
     // The slot goes to whichever job is innermost by now: passes may be closed in any order.
-    Job innermost = dispatcher.holders.find(job -> job.hasLaneSlot);
+    Job innermost = dispatcher.jobStacks.find(job -> job.hasLaneSlot);
     if (innermost != null && !innermost.hasGroupSlot) {
       dispatcher.addReturning(innermost);
       dispatcher.awaitUninterruptibly(() -> innermost.hasGroupSlot);

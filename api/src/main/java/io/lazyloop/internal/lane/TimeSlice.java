@@ -3,10 +3,11 @@ package io.lazyloop.internal.lane;
 import io.lazyloop.internal.link.AgentLink;
 
 /**
- * Tells a worker when it has had its loop for long enough. Reading the clock costs as much as a
- * short task, so it is read ever less often while tasks stay short. Confined to one worker.
+ * Tells a worker when it has run for long enough without waiting, and should yield its loop.
+ * Reading the clock costs as much as a short task, so it is read ever less often while tasks stay
+ * short. Only that worker uses it.
  */
-final class Turn {
+final class TimeSlice {
   private static final long LENGTH_NANOS = 100_000;
   private static final long SHORT_STRIDE_NANOS = 4_000;
   private static final int MAX_STRIDE = 16;
@@ -15,7 +16,7 @@ final class Turn {
   private int stride = 1;
   private int tasksUntilCheck = 1;
 
-  /** Called after each task. A task that blocked has begun a new slice, and so a new turn. */
+  /** Called after each task. A task that blocked has begun a new slice. */
   boolean isOver() {
     if (--tasksUntilCheck > 0) {
       return false;

@@ -5,15 +5,15 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Expires a lane's delayed jobs on time, from one virtual thread that lives only while there are
- * any. A later job never expires sooner, so the sleeper need not be woken for it. The dispatcher's
+ * any. A later job never expires sooner, so that thread need not be woken for it. The dispatcher's
  * lock guards {@link #timer}.
  */
-final class Deadline {
+final class ExpiryTimer {
   private final LaneCore lane;
   private final long nanos;
   private @Nullable Thread timer;
 
-  Deadline(LaneCore lane, long nanos) {
+  ExpiryTimer(LaneCore lane, long nanos) {
     this.lane = lane;
     this.nanos = nanos;
   }
@@ -42,9 +42,9 @@ final class Deadline {
   private void expireUntilEmpty() {
     lane.dispatcher.lock();
     try {
-      for (Job job; (job = lane.backlog.firstToExpire()) != null; ) {
+      for (Job job; (job = lane.pending.firstToExpire()) != null; ) {
         Thread.interrupted(); // A stray interrupt would turn the wait into a spin.
-        lane.dispatcher.await(lane.backlog::isEmpty, job.expiresAtNanos - System.nanoTime());
+        lane.dispatcher.await(lane.pending::isEmpty, job.expiresAtNanos - System.nanoTime());
         lane.expireOverdue();
       }
     } finally {

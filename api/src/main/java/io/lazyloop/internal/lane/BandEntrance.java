@@ -15,13 +15,13 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 
-/** The caller's side of getting into one band of a lane. */
-public final class Band implements Entrance {
+/** Submits work to a lane at one priority, and makes the caller wait for room if it asked to. */
+public final class BandEntrance implements Entrance {
   private final LaneCore lane;
   private final Dispatcher dispatcher;
   private final Priority priority;
 
-  public Band(LaneCore lane, Priority priority) {
+  public BandEntrance(LaneCore lane, Priority priority) {
     this.lane = lane;
     this.dispatcher = lane.dispatcher;
     this.priority = priority;
@@ -64,7 +64,7 @@ public final class Band implements Entrance {
 
   @Override
   public Slot enter() throws InterruptedException {
-    return InlinePass.enter(lane, priority);
+    return InlineSlot.enter(lane, priority);
   }
 
   @Override
@@ -140,9 +140,9 @@ public final class Band implements Entrance {
     var _ = goal.whenComplete((_, _) -> LockSupport.unpark(caller));
     dispatcher.lock();
     try {
-      Loan loan = Loan.ofSlotsNeededBy(lane);
+      LentSlots lent = LentSlots.ofSlotsNeededBy(lane);
       dispatcher.await(goal::isDone, timeoutNanos);
-      loan.reclaim();
+      lent.reclaim();
     } finally {
       dispatcher.unlock();
     }
@@ -152,14 +152,14 @@ public final class Band implements Entrance {
   }
 
   private void awaitRoom(Job job, long timeoutNanos) {
-    job.postedFromInside = dispatcher.holders.callerIsInside(lane);
+    job.postedFromInside = dispatcher.jobStacks.callerIsInside(lane);
     lane.addWaiting(job);
-    Loan loan = Loan.ofSlotsNeededBy(lane);
+    LentSlots lent = LentSlots.ofSlotsNeededBy(lane);
     dispatcher.await(() -> job.state != State.WAITING, timeoutNanos);
     if (job.state == State.WAITING) {
       lane.refuse(job, Reason.FULL);
-      lane.settle();
+      lane.dispatch();
     }
-    loan.reclaim();
+    lent.reclaim();
   }
 }

@@ -7,7 +7,7 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Who waits for one socket: a parked reader, a parked writer, and the action of an idle server
+ * The waiters for one socket: a parked reader, a parked writer, and the action of an idle server
  * connection. Whoever takes that action out of its field runs it, and so owns the connection.
  *
  * <pre>
@@ -22,8 +22,8 @@ import org.jspecify.annotations.Nullable;
  * interest stays on after an event, and goes off only when an event finds nobody waiting: requests
  * and responses then alternate without a change of interest.
  */
-final class Readiness {
-  /** The selector's side. */
+final class SocketWaiters {
+  /** Changes what the selector watches for. */
   interface Interest {
     /** Watches for exactly these operations; {@code added} says that the selector must wake. */
     void watch(int ops, boolean added);
@@ -39,7 +39,7 @@ final class Readiness {
   private volatile boolean retired;
   private boolean closed;
 
-  Readiness(Interest interest) {
+  SocketWaiters(Interest interest) {
     this.interest = interest;
   }
 
