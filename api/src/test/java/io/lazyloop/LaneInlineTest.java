@@ -55,6 +55,31 @@ class LaneInlineTest {
   }
 
   @Test
+  void aSlotReportsFailureForItsPassOrItsTask() throws Exception {
+    try (Lane lane = lane(1, 0)) {
+      try (Slot slot = lane.enter()) {
+        slot.fail();
+      }
+      lane.submit(
+              () -> {
+                try (Slot nested = lane.enter()) {
+                  nested.fail();
+                }
+                return true;
+              })
+          .get();
+      try (Slot _ = lane.enter()) {
+        Slot closed = lane.enter();
+        closed.close();
+        closed.fail();
+      }
+      assertThat(lane.stats())
+          .extracting(LaneStats::failed, LaneStats::completed)
+          .containsExactly(2L, 1L);
+    }
+  }
+
+  @Test
   void anInterruptedPassLeavesTheQueue() {
     try (Lane lane = lane(1, 1);
         Plug _ = Plug.in(lane)) {

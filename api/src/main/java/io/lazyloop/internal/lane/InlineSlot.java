@@ -29,8 +29,9 @@ final class InlineSlot implements Slot {
     job.thread = Thread.currentThread();
     dispatcher.lock();
     try {
-      if (dispatcher.jobStacks.slotHolderIn(lane) != null) {
-        return () -> {};
+      Job holder = dispatcher.jobStacks.slotHolderIn(lane);
+      if (holder != null) {
+        return new NestedSlot(holder);
       }
       LentSlots lent = LentSlots.ofSlotsNeededBy(lane);
       return new InlineSlot(job, awaitSlot(job, lent), lent);
@@ -67,6 +68,11 @@ final class InlineSlot implements Slot {
         lent.reclaim();
       }
     }
+  }
+
+  @Override
+  public void fail() {
+    job.lane.markFailed(job);
   }
 
   @Override

@@ -57,6 +57,9 @@ final class Job {
   long arrival;
   long expiresAtNanos;
 
+  /** Whether the job counts as failed even if it returns. */
+  boolean markedFailed;
+
   /** Why the lane refused this job, for the thread that waits for it to get in. */
   @Nullable Reason refusal;
 

@@ -247,7 +247,7 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
     }
     job.state = State.ENDED;
     if (job.kind != Kind.CALLBACK) {
-      counts.ended(outcome);
+      counts.ended(job.markedFailed ? Outcome.FAILED : outcome);
     }
     if (job.hasLaneSlot) {
       if (pending.isEmpty() && returning.size() == 0) {
@@ -255,6 +255,16 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
       }
       releaseSlots(job);
       dispatch();
+    }
+  }
+
+  /** Takes the lock, and makes a running job count as failed however it ends. */
+  void markFailed(Job job) {
+    dispatcher.lock();
+    try {
+      job.markedFailed = true;
+    } finally {
+      dispatcher.unlock();
     }
   }
 
