@@ -1,11 +1,15 @@
 package io.lazyloop.behaviour;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
@@ -34,6 +38,37 @@ class ProcessIT {
           writer.get();
           assertThat(cat.waitFor()).isZero();
         });
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void aLargeWriteIsNotCutIntoSmallOnes() throws Exception {
+    assumeTrue(Files.exists(Path.of("/proc/self/io")), "the kernel counts no calls");
+    int pages = 4096;
+    Process counter = new ProcessBuilder("dd", "of=/dev/null", "bs=1M").start();
+    try (OutputStream out = counter.getOutputStream()) {
+      long before = Libc.count("/proc/self/io", "syscw");
+      out.write(new byte[pages * 4096]);
+      assertThat(Libc.count("/proc/self/io", "syscw") - before).isLessThan(pages * 3 / 4);
+    }
+    assertThat(new String(counter.getErrorStream().readAllBytes(), UTF_8))
+        .contains(Integer.toString(pages * 4096));
+  }
+
+  @Test
+  void aPinnedThreadWritesMoreThanAPipeHolds() throws Exception {
+    Process cat = new ProcessBuilder("cat").start();
+    byte[] message = Payload.of(1, 600_000);
+    Task<byte[]> reader =
+        Task.platform(
+            () -> {
+              Thread.sleep(20);
+              return cat.getInputStream().readAllBytes();
+            });
+    try (OutputStream out = cat.getOutputStream()) {
+      Pinned.run(() -> out.write(message));
+    }
+    Payload.check(reader.get(), message);
   }
 
   @Test

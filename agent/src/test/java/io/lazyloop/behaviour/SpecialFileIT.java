@@ -243,6 +243,55 @@ class SpecialFileIT {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aReadThatWaitsOnAFifoKeepsItsLock(boolean lockedDuringTheRead) throws Exception {
+    Path fifo = Libc.fifo(folder.name());
+    try (RandomAccessFile file = new RandomAccessFile(fifo.toFile(), "rw")) {
+      Task.Body lock = () -> assertThat(file.getChannel().tryLock()).isNotNull();
+      if (!lockedDuringTheRead) {
+        lock.run();
+      }
+      Task<Void> writer =
+          Task.goPlatform(
+              () -> {
+                Thread.sleep(20);
+                if (lockedDuringTheRead) {
+                  lock.run();
+                }
+                file.write(7);
+              });
+      assertThat(file.read()).isEqualTo(7);
+      writer.get();
+      assertThat(Files.readString(Path.of("/proc/locks")))
+          .contains(":" + Files.getAttribute(fifo, "unix:ino") + " ");
+    }
+  }
+
+  /** In a child, which leads no session and so cannot acquire the terminal as its own. */
+  @Test
+  void aTerminalsTimedReadReturns() throws Exception {
+    assumeTrue(Files.isWritable(Path.of("/dev/ptmx")), "there are no pseudo-terminals");
+    ChildJvm.likeThisOne(List.of(), TimedTerminal.class).succeeded();
+  }
+
+  static final class TimedTerminal {
+    private static final int O_RDWR = 2;
+
+    public static void main(String[] arguments) throws Exception {
+      int master = Libc.call("posix_openpt", O_RDWR);
+      assertThat(Libc.call("unlockpt", master)).isZero();
+      var name = Arena.global().allocate(64);
+      assertThat(Libc.call("ptsname_r", master, name.address(), name.byteSize())).isZero();
+      String terminal = name.getString(0);
+      try (InputStream in = new FileInputStream(terminal)) {
+        ChildJvm.execute(List.of("stty", "-F", terminal, "-icanon", "min", "0", "time", "1"))
+            .succeeded();
+        assertThat(Task.green(in::read).get()).isEqualTo(-1);
+      }
+    }
+  }
+
   @Test
   void aWriteOverTheFileSizeLimitIsShortAndThenFails() throws Exception {
     ChildJvm.likeThisOne(List.of(), SizeLimit.class, folder.name().toString()).succeeded();
@@ -271,6 +320,12 @@ class SpecialFileIT {
                   assertThatThrownBy(() -> channel.write(buffer))
                       .isExactlyInstanceOf(IOException.class)
                       .hasMessage("File too large");
+                }
+                try (RandomAccessFile out = new RandomAccessFile(file.toFile(), "rwd")) {
+                  assertThatThrownBy(() -> out.write(new byte[2 * LIMIT]))
+                      .isExactlyInstanceOf(IOException.class)
+                      .hasMessage("File too large");
+                  assertThat(out.getFilePointer()).isEqualTo(LIMIT);
                 }
                 try (OutputStream out = new FileOutputStream(file.toFile())) {
                   assertThatThrownBy(() -> out.write(new byte[2 * LIMIT]))

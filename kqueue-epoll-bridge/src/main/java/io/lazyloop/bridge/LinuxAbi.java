@@ -13,6 +13,7 @@ public final class LinuxAbi {
   public static final int EAGAIN = 11;
   static final int EEXIST = 17;
   public static final int EPIPE = 32;
+  public static final int EOPNOTSUPP = 95;
   public static final int ECONNRESET = 104;
   public static final int ECANCELED = 125;
 
@@ -22,6 +23,7 @@ public final class LinuxAbi {
   static final int SYS_LSEEK = X86_64 ? 8 : 62;
   static final int SYS_MMAP = X86_64 ? 9 : 222;
   static final int SYS_MUNMAP = X86_64 ? 11 : 215;
+  static final int SYS_IOCTL = X86_64 ? 16 : 29;
   static final int SYS_PREAD64 = X86_64 ? 17 : 67;
   static final int SYS_PWRITE64 = X86_64 ? 18 : 68;
   static final int SYS_SENDTO = X86_64 ? 44 : 206;
@@ -39,6 +41,7 @@ public final class LinuxAbi {
   static final int SYS_EPOLL_CREATE1 = X86_64 ? 291 : 20;
   static final int SYS_GETRANDOM = X86_64 ? 318 : 278;
   static final int SYS_PREADV2 = X86_64 ? 327 : 286;
+  static final int SYS_PWRITEV2 = X86_64 ? 328 : 287;
   static final int SYS_STATX = X86_64 ? 332 : 291;
   static final int SYS_IO_URING_SETUP = 425;
   static final int SYS_IO_URING_ENTER = 426;

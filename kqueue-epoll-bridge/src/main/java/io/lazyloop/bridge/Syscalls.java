@@ -15,15 +15,24 @@ public final class Syscalls implements AutoCloseable {
   /** The position that stands for a file's own. */
   public static final long CURRENT_POSITION = -1;
 
-  /** What {@link #fileType} returns for a regular file. */
+  /** What {@link #stat} returns for a regular file. */
   public static final int S_IFREG = 0x8000;
 
-  /** What {@link #fileType} returns for a block device. */
+  /** What {@link #stat} returns for a block device. */
   public static final int S_IFBLK = 0x6000;
 
   static final int S_IFMT = 0xf000;
   static final int STATX_TYPE = 1;
+  static final int STATX_INO = 0x100;
+  static final int STATX_SIZE = 0x200;
   static final int STATX_MODE_OFFSET = 28;
+  static final int STATX_INO_OFFSET = 32;
+  static final int STATX_SIZE_OFFSET = 40;
+  static final int AT_STATX_DONT_SYNC = 0x4000;
+  static final int TCGETS = 0x5401;
+  static final int TERMIOS_LFLAG_OFFSET = 12;
+  static final int TERMIOS_VMIN_OFFSET = 23;
+  static final int ICANON = 2;
   static final int AT_EMPTY_PATH = 0x1000;
   static final int AT_FDCWD = -100;
   static final int RWF_NOWAIT = 8;
@@ -106,9 +115,18 @@ public final class Syscalls implements AutoCloseable {
 
   /** Reads what a file has in memory, or fails with EAGAIN. */
   public int readCached(int fd, long address, int length, long position) {
+    return withoutWaiting(LinuxAbi.SYS_PREADV2, fd, address, length, position);
+  }
+
+  /** Writes what a pipe has room for, or fails with EAGAIN; before Linux 6.4, with EOPNOTSUPP. */
+  public int writeWithoutWaiting(int fd, long address, int length) {
+    return withoutWaiting(LinuxAbi.SYS_PWRITEV2, fd, address, length, CURRENT_POSITION);
+  }
+
+  private int withoutWaiting(int number, int fd, long address, int length, long position) {
     NativeMemory.putLong(scratch, address);
     NativeMemory.putLong(scratch + 8, length);
-    return (int) callRepeatable(LinuxAbi.SYS_PREADV2, fd, scratch, 1, position, 0, RWF_NOWAIT);
+    return (int) call(number, fd, scratch, 1, position, 0, RWF_NOWAIT);
   }
 
   /** A file's own position. */
@@ -121,18 +139,33 @@ public final class Syscalls implements AutoCloseable {
     return call(LinuxAbi.SYS_LSEEK, fd, position, SEEK_SET, 0, 0, 0);
   }
 
-  /** The type bits of a file's mode. */
-  public int fileType(int fd) {
-    long result =
-        call(
-            LinuxAbi.SYS_STATX,
-            fd,
-            scratch + EMPTY_STRING_OFFSET,
-            AT_EMPTY_PATH,
-            STATX_TYPE,
-            scratch,
-            0);
+  /** The type bits of a file's mode. A network file system answers from what it has cached. */
+  public int stat(int fd) {
+    long path = scratch + EMPTY_STRING_OFFSET;
+    int flags = AT_EMPTY_PATH | AT_STATX_DONT_SYNC;
+    int fields = STATX_TYPE | STATX_INO | STATX_SIZE;
+    long result = call(LinuxAbi.SYS_STATX, fd, path, flags, fields, scratch, 0);
     return result < 0 ? (int) result : NativeMemory.getInt(scratch + STATX_MODE_OFFSET) & S_IFMT;
+  }
+
+  /** The file's size, straight after a {@link #stat} that succeeded. */
+  public long statSize() {
+    return NativeMemory.getLong(scratch + STATX_SIZE_OFFSET);
+  }
+
+  /** The file's inode number, straight after a {@link #stat} that succeeded. */
+  public long statInode() {
+    return NativeMemory.getLong(scratch + STATX_INO_OFFSET);
+  }
+
+  /**
+   * Whether this is a terminal whose read can end before it polls as readable, because the read has
+   * a timeout or a least count of bytes.
+   */
+  public boolean isTimedTerminal(int fd) {
+    return Libc.syscall(LinuxAbi.SYS_IOCTL, fd, TCGETS, scratch) == 0
+        && (NativeMemory.getInt(scratch + TERMIOS_LFLAG_OFFSET) & ICANON) == 0
+        && (NativeMemory.getInt(scratch + TERMIOS_VMIN_OFFSET) & 0xff) != 1;
   }
 
   /** Whether a read, or a small write, would have to wait. False if the kernel cannot say. */

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -51,21 +52,23 @@ class SyscallsTest extends KernelFixture {
   }
 
   @Test
-  void aDuplicateSharesItsFile() {
+  void aDuplicateSharesItsFile() throws IOException {
     int duplicate = syscalls.duplicate(file);
     syscalls.seek(file, 7);
     assertThat(syscalls.position(duplicate)).isEqualTo(7);
-    assertThat(syscalls.fileType(duplicate)).isEqualTo(Syscalls.S_IFREG);
+    assertThat(syscalls.stat(duplicate)).isEqualTo(Syscalls.S_IFREG);
+    assertThat(syscalls.statSize()).isEqualTo(10);
+    assertThat(syscalls.statInode()).isEqualTo(Files.getAttribute(path, "unix:ino"));
     assertThat(syscalls.isDirect(duplicate)).isFalse();
     Syscalls.closeDescriptor(duplicate);
-    assertThat(syscalls.fileType(socket)).isPositive().isNotEqualTo(Syscalls.S_IFREG);
+    assertThat(syscalls.stat(socket)).isPositive().isNotEqualTo(Syscalls.S_IFREG);
   }
 
   @Test
   void aFailureIsTheNegatedErrno() {
     assertThat(syscalls.read(-1, buffer, 1, 0)).isEqualTo(-EBADF);
     assertThat(syscalls.sync(-1, false)).isEqualTo(-EBADF);
-    assertThat(syscalls.fileType(-1)).isEqualTo(-EBADF);
+    assertThat(syscalls.stat(-1)).isEqualTo(-EBADF);
   }
 
   @Test

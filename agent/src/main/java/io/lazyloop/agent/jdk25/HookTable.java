@@ -13,9 +13,10 @@ import io.lazyloop.agent.diagnostics.Diagnostics;
 import io.lazyloop.agent.jdk25.Hook.Input;
 import io.lazyloop.agent.threads.PlatformThreads;
 import io.lazyloop.internal.io.Backend;
-import io.lazyloop.internal.io.file.Blocking;
+import io.lazyloop.internal.io.file.BlockingHint;
 import io.lazyloop.internal.io.file.FileReads;
 import io.lazyloop.internal.io.file.FileWrites;
+import io.lazyloop.internal.io.file.Pipes;
 import io.lazyloop.internal.io.name.Names;
 import io.lazyloop.internal.io.poll.Waits;
 import io.lazyloop.internal.io.socket.Receives;
@@ -142,27 +143,30 @@ public final class HookTable {
             .calls(Carrier.class, "spendBudget"));
   }
 
-  private void blockingCalls(boolean hasLazyFiles) {
-    hooks.add(in("jdk.internal.misc.Blocker", "begin()Z").calls(Blocking.class, "begin"));
-    hooks.add(in("jdk.internal.misc.Blocker", "end(Z)V").calls(Blocking.class, "end"));
+  private void blockingCalls(boolean waitsForFiles) {
+    hooks.add(in("jdk.internal.misc.Blocker", "begin()Z").calls(BlockingHint.class, "begin"));
+    hooks.add(in("jdk.internal.misc.Blocker", "end(Z)V").calls(BlockingHint.class, "end"));
+    hooks.add(
+        in("java.io.FileDescriptor", "sync()V")
+            .beforeCallTo("sync0()V")
+            .calls(BlockingHint.class, "inPlace", self()));
+    String lock = "lock(" + FD + "ZJJZ)I";
     List<String> inPlace =
-        new ArrayList<>(
-            List.of("readv(" + FD + "JI)J", "writev(" + FD + "JI)J", "lock(" + FD + "ZJJZ)I"));
-    if (!hasLazyFiles) {
+        new ArrayList<>(List.of("readv(" + FD + "JI)J", "writev(" + FD + "JI)J"));
+    if (waitsForFiles) {
+      hooks.add(in(DISPATCHER, lock).calls(Pipes.class, "noteLock", A0));
+    } else {
       inPlace.addAll(
           List.of(
+              lock,
               "read(" + FD + "JI)I",
               "pread(" + FD + "JIJ)I",
               "write(" + FD + "JI)I",
               "pwrite(" + FD + "JIJ)I",
               "force(" + FD + "Z)I"));
-      hooks.add(
-          in("java.io.FileDescriptor", "sync()V")
-              .beforeCallTo("sync0()V")
-              .calls(Blocking.class, "inPlace", self()));
     }
     for (String method : inPlace) {
-      hooks.add(in(DISPATCHER, method).calls(Blocking.class, "inPlace", A0));
+      hooks.add(in(DISPATCHER, method).calls(BlockingHint.class, "inPlace", A0));
     }
   }
 
@@ -258,13 +262,13 @@ public final class HookTable {
       hooks.add(
           in(output, method)
               .beforeCallTo("write(IZ)V")
-              .calls(FileWrites.class, "oneByte", OWN_FD, A0));
+              .calls(Pipes.class, "writeByte", OWN_FD, A0));
     }
     for (String method : List.of("write([B)V", "write([BII)V", "traceWriteBytes([BIIZ)V")) {
       hooks.add(
           in(output, method)
               .beforeCallTo("writeBytes([BIIZ)V")
-              .calls(FileWrites.class, "fromArray", OWN_FD, A0, A1, A2));
+              .calls(Pipes.class, "write", OWN_FD, A0, A1, A2));
     }
     hooks.add(
         in(random, "implWrite(I)V")

@@ -6,7 +6,8 @@ import io.lazyloop.bridge.Syscalls;
 import io.lazyloop.internal.loop.Carrier;
 
 /**
- * A carrier's means of calling the kernel. A green thread may use it only until it next unmounts.
+ * The memory through which one carrier calls the kernel. Only the mounted green thread uses it, and
+ * must look it up again after anything that may unmount.
  */
 public final class CarrierBuffers implements Carrier.Attachment {
   /** The most that the JDK moves in one call on a socket's stream. */
@@ -14,20 +15,30 @@ public final class CarrierBuffers implements Carrier.Attachment {
 
   public final Syscalls syscalls = new Syscalls(BUFFER_BYTES);
   public final long buffer = syscalls.buffer();
-  public final HitStreak hits = new HitStreak();
   public final RandomBytes random = new RandomBytes();
+
+  /**
+   * How many file reads in a row are still to be probed. Below zero it counts those that were not.
+   */
+  public int probesDue;
+
+  /** When a file read is next probed, if none is due earlier. */
+  public long nextProbeNanos = System.nanoTime();
 
   private CarrierBuffers() {}
 
   /** The caller must be on a carrier. */
   public static CarrierBuffers ofCurrent() {
-    Carrier carrier = requireNonNull(Carrier.current());
-    if (carrier.attachment() instanceof CarrierBuffers scratch) {
-      return scratch;
+    return of(requireNonNull(Carrier.current()));
+  }
+
+  public static CarrierBuffers of(Carrier carrier) {
+    if (carrier.attachment() instanceof CarrierBuffers buffers) {
+      return buffers;
     }
-    CarrierBuffers scratch = new CarrierBuffers();
-    carrier.attach(scratch);
-    return scratch;
+    CarrierBuffers buffers = new CarrierBuffers();
+    carrier.attach(buffers);
+    return buffers;
   }
 
   @Override

@@ -11,11 +11,13 @@ import io.lazyloop.internal.io.Io;
 import io.lazyloop.internal.io.Offload;
 import io.lazyloop.internal.loop.Carrier;
 import io.lazyloop.internal.loop.Completion;
+import java.io.FileDescriptor;
+import org.jspecify.annotations.Nullable;
 
 /**
- * One call on a file that is going to block, made by io_uring, else by the offload pool, else in
- * place. Its thread cannot leave before it has ended, whatever interrupts it, so the buffer and the
- * descriptor outlive the kernel's use of them.
+ * One call on a file that is going to block, made by io_uring or else by the offload pool. Its
+ * thread cannot leave before the call has ended, whatever interrupts it, so the buffer outlives the
+ * kernel's use of it.
  */
 final class FileOp extends Completion {
   enum Kind {
@@ -25,43 +27,71 @@ final class FileOp extends Completion {
     SYNC_DATA
   }
 
+  /** The result of a call that nobody made. The JDK then makes it in place. */
+  static final int NOT_MADE = -LinuxAbi.EAGAIN;
+
   private final Kind kind;
   private final int fd;
+
+  /** The descriptor of a stream, which can be closed meanwhile. Null for a channel's. */
+  private final @Nullable FileDescriptor stream;
+
   private final long address;
   private final int length;
   private final long position;
 
-  /** Written by the thread that makes the call, before it is done. EAGAIN if none did. */
-  private int result = -LinuxAbi.EAGAIN;
+  /** Written by the thread that makes the call, before it is done. */
+  private int result = NOT_MADE;
 
-  FileOp(Kind kind, int fd, long address, int length, long position) {
+  FileOp(
+      Kind kind, int fd, @Nullable FileDescriptor stream, long address, int length, long position) {
     this.kind = kind;
     this.fd = fd;
+    this.stream = stream;
     this.address = address;
     this.length = length;
     this.position = position;
   }
 
-  /** Returns the count of bytes, or the negated {@code errno}. The caller must be on a carrier. */
-  static int perform(Kind kind, int fd, long address, int length, long position) {
-    FileOp op = new FileOp(kind, fd, address, length, position);
-    int result = Completion.isPinned() ? -LinuxAbi.EAGAIN : op.callElsewhere();
-    if (result != -LinuxAbi.EAGAIN) {
-      return result;
+  /**
+   * Performs a channel's call that has the {@link BlockingHint}, if the budget lets the thread
+   * wait. Otherwise it asks for relief, and returns {@link #NOT_MADE}.
+   */
+  static int performHinted(Kind kind, int fd, long address, int length, long position) {
+    FileOp op = new FileOp(kind, fd, null, address, length, position);
+    long share =
+        WaitBudget.takeWithHeap(
+            length, op.isDirect() ? WaitBudget.LEAST_DIRECT_BYTES : WaitBudget.LEAST_BYTES);
+    int result = NOT_MADE;
+    if (share != WaitBudget.REFUSED) {
+      try {
+        result = op.perform();
+      } finally {
+        WaitBudget.giveBack(share);
+      }
     }
-    requireNonNull(Carrier.current()).willBlock();
-    return op.call(CarrierBuffers.ofCurrent().syscalls);
+    if (result == NOT_MADE) {
+      BlockingHint.relieveNow();
+    }
+    return result;
   }
 
-  private int callElsewhere() {
+  /**
+   * Returns the count of bytes, the negated {@code errno}, or {@link #NOT_MADE}. The caller must be
+   * a green thread with a share of the {@link WaitBudget}.
+   */
+  int perform() {
+    if (isPinned()) {
+      return NOT_MADE;
+    }
     reserveStack();
     Carrier carrier = requireNonNull(Carrier.current());
     prepare(carrier);
     if (suitsRing() && offerToRing(carrier)) {
       await();
-      return result;
+    } else {
+      var _ = Offload.call(Offload.Pool.FILES, this::callOnWorker);
     }
-    var _ = Offload.call(Offload.Pool.FILES, this::callOnWorker);
     return result;
   }
 
@@ -74,12 +104,20 @@ final class FileOp extends Completion {
   }
 
   /**
-   * io_uring does not keep a file's own position, and takes a file's buffered writes one by one.
+   * io_uring does not keep a file's own position, and takes a file's buffered writes one by one. A
+   * stream's number could be another file's by the time that the kernel takes the request.
    */
   private boolean suitsRing() {
     return Io.backend() == Backend.IO_URING
         && position != Syscalls.CURRENT_POSITION
-        && (kind != Kind.WRITE || CarrierBuffers.ofCurrent().syscalls.isDirect(fd));
+        && stream == null
+        && (kind != Kind.WRITE || isDirect());
+  }
+
+  /** For a hinted call: the JDK hints a read only on a direct file. */
+  private boolean isDirect() {
+    return kind == Kind.READ
+        || (kind == Kind.WRITE && CarrierBuffers.ofCurrent().syscalls.isDirect(fd));
   }
 
   void prepareIn(IoUring ring, int tag) {
@@ -93,7 +131,7 @@ final class FileOp extends Completion {
     }
   }
 
-  /** EAGAIN sends the call back to its own thread. */
+  /** Called by the ring with the outcome, which may be {@link #NOT_MADE}. */
   void finish(int outcome) {
     result = outcome;
     complete();
@@ -110,6 +148,9 @@ final class FileOp extends Completion {
   private int call(Syscalls syscalls) {
     int outcome;
     do {
+      if (stream != null && !stream.valid()) {
+        return NOT_MADE; // the JDK's own code makes this test just before its call, too
+      }
       if (kind == Kind.READ) {
         outcome = syscalls.read(fd, address, length, position);
       } else if (kind == Kind.WRITE) {

@@ -5,9 +5,7 @@ import static io.lazyloop.internal.io.HookResult.END_OF_STREAM;
 import static io.lazyloop.internal.io.HookResult.PASS;
 import static io.lazyloop.internal.io.JdkIo.JDK;
 
-import io.lazyloop.bridge.Libc;
-import io.lazyloop.bridge.LinuxAbi;
-import io.lazyloop.internal.io.Backend;
+import io.lazyloop.bridge.Syscalls;
 import io.lazyloop.internal.io.CarrierBuffers;
 import io.lazyloop.internal.io.Io;
 import io.lazyloop.internal.io.Offload;
@@ -17,18 +15,34 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads of files: from the page cache at once, and otherwise as a {@link FileOp}. A read that fails
- * has changed nothing, so it is left to the JDK to make again and report in its own words.
+ * The handlers for reads of files, pipes and devices.
+ *
+ * <p>To probe whether a read would block costs more than a small cached read itself. So a carrier
+ * probes at intervals, and on every read for a while after one that would have blocked. A read that
+ * is not probed runs in place, as on stock, and gets relief if it lasts.
  */
 public final class FileReads {
-  /** Bounds the native memory behind one read into an array. */
-  private static final int MAX_COLD_BYTES = 1024 * 1024;
+  /** A probe is up to three system calls, so this holds probing to about 1% of a carrier's time. */
+  private static final long PROBE_INTERVAL_NANOS = 250_000;
+
+  // After this many reads within one interval, even the clock is read only now and then.
+  private static final int DENSE_READS = 16;
+  private static final int READS_PER_CLOCK_READ = 8;
+
+  /** Together these probes cost less than the miss that brought them about. */
+  static final int PROBES_AFTER_MISS = 32;
 
   private FileReads() {}
 
   /** Initialises the classes that calls on files need: see {@link Io#initialize}. */
   public static void loadClasses() throws ClassNotFoundException {
-    Io.initialize(FileKind.class, FileOp.class, FileOp.Kind.class, Offload.Pool.class);
+    Io.initialize(
+        FileKind.class,
+        FileOp.class,
+        FileOp.Kind.class,
+        Offload.Pool.class,
+        Pipes.class,
+        WaitBudget.class);
   }
 
   /** A channel's read at the file's own position. */
@@ -36,150 +50,102 @@ public final class FileReads {
     return intoMemoryAt(fd, address, length, CURRENT_POSITION);
   }
 
-  /**
-   * A channel's read. The channel orders reads at its position, and its close waits for them all.
-   */
+  /** A channel's read. The channel's close waits for it. */
   public static int intoMemoryAt(FileDescriptor fd, long address, int length, long position)
       throws IOException {
     Carrier carrier = Carrier.ofGreenThread();
     if (carrier == null) {
       return PASS;
     }
-    if (Blocking.isExpected(carrier, fd)) {
-      int count = readDirect(JDK.number(fd), address, length, position);
-      return count > 0 ? count : count == 0 ? END_OF_STREAM : PASS;
+    if (BlockingHint.take(carrier, fd)) {
+      return readDirect(JDK.number(fd), address, length, position);
     }
-    Carrier.spendBudget();
-    FileKind kind = FileKind.of(fd);
-    if (kind == FileKind.CACHED) {
-      return CarrierBuffers.ofCurrent().hits.trusts(System.identityHashCode(fd), length)
-          ? PASS
-          : readFully(fd, null, address, length, position);
-    }
-    return kind == FileKind.STREAM && position == CURRENT_POSITION
-        ? Pipes.read(JDK.number(fd), null, address, length)
-        : PASS;
+    return shouldProbe(carrier, fd) ? probe(fd, null, address, length, position) : PASS;
   }
 
   /** A stream's read, whose arguments nobody has checked yet. */
   public static int intoArray(FileDescriptor fd, byte @Nullable [] array, int offset, int length)
       throws IOException {
-    Carrier carrier = Carrier.ofGreenThread();
-    if (carrier == null
-        || array == null
-        || offset < 0
-        || length <= 0
-        || length > array.length - offset) {
-      return PASS;
-    }
-    carrier.expectsToBlock = false;
-    FileKind kind = FileKind.of(fd);
-    if (kind == FileKind.STREAM) {
-      return Pipes.read(JDK.number(fd), array, JDK.arrayOffset(offset), length);
-    }
-    Carrier.spendBudget();
-    if (kind == FileKind.OPAQUE) {
-      return PASS;
-    }
-    // Keeps the parts of one read together. Closing takes this monitor too, so the number stays
-    // ours.
-    synchronized (fd) {
-      return fd.valid()
-          ? readFully(fd, array, JDK.arrayOffset(offset), length, CURRENT_POSITION)
-          : PASS;
-    }
+    return shouldProbeStream(fd) && holds(array, offset, length)
+        ? probe(fd, array, JDK.arrayOffset(offset), length, CURRENT_POSITION)
+        : PASS;
   }
 
   /** A stream's read of one byte. */
   public static int oneByte(FileDescriptor fd) throws IOException {
-    if (Carrier.ofGreenThread() == null) {
+    if (!shouldProbeStream(fd)) {
       return PASS;
     }
     byte[] one = new byte[1];
-    int count = intoArray(fd, one, 0, 1);
+    int count = probe(fd, one, JDK.arrayOffset(0), 1, CURRENT_POSITION);
     return count == 1 ? one[0] & 0xff : count;
   }
 
-  /** As on stock, it comes up short only at the end of the file, or of what can be read. */
-  private static int readFully(
-      FileDescriptor fd, @Nullable Object base, long offset, int length, long position) {
-    int number = JDK.number(fd);
-    int total = 0;
-    while (total < length) {
-      long at = position == CURRENT_POSITION ? position : position + total;
-      int count = readCached(number, base, offset + total, length - total, at);
-      if (count == -LinuxAbi.EAGAIN) {
-        CarrierBuffers.ofCurrent().hits.missed();
-        count = readCold(number, base, offset + total, length - total, at);
-      } else if (count < 0 && total == 0) {
-        FileKind.OPAQUE.remember(fd, number);
-      }
-      if (count <= 0) {
-        return total > 0 ? total : count == 0 ? END_OF_STREAM : PASS;
-      }
-      total += count;
-    }
-    return total;
+  /** Whether the range is in the array, and not empty. The JDK deals with any other. */
+  static boolean holds(byte @Nullable [] array, int offset, int length) {
+    return array != null && offset >= 0 && length > 0 && length <= array.length - offset;
   }
 
-  private static int readCached(
-      int fd, @Nullable Object base, long offset, int length, long position) {
-    CarrierBuffers scratch = CarrierBuffers.ofCurrent();
-    if (base == null) {
-      return scratch.syscalls.readCached(fd, offset, length, position);
+  /** The JDK's hint comes with each read of a process pipe. */
+  private static boolean shouldProbeStream(FileDescriptor fd) {
+    Carrier carrier = Carrier.ofGreenThread();
+    return carrier != null && (BlockingHint.take(carrier, fd) || shouldProbe(carrier, fd));
+  }
+
+  private static boolean shouldProbe(Carrier carrier, FileDescriptor fd) {
+    FileKind kind = FileKind.of(fd);
+    if (kind != FileKind.ORDINARY) {
+      return kind == FileKind.POLLABLE;
     }
-    int count =
-        scratch.syscalls.readCached(
-            fd, scratch.buffer, Math.min(length, CarrierBuffers.BUFFER_BYTES), position);
-    if (count > 0) {
-      JDK.copyOut(scratch.buffer, base, offset, count);
+    CarrierBuffers buffers = CarrierBuffers.of(carrier);
+    int due = buffers.probesDue--;
+    if (due > 0) {
+      return true;
     }
-    return count;
+    if (due < -DENSE_READS && due % READS_PER_CLOCK_READ != 0) {
+      return false;
+    }
+    long now = System.nanoTime();
+    if (now - buffers.nextProbeNanos < 0) {
+      return false;
+    }
+    buffers.probesDue = 0;
+    buffers.nextProbeNanos = now + PROBE_INTERVAL_NANOS;
+    return true;
+  }
+
+  /** Waits if the read would block. Returns its result if that was on a pipe, and else PASS. */
+  private static int probe(
+      FileDescriptor fd, byte @Nullable [] array, long offset, int length, long position)
+      throws IOException {
+    if (FileKind.of(fd) != FileKind.POLLABLE) {
+      CarrierBuffers buffers = CarrierBuffers.ofCurrent();
+      int type = buffers.syscalls.stat(JDK.number(fd));
+      if (type < 0) {
+        return PASS;
+      }
+      if (type == Syscalls.S_IFREG || type == Syscalls.S_IFBLK) {
+        long size = type == Syscalls.S_IFREG ? buffers.syscalls.statSize() : Long.MAX_VALUE;
+        PageCache.prefetchIfMissing(fd, size, length, position, array != null);
+        return PASS;
+      }
+      FileKind.POLLABLE.remember(fd);
+      buffers.probesDue = PROBES_AFTER_MISS;
+    }
+    return position == CURRENT_POSITION ? Pipes.read(JDK.number(fd), array, offset, length) : PASS;
   }
 
   /**
-   * io_uring cannot move a file's own position, and moving it afterwards could hand the same bytes
-   * to another reader. So the first read only fills the cache, and the kernel moves the position
-   * itself.
+   * A direct channel shares its position with nothing, and its caller holds the lock on it. A read
+   * that fails has changed nothing, so the JDK makes it again and reports it in its own words.
    */
-  private static int readCold(
-      int fd, @Nullable Object base, long offset, int length, long position) {
-    if (position == CURRENT_POSITION && Io.backend() == Backend.IO_URING) {
-      long at = CarrierBuffers.ofCurrent().syscalls.position(fd);
-      if (at >= 0 && readElsewhere(fd, base, offset, length, at, false) >= 0) {
-        int count = readCached(fd, base, offset, length, position);
-        if (count != -LinuxAbi.EAGAIN) {
-          return count;
-        }
-      }
-    }
-    return readElsewhere(fd, base, offset, length, position, true);
-  }
-
-  private static int readElsewhere(
-      int fd, @Nullable Object base, long offset, int length, long position, boolean keep) {
-    if (base == null && keep) {
-      return FileOp.perform(FileOp.Kind.READ, fd, offset, length, position);
-    }
-    int size = Math.min(length, MAX_COLD_BYTES);
-    long buffer = Libc.allocate(size);
-    // Not freed if the wait is thrown out of: the kernel might still write to it.
-    int count = FileOp.perform(FileOp.Kind.READ, fd, buffer, size, position);
-    if (keep && count > 0) {
-      JDK.copyOut(buffer, base, offset, count);
-    }
-    Libc.free(buffer);
-    return count;
-  }
-
-  /** A direct channel shares its position with nothing, and its caller holds the lock on it. */
   private static int readDirect(int fd, long address, int length, long position) {
     long at =
         position == CURRENT_POSITION ? CarrierBuffers.ofCurrent().syscalls.position(fd) : position;
-    int count = at < 0 ? (int) at : FileOp.perform(FileOp.Kind.READ, fd, address, length, at);
+    int count = at < 0 ? PASS : FileOp.performHinted(FileOp.Kind.READ, fd, address, length, at);
     if (count > 0 && position == CURRENT_POSITION) {
       CarrierBuffers.ofCurrent().syscalls.seek(fd, at + count);
     }
-    return count;
+    return count > 0 ? count : count == 0 ? END_OF_STREAM : PASS;
   }
 }

@@ -41,6 +41,11 @@ final class FileRing extends Thread {
 
   private final IoUring ring;
   private final EventFd wakeUp;
+
+  /**
+   * Linked, so that one compare-and-set adds a request. Array queues claim a slot and then fill it,
+   * and a stack overflow in an application's thread between the two would block the queue for good.
+   */
   private final ConcurrentLinkedQueue<FileOp> queue = new ConcurrentLinkedQueue<>();
 
   /**
@@ -55,7 +60,7 @@ final class FileRing extends Thread {
    */
   private volatile boolean parks;
 
-  // This thread's.
+  // Only the ring's own thread uses these.
   private final long wakeUpBuffer = Libc.allocate(Long.BYTES);
   private final @Nullable FileOp[] inFlight = new FileOp[ENTRIES - 1];
   private final IntArrayList freeTags = new IntArrayList(ENTRIES, WAKE_UP_TAG);
@@ -89,7 +94,7 @@ final class FileRing extends Thread {
     return true;
   }
 
-  /** Only a waker that comes after this thread has woken can pick the wrong way. */
+  /** Ends the ring's sleep. If {@code parks} is stale, the ring has already woken by itself. */
   private void wake() {
     if (parks) {
       LockSupport.unpark(this);
@@ -145,7 +150,7 @@ final class FileRing extends Thread {
       asleep.set(false);
       if (submitted < 0 && ring.unsubmitted() > 0) {
         while (ring.unsubmitted() > 0) {
-          finish(ring.withdraw(), -LinuxAbi.EAGAIN);
+          finish(ring.withdraw(), FileOp.NOT_MADE);
         }
         Thread.interrupted(); // an interrupted thread would not pause
         LockSupport.parkNanos(REFUSAL_PAUSE_NANOS);
@@ -178,6 +183,6 @@ final class FileRing extends Thread {
     freeTags.pushInt(tag);
     // A request that the kernel gave up on for reasons of its own is made again, in place.
     op.finish(
-        result == -LinuxAbi.EINTR || result == -LinuxAbi.ECANCELED ? -LinuxAbi.EAGAIN : result);
+        result == -LinuxAbi.EINTR || result == -LinuxAbi.ECANCELED ? FileOp.NOT_MADE : result);
   }
 }

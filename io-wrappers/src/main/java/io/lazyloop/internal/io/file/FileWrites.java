@@ -5,6 +5,8 @@ import static io.lazyloop.internal.io.HookResult.PASS;
 import static io.lazyloop.internal.io.JdkIo.JDK;
 
 import io.lazyloop.bridge.Libc;
+import io.lazyloop.bridge.Syscalls;
+import io.lazyloop.internal.io.CarrierBuffers;
 import io.lazyloop.internal.io.Offload;
 import io.lazyloop.internal.loop.Carrier;
 import java.io.FileDescriptor;
@@ -13,13 +15,11 @@ import java.io.SyncFailedException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes and syncs of files. A buffered write only copies to the page cache, which costs less than
- * any detour, so it stays in place unless it is large. The others become a {@link FileOp}.
+ * The handlers for writes and syncs of files. A buffered write only copies to the page cache, which
+ * costs less than any hand-over, so it stays in place. A call that waits for the device becomes a
+ * {@link FileOp}. The kernel reports a lost write only once, so a failure is final.
  */
 public final class FileWrites {
-  /** Copying this much takes about as long as a thread may run before it yields. */
-  private static final int LARGE_BYTES = 1024 * 1024;
-
   private FileWrites() {}
 
   /** A channel's write at the file's own position. */
@@ -31,58 +31,62 @@ public final class FileWrites {
   public static int fromMemoryAt(FileDescriptor fd, long address, int length, long position)
       throws IOException {
     Carrier carrier = Carrier.ofGreenThread();
-    if (carrier == null
-        || !(Blocking.isExpected(carrier, fd) || length >= LARGE_BYTES)
-        || FileKind.of(fd) == FileKind.STREAM) {
-      return PASS;
-    }
-    return Pipes.checked(
-        FileOp.perform(FileOp.Kind.WRITE, JDK.number(fd), address, length, position));
+    return carrier != null && BlockingHint.take(carrier, fd) && isOnDisk(fd)
+        ? outcome(
+            FileOp.performHinted(FileOp.Kind.WRITE, JDK.number(fd), address, length, position))
+        : PASS;
   }
 
-  /** A stream's write, whose arguments nobody has checked yet. */
+  /** A {@code RandomAccessFile}'s write, whose arguments nobody has checked yet. */
   public static boolean fromArray(
       FileDescriptor fd, byte @Nullable [] array, int offset, int length) throws IOException {
     Carrier carrier = Carrier.ofGreenThread();
-    if (carrier == null
-        || array == null
-        || offset < 0
-        || length <= 0
-        || length > array.length - offset) {
+    if (carrier == null || !BlockingHint.take(carrier, fd)) {
       return false;
     }
-    boolean expected = Blocking.isExpected(carrier, fd);
-    if (!expected && length < LARGE_BYTES) {
-      return false;
-    }
-    if (FileKind.of(fd) == FileKind.STREAM) {
-      return expected && Pipes.write(JDK.number(fd), array, offset, length);
-    }
-    // Closing takes this monitor too, so the number stays ours.
-    synchronized (fd) {
-      if (!fd.valid()) {
-        return false;
+    long share =
+        FileReads.holds(array, offset, length) && isOnDisk(fd)
+            ? WaitBudget.takeWithHeap(length, WaitBudget.LEAST_BYTES)
+            : WaitBudget.REFUSED;
+    int written = 0;
+    if (share != WaitBudget.REFUSED) {
+      try {
+        written = writeCopy(fd, array, offset, length);
+      } finally {
+        WaitBudget.giveBack(share);
       }
-      // One copy and one call, as in the JDK, so that an append stays in one piece.
-      long buffer = Libc.allocate(length);
-      JDK.copyIn(array, JDK.arrayOffset(offset), buffer, length);
-      int result = 0;
-      for (int written = 0; written < length && result >= 0; written += result) {
-        result =
-            FileOp.perform(
-                FileOp.Kind.WRITE,
-                JDK.number(fd),
-                buffer + written,
-                length - written,
-                CURRENT_POSITION);
-      }
-      Libc.free(buffer);
-      Pipes.checked(result);
-      return true;
     }
+    if (written == 0) {
+      BlockingHint.relieveNow();
+    }
+    return written > 0;
   }
 
-  /** A stream's write of one byte. */
+  /** Writes everything, or nothing if no worker takes the call. Returns the count of bytes. */
+  private static int writeCopy(FileDescriptor fd, byte @Nullable [] array, int offset, int length)
+      throws IOException {
+    // One copy and one call, as in the JDK, so that a write stays in one piece.
+    long copy = Libc.allocate(length);
+    JDK.copyIn(array, JDK.arrayOffset(offset), copy, length);
+    // The copy is not freed if the wait is thrown out of, as a worker might still read it.
+    int count =
+        new FileOp(FileOp.Kind.WRITE, JDK.number(fd), fd, copy, length, CURRENT_POSITION).perform();
+    // A write is short when the file can take no more, and the next one says why.
+    int written = 0;
+    while (count > 0 && (written += count) < length) {
+      count =
+          CarrierBuffers.ofCurrent()
+              .syscalls
+              .write(JDK.number(fd), copy + written, length - written, CURRENT_POSITION);
+    }
+    Libc.free(copy);
+    if (count != FileOp.NOT_MADE || written > 0) {
+      checked(count);
+    }
+    return written;
+  }
+
+  /** A {@code RandomAccessFile}'s write of one byte. */
   public static boolean oneByte(FileDescriptor fd, int value) throws IOException {
     Carrier carrier = Carrier.ofGreenThread();
     return carrier != null
@@ -90,31 +94,53 @@ public final class FileWrites {
         && fromArray(fd, new byte[] {(byte) value}, 0, 1);
   }
 
-  /**
-   * A channel's {@code force}. The kernel reports a lost write only once, so a failure is final.
-   */
+  /** A channel's {@code force}. */
   public static int force(FileDescriptor fd, boolean metadata) throws IOException {
     Carrier carrier = Carrier.ofGreenThread();
-    if (carrier == null || !Blocking.isExpected(carrier, fd)) {
-      return PASS;
-    }
-    return Pipes.checked(
-        FileOp.perform(
-            metadata ? FileOp.Kind.SYNC : FileOp.Kind.SYNC_DATA, JDK.number(fd), 0, 0, 0));
+    FileOp.Kind kind = metadata ? FileOp.Kind.SYNC : FileOp.Kind.SYNC_DATA;
+    return carrier != null && BlockingHint.take(carrier, fd)
+        ? outcome(FileOp.performHinted(kind, JDK.number(fd), 0, 0, 0))
+        : PASS;
   }
 
-  /**
-   * {@code FileDescriptor.sync}. Nothing keeps the number from being closed, so a worker calls the
-   * JDK.
-   */
+  /** {@code FileDescriptor.sync}. Nothing keeps the file open, so a worker calls the JDK. */
   public static boolean sync(FileDescriptor fd) throws SyncFailedException {
-    return Offload.isPossible()
-        && Offload.repeat(Offload.Pool.FILES, SyncFailedException.class, () -> syncInPlace(fd))
-            != null;
+    long share =
+        Carrier.ofGreenThread() == null
+            ? WaitBudget.REFUSED
+            : WaitBudget.takeWithHeap(0, WaitBudget.LEAST_BYTES);
+    if (share == WaitBudget.REFUSED) {
+      return false;
+    }
+    try {
+      return Offload.isPossible()
+          && Offload.repeat(Offload.Pool.FILES, SyncFailedException.class, () -> syncInPlace(fd))
+              != null;
+    } finally {
+      WaitBudget.giveBack(share);
+    }
   }
 
   private static FileDescriptor syncInPlace(FileDescriptor fd) throws SyncFailedException {
     fd.sync();
     return fd;
+  }
+
+  /** A write to a FIFO or a terminal could keep a worker for ever. */
+  private static boolean isOnDisk(FileDescriptor fd) {
+    int type = CarrierBuffers.ofCurrent().syscalls.stat(JDK.number(fd));
+    return type == Syscalls.S_IFREG || type == Syscalls.S_IFBLK;
+  }
+
+  private static int outcome(int result) throws IOException {
+    return result == FileOp.NOT_MADE ? PASS : checked(result);
+  }
+
+  /** Returns a count of bytes, or throws what the JDK does for a negated {@code errno}. */
+  static int checked(int result) throws IOException {
+    if (result < 0) {
+      throw new IOException(Libc.describe(-result));
+    }
+    return result;
   }
 }

@@ -1,11 +1,11 @@
 package io.lazyloop.internal.io.file;
 
 import static io.lazyloop.bridge.Syscalls.CURRENT_POSITION;
+import static io.lazyloop.internal.io.CarrierBuffers.BUFFER_BYTES;
 import static io.lazyloop.internal.io.HookResult.PASS;
 import static io.lazyloop.internal.io.JdkIo.JDK;
 import static java.util.Objects.requireNonNull;
 
-import io.lazyloop.bridge.Libc;
 import io.lazyloop.bridge.LinuxAbi;
 import io.lazyloop.bridge.Poller;
 import io.lazyloop.bridge.Syscalls;
@@ -15,7 +15,10 @@ import io.lazyloop.internal.io.poll.Descriptor;
 import io.lazyloop.internal.io.poll.Waits;
 import io.lazyloop.internal.loop.Carrier;
 import io.lazyloop.internal.loop.Completion;
+import java.io.FileDescriptor;
 import java.io.IOException;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,68 +28,170 @@ import org.jspecify.annotations.Nullable;
  * <p>It waits on a duplicate. That keeps the file open as a blocked call does on stock, where
  * neither a close nor an interrupt ends one, and keeps it clear of the number's next user.
  */
-final class Pipes {
+public final class Pipes {
   /** A pipe that polls as writable takes this much at once. */
   private static final int PIPE_BUF = 4096;
 
+  /** What a pipe holds by default. To offer it more would copy the rest in vain. */
+  private static final int PIPE_BYTES = 64 << 10;
+
+  /**
+   * The inodes of the FIFOs and devices that this process has locked, added by whoever locks one.
+   * To close a duplicate of one would release the lock.
+   */
+  private static final Set<Long> LOCKED = ConcurrentHashMap.newKeySet();
+
   private Pipes() {}
 
-  static int read(int fd, @Nullable Object base, long offset, int length) throws IOException {
-    int own = CarrierBuffers.ofCurrent().syscalls.wouldBlock(fd, false) ? duplicate(fd) : -1;
-    if (own < 0) {
+  /** Precedes each {@code FileChannel.lock} and {@code tryLock}, on any thread. */
+  public static void noteLock(FileDescriptor fd) {
+    try (Syscalls syscalls = new Syscalls()) {
+      int type = syscalls.stat(JDK.number(fd));
+      if (type > 0 && type != Syscalls.S_IFREG && type != Syscalls.S_IFBLK) {
+        LOCKED.add(syscalls.statInode());
+      }
+    }
+    BlockingHint.inPlace(fd);
+  }
+
+  /** Returns PASS if the read would not block, or if the thread cannot wait for it on the loop. */
+  static int read(int fd, byte @Nullable [] array, long offset, int length) throws IOException {
+    Syscalls syscalls = CarrierBuffers.ofCurrent().syscalls;
+    if (!syscalls.wouldBlock(fd, false)) {
       return PASS;
     }
+    // A channel's read holds a native buffer of its whole length while it waits.
+    long share =
+        syscalls.isTimedTerminal(fd) || isLocked(fd)
+            ? WaitBudget.REFUSED
+            : WaitBudget.take(array == null ? length : 0);
+    int own = -1;
     try {
-      int count;
-      do {
-        awaitReady(own, false);
-        CarrierBuffers scratch = CarrierBuffers.ofCurrent();
-        count =
-            base == null
-                ? scratch.syscalls.read(own, offset, length, CURRENT_POSITION)
-                : scratch.syscalls.read(
-                    own,
-                    scratch.buffer,
-                    Math.min(length, CarrierBuffers.BUFFER_BYTES),
-                    CURRENT_POSITION);
-        if (count > 0 && base != null) {
-          JDK.copyOut(scratch.buffer, base, offset, count);
-        }
-      } while (count == -LinuxAbi.EINTR);
-      return count == 0 ? HookResult.END_OF_STREAM : checked(count);
+      own = share == WaitBudget.REFUSED ? -1 : duplicate(fd);
+      if (own < 0) {
+        BlockingHint.relieveNow();
+        return PASS;
+      }
+      int count = readWhenReady(own, array, offset, length);
+      return count == 0 ? HookResult.END_OF_STREAM : FileWrites.checked(count);
     } finally {
-      Syscalls.closeDescriptor(own);
+      if (share > 0) {
+        WaitBudget.giveBack(share);
+      }
+      // If the file was locked during the wait, the duplicate stays open. That happens only once.
+      if (own >= 0 && !isLocked(own)) {
+        Syscalls.closeDescriptor(own);
+      }
     }
   }
 
-  /** Writes all, and returns true; or returns false if the JDK can do it without blocking. */
-  static boolean write(int fd, byte[] array, int offset, int length) throws IOException {
-    int own =
-        length > PIPE_BUF || CarrierBuffers.ofCurrent().syscalls.wouldBlock(fd, true)
-            ? duplicate(fd)
-            : -1;
-    if (own < 0) {
+  private static int readWhenReady(int own, byte @Nullable [] array, long offset, int length) {
+    int count;
+    do {
+      awaitReady(own, false);
+      CarrierBuffers buffers = CarrierBuffers.ofCurrent();
+      count =
+          array == null
+              ? buffers.syscalls.read(own, offset, length, CURRENT_POSITION)
+              : buffers.syscalls.read(
+                  own, buffers.buffer, Math.min(length, BUFFER_BYTES), CURRENT_POSITION);
+      if (count > 0 && array != null) {
+        JDK.copyOut(buffers.buffer, array, offset, count);
+      }
+    } while (count == -LinuxAbi.EINTR);
+    return count;
+  }
+
+  private static boolean isLocked(int fd) {
+    Syscalls syscalls = CarrierBuffers.ofCurrent().syscalls;
+    return !LOCKED.isEmpty() && syscalls.stat(fd) > 0 && LOCKED.contains(syscalls.statInode());
+  }
+
+  /** A {@code FileOutputStream}'s write of one byte. */
+  public static boolean writeByte(FileDescriptor fd, int value) throws IOException {
+    Carrier carrier = Carrier.ofGreenThread();
+    return carrier != null && carrier.expectsToBlock && write(fd, new byte[] {(byte) value}, 0, 1);
+  }
+
+  /**
+   * A {@code FileOutputStream}'s write, whose arguments nobody has checked yet. It has the {@link
+   * BlockingHint} if it goes to a child process. Writes everything and returns true, or nothing.
+   */
+  public static boolean write(FileDescriptor fd, byte @Nullable [] array, int offset, int length)
+      throws IOException {
+    Carrier carrier = Carrier.ofGreenThread();
+    if (carrier == null
+        || !BlockingHint.take(carrier, fd)
+        || !FileReads.holds(array, offset, length)) {
       return false;
     }
-    try {
-      for (int written = 0; written < length; ) {
-        Carrier.spendBudget();
-        awaitReady(own, true);
-        CarrierBuffers scratch = CarrierBuffers.ofCurrent();
-        int chunk = Math.min(length - written, PIPE_BUF);
-        JDK.copyIn(array, JDK.arrayOffset(offset + written), scratch.buffer, chunk);
-        int count = scratch.syscalls.write(own, scratch.buffer, chunk, CURRENT_POSITION);
-        written += count == -LinuxAbi.EINTR ? 0 : checked(count);
-      }
+    int number = JDK.number(fd);
+    long start = JDK.arrayOffset(offset);
+    int count =
+        FileKind.of(fd) == FileKind.OPAQUE
+            ? -LinuxAbi.EOPNOTSUPP
+            : writePart(number, array, start, length, false);
+    if (count >= 0 || count == -LinuxAbi.EAGAIN) {
+      int written = Math.max(count, 0);
+      writeRest(fd, array, start + written, length - written);
       return true;
+    }
+    if (count == -LinuxAbi.EOPNOTSUPP) {
+      // Before Linux 6.4 only a write of PIPE_BUF is sure not to block, and those cost too much.
+      FileKind.OPAQUE.remember(fd);
+      if (length > PIPE_BUF || CarrierBuffers.of(carrier).syscalls.wouldBlock(number, true)) {
+        carrier.willBlock();
+      }
+    }
+    return false;
+  }
+
+  private static void writeRest(FileDescriptor fd, byte @Nullable [] array, long start, int length)
+      throws IOException {
+    int own = -1;
+    try {
+      boolean inPlace = false;
+      for (int written = 0; written < length; ) {
+        int number = own >= 0 ? own : JDK.number(fd);
+        if (number < 0) {
+          throw new IOException("Stream Closed");
+        }
+        if (own >= 0) {
+          awaitReady(own, true);
+        } else if (!inPlace && CarrierBuffers.ofCurrent().syscalls.wouldBlock(number, true)) {
+          own = duplicate(number);
+          inPlace = own < 0;
+          continue;
+        }
+        if (inPlace) {
+          BlockingHint.relieveNow();
+        }
+        int count = writePart(number, array, start + written, length - written, inPlace);
+        if (count != -LinuxAbi.EAGAIN && count != -LinuxAbi.EINTR) {
+          written += FileWrites.checked(count);
+        }
+      }
     } finally {
-      Syscalls.closeDescriptor(own);
+      if (own >= 0) {
+        Syscalls.closeDescriptor(own);
+      }
     }
   }
 
+  private static int writePart(
+      int fd, byte @Nullable [] array, long start, int length, boolean mayBlock) {
+    CarrierBuffers buffers = CarrierBuffers.ofCurrent();
+    int part = Math.min(length, PIPE_BYTES);
+    JDK.copyIn(array, start, buffers.buffer, part);
+    return mayBlock
+        ? buffers.syscalls.write(fd, buffers.buffer, part, CURRENT_POSITION)
+        : buffers.syscalls.writeWithoutWaiting(fd, buffers.buffer, part);
+  }
+
+  /** Returns a negative number if there is no descriptor to spare, or the thread is pinned. */
   private static int duplicate(int fd) {
     Completion.reserveStack();
-    // The probe unmounts, and meanwhile the number may be closed and used again.
+    // The test for pinning unmounts, and meanwhile the number may be closed and used again.
     int own = CarrierBuffers.ofCurrent().syscalls.duplicate(fd);
     if (own >= 0 && Completion.isPinned()) {
       Syscalls.closeDescriptor(own);
@@ -115,12 +220,5 @@ final class Pipes {
         descriptor.close(true);
       }
     }
-  }
-
-  static int checked(int result) throws IOException {
-    if (result < 0) {
-      throw new IOException(Libc.describe(-result));
-    }
-    return result;
   }
 }

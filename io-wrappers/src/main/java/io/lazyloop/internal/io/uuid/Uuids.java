@@ -25,15 +25,14 @@ public final class Uuids {
     if (!isKernelGenerator(generator)) {
       return false;
     }
-    Carrier.spendBudget();
     if (Carrier.ofGreenThread() == null) {
       return !Thread.currentThread().isVirtual() && fillOnPlatformThread(bytes);
     }
-    CarrierBuffers scratch = CarrierBuffers.ofCurrent();
-    if (scratch.random.isShortOf(bytes.length)) {
-      scratch.random.refill(scratch.syscalls);
+    CarrierBuffers buffers = CarrierBuffers.ofCurrent();
+    if (buffers.random.isShortOf(bytes.length)) {
+      buffers.random.refill(buffers.syscalls);
     }
-    return scratch.random.take(bytes);
+    return buffers.random.take(bytes);
   }
 
   private static boolean fillOnPlatformThread(byte[] bytes) {

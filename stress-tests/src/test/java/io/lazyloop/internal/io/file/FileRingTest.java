@@ -47,7 +47,7 @@ class FileRingTest {
     try (Syscalls syscalls = new Syscalls();
         EventFd event = new EventFd(syscalls)) {
       long buffer = Libc.allocate(Long.BYTES);
-      FileOp slow = prepared(new FileOp(FileOp.Kind.READ, event.fd(), buffer, Long.BYTES, 0));
+      FileOp slow = prepared(new FileOp(FileOp.Kind.READ, event.fd(), null, buffer, Long.BYTES, 0));
       FileRing.offer(slow, loop);
       try {
         offerEachAsTheLastEnds();
@@ -92,7 +92,7 @@ class FileRingTest {
   }
 
   private FileOp request() {
-    return prepared(new FileOp(FileOp.Kind.READ, -1, 0, 0, 0));
+    return prepared(new FileOp(FileOp.Kind.READ, -1, null, 0, 0, 0));
   }
 
   private FileOp prepared(FileOp op) {
