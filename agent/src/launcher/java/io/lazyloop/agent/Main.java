@@ -54,7 +54,7 @@ public final class Main {
           throw new IllegalArgumentException("check takes no arguments");
         }
         return tool(
-            "Check", Map.class, Options.resolve(null, System.getProperties(), System.getenv()));
+            "Check", Map.class, new Options(null, System.getProperties(), System.getenv()).resolve());
       case "top":
         return tool("Top", List.class, rest);
       default:

@@ -14,7 +14,8 @@ enum Option {
   BACKEND("auto", "auto, io_uring, epoll, kqueue or jdk"),
   THREADS("off", "off, all, or packages and exclusions as in com.acme:org.shop:-com.acme.jni"),
   TOMCAT_POLLER("auto", "auto or platform"),
-  MAX_CONNECTIONS("off", "off, or a number from 1 to 2147483647");
+  MAX_CONNECTIONS("off", "off, or a number from 1 to 2147483647"),
+  LOG_START("false", "true or false");
 
   final String key = name().toLowerCase(Locale.ROOT).replace('_', '-');
   final String byDefault;
@@ -32,6 +33,7 @@ enum Option {
     switch (this) {
       case ENABLED:
       case STRICT:
+      case LOG_START:
         parsed = oneOf(value, "true", "false");
         break;
       case LOOPS:

@@ -1,6 +1,7 @@
 package io.lazyloop.agent;
 
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -16,72 +17,117 @@ final class Options {
   private static final String PROPERTY_PREFIX = "lazyloop.";
   private static final String VARIABLE_PREFIX = "LAZYLOOP_";
 
-  /** For the project's own tests; no user option starts like this. */
-  private static final String INTERNAL_PREFIX = "lazyloop.internal.";
+  /** A name that so few edits turn into an option's is taken for a misspelling of it. */
+  private static final int MAX_TYPOS = 2;
 
-  private Options() {}
+  // Filled by the constructor. Values are as the user wrote them, and not yet checked.
+  private final Map<Option, String> values = new EnumMap<>(Option.class);
+  private final Map<Option, String> sources = new EnumMap<>(Option.class);
+  private final List<String> unknownArguments = new ArrayList<>();
+  private final List<String> warnings = new ArrayList<>();
 
-  /**
-   * Every option's value by its key.
-   *
-   * @throws IllegalArgumentException naming the unknown key or the bad value, and the choices
-   */
-  static Map<String, String> resolve(
-      @Nullable String arguments, Properties properties, Map<String, String> environment) {
-    Map<String, String> values = new HashMap<>();
+  Options(@Nullable String arguments, Properties properties, Map<String, String> environment) {
     for (Option option : Option.values()) {
-      values.put(option.key, option.parse(option.byDefault, "the defaults"));
+      set(option.key, option.byDefault, "the defaults");
     }
     for (Map.Entry<String, String> variable : environment.entrySet()) {
       String name = variable.getKey();
       // An empty variable is the usual way to unset one in a container's configuration.
       if (name.startsWith(VARIABLE_PREFIX) && !variable.getValue().trim().isEmpty()) {
-        set(
-            values,
-            name.substring(VARIABLE_PREFIX.length()).replace('_', '-'),
-            variable.getValue(),
-            name);
+        String key = name.substring(VARIABLE_PREFIX.length()).replace('_', '-');
+        setOrIgnore(key, variable.getValue(), name);
       }
     }
     for (String name : properties.stringPropertyNames()) {
-      if (name.startsWith(PROPERTY_PREFIX) && !name.startsWith(INTERNAL_PREFIX)) {
-        set(
-            values,
-            name.substring(PROPERTY_PREFIX.length()),
-            properties.getProperty(name, ""),
-            "-D" + name);
+      if (name.startsWith(PROPERTY_PREFIX)) {
+        String key = name.substring(PROPERTY_PREFIX.length());
+        setOrIgnore(key, properties.getProperty(name, ""), "-D" + name);
       }
     }
     for (String pair : arguments == null ? new String[0] : arguments.split(",", -1)) {
       int equals = pair.indexOf('=');
-      if (!pair.trim().isEmpty()) {
-        set(
-            values,
-            equals < 0 ? pair : pair.substring(0, equals),
-            equals < 0 ? "" : pair.substring(equals + 1),
-            "-javaagent");
+      String key = equals < 0 ? pair : pair.substring(0, equals);
+      String value = equals < 0 ? "" : pair.substring(equals + 1);
+      if (!pair.trim().isEmpty() && !set(key, value, "-javaagent")) {
+        unknownArguments.add(key);
       }
     }
-    return values;
   }
 
-  private static void set(Map<String, String> values, String key, String value, String source) {
+  /** Whether {@code enabled} is false, which must work whatever else is wrong. */
+  boolean isSwitchedOff() {
+    return asWritten(Option.ENABLED).equalsIgnoreCase("false");
+  }
+
+  String asWritten(Option option) {
+    return values.getOrDefault(option, "").trim();
+  }
+
+  /** One line for each variable or property that looks like a misspelt option. */
+  List<String> warnings() {
+    return warnings;
+  }
+
+  /**
+   * Every option's value by its key.
+   *
+   * @throws IllegalArgumentException naming the unknown argument or the bad value, and the choices
+   */
+  Map<String, String> resolve() {
     List<String> keys = new ArrayList<>();
+    Map<String, String> resolved = new HashMap<>();
+    for (Option option : Option.values()) {
+      keys.add(option.key);
+      String source = oneLine(sources.getOrDefault(option, ""));
+      resolved.put(option.key, option.parse(values.getOrDefault(option, ""), source));
+    }
+    if (!unknownArguments.isEmpty()) {
+      throw new IllegalArgumentException(
+          "unknown option '"
+              + oneLine(unknownArguments.get(0))
+              + "' in -javaagent: the options are "
+              + String.join(", ", keys));
+    }
+    return resolved;
+  }
+
+  /** Returns false if there is no such option. */
+  private boolean set(String key, String value, String source) {
     for (Option option : Option.values()) {
       if (option.key.equals(key.trim().toLowerCase(Locale.ROOT))) {
-        values.put(option.key, option.parse(value, oneLine(source)));
+        values.put(option, value);
+        sources.put(option, source);
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Others use these prefixes too: Kubernetes sets LAZYLOOP_PORT for a service of that name. */
+  private void setOrIgnore(String key, String value, String source) {
+    if (set(key, value, source)) {
+      return;
+    }
+    for (Option option : Option.values()) {
+      if (isWithinEdits(key.toLowerCase(Locale.ROOT), option.key, MAX_TYPOS)) {
+        warnings.add("ignoring " + oneLine(source) + ": did you mean the option " + option.key + "?");
         return;
       }
-      keys.add(option.key);
     }
-    throw new IllegalArgumentException(
-        oneLine(
-            "unknown option '"
-                + key
-                + "' in "
-                + source
-                + ": the options are "
-                + String.join(", ", keys)));
+  }
+
+  /** Whether so many insertions, deletions or replacements can make the two equal. */
+  private static boolean isWithinEdits(String one, String other, int edits) {
+    if (edits < 0 || one.isEmpty() || other.isEmpty()) {
+      return one.length() + other.length() <= edits;
+    }
+    String restOfOne = one.substring(1);
+    String restOfOther = other.substring(1);
+    return one.charAt(0) == other.charAt(0)
+        ? isWithinEdits(restOfOne, restOfOther, edits)
+        : isWithinEdits(restOfOne, restOfOther, edits - 1)
+            || isWithinEdits(restOfOne, other, edits - 1)
+            || isWithinEdits(one, restOfOther, edits - 1);
   }
 
   /** Keeps a user's text from adding lines, or terminal controls, to a message. */

@@ -17,22 +17,30 @@ public final class Premain {
 
   /** Called by the JVM for each {@code -javaagent} that names this jar. The first one counts. */
   public static void premain(String arguments, Instrumentation instrumentation) {
-    Map<String, String> options;
-    try {
-      options = Options.resolve(arguments, System.getProperties(), System.getenv());
-    } catch (IllegalArgumentException badOption) {
-      refuse(badOption.getMessage());
-      return;
-    }
     if (started) {
       return;
     }
     started = true;
-    if (!Boolean.parseBoolean(options.get("enabled"))) {
+    Options given = new Options(arguments, System.getProperties(), System.getenv());
+    if (given.isSwitchedOff()) {
+      return;
+    }
+    for (String warning : given.warnings()) {
+      System.err.println("lazyloop: " + warning);
+    }
+    Map<String, String> options;
+    try {
+      options = given.resolve();
+    } catch (IllegalArgumentException badOption) {
+      refuse(badOption.getMessage());
       return;
     }
     try {
-      Handle.publish(start(options, instrumentation));
+      Map<?, ?> running = start(options, instrumentation);
+      Handle.publish(running);
+      if (Boolean.parseBoolean(options.get(Option.LOG_START.key))) {
+        System.err.println("lazyloop: " + describe(given, running));
+      }
     } catch (IllegalArgumentException impossibleOption) {
       refuse(reason(impossibleOption));
     } catch (Throwable unserved) {
@@ -58,6 +66,20 @@ public final class Premain {
     } catch (InvocationTargetException failed) {
       throw failed.getCause();
     }
+  }
+
+  /** The version and the options in force, with what {@code auto} chose for backend and loops. */
+  private static String describe(Options given, Map<?, ?> running) {
+    StringBuilder line = new StringBuilder("version ");
+    line.append(Premain.class.getPackage().getImplementationVersion()).append(" runs with");
+    for (Option option : Option.values()) {
+      if (option != Option.ENABLED && option != Option.LOG_START) {
+        Object chosen = running.get(option.key);
+        line.append(' ').append(option.key).append('=');
+        line.append(chosen != null ? chosen : given.asWritten(option));
+      }
+    }
+    return Options.oneLine(line.toString());
   }
 
   private static String reason(Throwable failure) {

@@ -46,10 +46,55 @@ class OptionsIT {
     assertThat(Launch.withAgent("lops=2").probe("loops").refusal())
         .contains(
             "'lops'", "-javaagent", "enabled, strict, loops, stall, stall-report, pacing, backend");
-    assertThat(Launch.withAgent("").flags("-Dlazyloop.lops=2").probe("loops").refusal())
-        .contains("-Dlazyloop.lops", "loops");
-    assertThat(Launch.withAgent("").variable("LAZYLOOP_LOPS", "2").probe("loops").refusal())
-        .contains("LAZYLOOP_LOPS", "loops");
+  }
+
+  @Test
+  void anUnknownVariableOrPropertyIsIgnored() throws Exception {
+    assertThat(
+            loops(
+                Launch.withAgent("strict=true,loops=3")
+                    .variable("LAZYLOOP_VERSION", "1")
+                    .variable("LAZYLOOP_PORT", "tcp://127.0.0.1:80")
+                    .variable("LAZYLOOP_BACKEND_PORT", "80")
+                    .flags("-Dlazyloop.home=x")))
+        .isEqualTo("lazyloop 3");
+  }
+
+  @Test
+  void aMisspeltVariableOrPropertyIsMentionedAndStopsNothing() throws Exception {
+    Launch.Ended ended =
+        Launch.withAgent("strict=true,loops=3")
+            .variable("LAZYLOOP_LOPS", "2")
+            .flags("-Dlazyloop.maxConnection=2")
+            .probe("loops");
+    assertThat(ended.out()).contains("lazyloop 3");
+    assertThat(ended.err().lines())
+        .containsExactly(
+            "lazyloop: ignoring LAZYLOOP_LOPS: did you mean the option loops?",
+            "lazyloop: ignoring -Dlazyloop.maxConnection: did you mean the option max-connections?");
+  }
+
+  @Test
+  void switchedOffItIgnoresEveryMistake() throws Exception {
+    assertThat(
+            loops(
+                Launch.withAgent("lops=2,stall=never")
+                    .agent(Launch.JAR, "loops=0")
+                    .variable("LAZYLOOP_LOPS", "2")
+                    .variable("LAZYLOOP_ENABLED", "false")))
+        .isEqualTo("stock");
+  }
+
+  @Test
+  void theStartCanBeLoggedInOneLine() throws Exception {
+    assertThat(
+            Launch.withAgent("log-start=true,max-connections=9")
+                .flags("-XX:ActiveProcessorCount=3")
+                .probe("loops")
+                .line())
+        .containsPattern("version \\d\\S+ runs with ")
+        .containsPattern(" backend=(io_uring|epoll|jdk) ")
+        .contains(" loops=3 ", " threads=off ", " max-connections=9");
   }
 
   @ParameterizedTest

@@ -60,6 +60,6 @@ class ThreadOptionsTest {
   }
 
   private static Map<String, String> resolve(String arguments) {
-    return Options.resolve(arguments, new Properties(), Map.of());
+    return new Options(arguments, new Properties(), Map.of()).resolve();
   }
 }

@@ -2,6 +2,7 @@ package io.lazyloop.agent.engine;
 
 import io.lazyloop.agent.diagnostics.Libraries;
 import io.lazyloop.agent.jdk25.ThreadInternals;
+import io.lazyloop.internal.io.Io;
 import io.lazyloop.internal.link.AgentLink;
 import io.lazyloop.internal.loop.Carrier;
 import io.lazyloop.internal.loop.Scheduler;
@@ -28,6 +29,8 @@ final class LibraryHandle
         AgentLink.VERSION,
         "loops",
         scheduler.loopCount(),
+        "backend",
+        Io.backend().optionName(),
         "currentLoop",
         handle,
         "sliceNanos",
