@@ -18,6 +18,7 @@
   </licenses>
 
   <modules>
+    <module>testkit</module>
     <module>api</module>
     <module>kqueue-epoll-bridge</module>
     <module>runtime</module>
@@ -69,7 +70,7 @@
       </dependency>
       <dependency>
         <groupId>io.lazyloop</groupId>
-        <artifactId>lazyloop-samples</artifactId>
+        <artifactId>lazyloop-testkit</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

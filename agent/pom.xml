@@ -29,6 +29,11 @@
       <artifactId>awaitility</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.lazyloop</groupId>
+      <artifactId>lazyloop-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -165,20 +170,6 @@
         </configuration>
         <executions>
           <execution>
-            <!-- The server, send queue and pool must pass their own tests on the loops too. -->
-            <id>net</id>
-            <goals>
-              <goal>integration-test</goal>
-            </goals>
-            <configuration>
-              <testClassesDirectory>${project.basedir}/../api/target/test-classes</testClassesDirectory>
-              <includes combine.self="override">
-                <include>io/lazyloop/net/*Test.java</include>
-              </includes>
-              <argLine>${behaviour.agent}</argLine>
-            </configuration>
-          </execution>
-          <execution>
             <!-- Runs the other integration tests, and judges the results of all runs. -->
             <goals>
               <goal>integration-test</goal>
@@ -194,8 +185,8 @@
             </configuration>
           </execution>
           <execution>
-            <!-- The library's lane tests once more: only under the agent are threads reused. -->
-            <id>lanes</id>
+            <!-- Every test of the library once more, on the loops. -->
+            <id>library</id>
             <goals>
               <goal>integration-test</goal>
             </goals>
@@ -203,7 +194,7 @@
               <argLine>${behaviour.agent} -Dlanes.underAgent=true</argLine>
               <testClassesDirectory>${project.basedir}/../api/target/test-classes</testClassesDirectory>
               <includes combine.self="override">
-                <include>io/lazyloop/Lane*Test.java</include>
+                <include>**/*Test.java</include>
               </includes>
               <reportNameSuffix>agent</reportNameSuffix>
               <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>

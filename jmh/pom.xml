@@ -28,7 +28,7 @@
     </dependency>
     <dependency>
       <groupId>io.lazyloop</groupId>
-      <artifactId>lazyloop-samples</artifactId>
+      <artifactId>lazyloop-testkit</artifactId>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>
@@ -126,13 +126,6 @@
                     <exclude>META-INF/MANIFEST.MF</exclude>
                     <exclude>META-INF/maven/**</exclude>
                   </excludes>
-                </filter>
-                <filter>
-                  <!-- That jar is shaded too: take only its own classes. -->
-                  <artifact>io.lazyloop:lazyloop-samples</artifact>
-                  <includes>
-                    <include>io/lazyloop/samples/**</include>
-                  </includes>
                 </filter>
               </filters>
               <transformers>

@@ -26,8 +26,8 @@
       <artifactId>picocli</artifactId>
     </dependency>
     <dependency>
-      <groupId>org.hdrhistogram</groupId>
-      <artifactId>HdrHistogram</artifactId>
+      <groupId>io.lazyloop</groupId>
+      <artifactId>lazyloop-testkit</artifactId>
     </dependency>
     <dependency>
       <groupId>io.micrometer</groupId>

@@ -38,6 +38,11 @@
       <groupId>io.lazyloop</groupId>
       <artifactId>lazyloop-agent</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.lazyloop</groupId>
+      <artifactId>lazyloop-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

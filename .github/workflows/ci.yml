@@ -28,6 +28,8 @@ jobs:
           distribution: temurin
           java-version: 25
           cache: maven
+      # The runner sets CI=true, under which a test fails if it lacks these or io_uring.
+      - run: sudo apt-get update && sudo apt-get install -y gcc strace
       - run: scripts/test
 
   macos:
@@ -41,7 +43,7 @@ jobs:
           java-version: 25
           cache: maven
       - name: The kqueue suite, on a real BSD kernel
-        run: mvn -B -pl kqueue-epoll-bridge test -Dtest='*Kqueue*Test'
+        run: mvn -B -pl kqueue-epoll-bridge -am test -Dtest='*Kqueue*Test' -Dsurefire.failIfNoSpecifiedTests=false
       - name: The agent on the JDK's poller
         run: scripts/demo --rounds 1
       - name: The agent on kqueue

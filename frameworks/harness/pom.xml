@@ -17,6 +17,10 @@
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.lazyloop</groupId>
+      <artifactId>lazyloop-testkit</artifactId>
+    </dependency>
     <!-- These only order the build: their jars run in other JVMs. -->
     <dependency>
       <groupId>io.lazyloop</groupId>

@@ -3,6 +3,8 @@ package io.lazyloop.agent;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.lazyloop.testkit.ChildProcess;
+import io.lazyloop.testkit.Prerequisites;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,7 +26,7 @@ class CostIT {
   @Test
   void aRequestCostsAReceiveASendAndAtMostAPoll(@TempDir Path folder) throws Exception {
     Path trace = folder.resolve("trace");
-    assumeTrue(canTrace(), "strace is not installed, or may not trace");
+    Prerequisites.require(canTrace(), "strace is not installed, or may not trace");
     assertThat(
             Launch.withAgent(NO_RELIEF)
                 .under("strace", "-f", "-qq", "-o", trace.toString())
@@ -67,9 +69,9 @@ class CostIT {
         .isLessThan(slack);
   }
 
-  private static boolean canTrace() throws InterruptedException {
+  private static boolean canTrace() {
     try {
-      return new ProcessBuilder("strace", "-o", "/dev/null", "true").start().waitFor() == 0;
+      return ChildProcess.of("strace", "-o", "/dev/null", "true").run().status() == 0;
     } catch (IOException notInstalled) {
       return false;
     }
@@ -78,7 +80,7 @@ class CostIT {
   @Test
   void aThousandDirectReadsNeedNoMoreThreadsThanTen() throws Exception {
     Launch.Ended ended = Launch.withAgent(NO_RELIEF + ",backend=io_uring").probe("directReads");
-    assumeTrue(!ended.err().contains("backend=io_uring cannot load"), ended.err());
+    Prerequisites.require(!ended.err().contains("backend=io_uring cannot load"), ended.err());
     assumeTrue(!ended.quietly().equals("unsupported"), "this file system has no direct I/O");
     String[] threads = ended.quietly().split(" ", 2);
     assertThat(Integer.parseInt(threads[1])).isLessThanOrEqualTo(Integer.parseInt(threads[0]));

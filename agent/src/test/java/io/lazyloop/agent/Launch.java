@@ -2,15 +2,16 @@ package io.lazyloop.agent;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.nio.file.Files;
+import io.lazyloop.testkit.ChildJvm;
+import io.lazyloop.testkit.ChildProcess;
+import io.lazyloop.testkit.Outcome;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** A child JVM with the packaged agent. */
+/** A start of a {@link ChildJvm} with the packaged agent, and what it may print. */
 final class Launch {
   static final Path JAR = Path.of("target", "lazyloop.jar").toAbsolutePath();
 
@@ -37,22 +38,20 @@ final class Launch {
   }
 
   private final List<String> wrapper = new ArrayList<>();
-  private final List<String> flags =
-      new ArrayList<>(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"));
+  private final ChildJvm jvm = ChildJvm.shortLived().classPath("target/test-classes");
   private final Map<String, String> variables = new HashMap<>();
-  private Path home = Path.of(System.getProperty("java.home"));
-  private String classPath = Path.of("target", "test-classes").toString();
 
   static Launch withAgent(String options) {
     return new Launch().agent(JAR, options);
   }
 
   Launch agent(Path jar, String options) {
-    return flags("-javaagent:" + jar + (options.isEmpty() ? "" : "=" + options));
+    jvm.agent(jar, options);
+    return this;
   }
 
   Launch flags(String... more) {
-    flags.addAll(List.of(more));
+    jvm.flags(more);
     return this;
   }
 
@@ -62,7 +61,7 @@ final class Launch {
   }
 
   Launch on(Path jdk) {
-    home = jdk;
+    jvm.home(jdk);
     return this;
   }
 
@@ -73,7 +72,7 @@ final class Launch {
 
   /** Gives the application its own copies of the library, JCTools and Agrona. */
   Launch withLibraries() {
-    classPath = System.getProperty("java.class.path");
+    jvm.classPath(System.getProperty("java.class.path"));
     return this;
   }
 
@@ -82,30 +81,14 @@ final class Launch {
     return run(Probes.class.getName(), name);
   }
 
-  Ended run(String... mainAndArguments) throws Exception {
-    List<String> command = new ArrayList<>(wrapper);
-    command.add(home.resolve("bin").resolve("java").toString());
-    command.addAll(flags);
-    command.addAll(List.of("-cp", classPath));
-    command.addAll(List.of(mainAndArguments));
-    Path out = Files.createTempFile("lazyloop", ".out");
-    Path err = Files.createTempFile("lazyloop", ".err");
-    ProcessBuilder builder =
-        new ProcessBuilder(command).redirectOutput(out.toFile()).redirectError(err.toFile());
-    builder
-        .environment()
-        .keySet()
-        .removeIf(name -> name.matches("LAZYLOOP_.*|.*JAVA_(TOOL_)?OPTIONS"));
-    builder.environment().putAll(variables);
-    Process process = builder.start();
-    try {
-      assertThat(process.waitFor(Duration.ofSeconds(50))).as("%s ended", command).isTrue();
-      return new Ended(process.exitValue(), Files.readString(out), Files.readString(err));
-    } finally {
-      process.descendants().forEach(ProcessHandle::destroyForcibly);
-      process.destroyForcibly();
-      Files.delete(out);
-      Files.delete(err);
-    }
+  Ended run(String main, String... arguments) throws Exception {
+    ChildProcess.Builder child =
+        jvm.main(main, arguments)
+            .under(wrapper.toArray(String[]::new))
+            .errors(ChildProcess.Errors.SEPARATE)
+            .withoutVariables("LAZYLOOP_.*|.*JAVA_(TOOL_)?OPTIONS");
+    variables.forEach(child::variable);
+    Outcome outcome = child.run();
+    return new Ended(outcome.status(), outcome.output(), outcome.errors());
   }
 }

@@ -1,4 +1,7 @@
 package io.lazyloop.behaviour;
+import io.lazyloop.testkit.Outcome;
+import io.lazyloop.testkit.ChildProcess;
+import io.lazyloop.testkit.ChildJvm;
 
 import static java.nio.file.StandardOpenOption.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -70,7 +73,7 @@ class FileSchedulingIT {
   private static void run(String scenario) throws Exception {
     List<String> flags =
         List.of("-Xmx64m", "-Dlazyloop.loops=1", "-Dlazyloop.stall=10s", "-Dbehaviour.disk=target");
-    ChildJvm.likeThisOne(flags, Scenarios.class, scenario).succeeded();
+    Run.inChildJvm(flags, Scenarios.class, scenario).succeeded();
   }
 
   static final class Scenarios {

@@ -1,9 +1,12 @@
 package io.lazyloop.behaviour;
+import io.lazyloop.testkit.ChildProcess;
+import io.lazyloop.testkit.ChildJvm;
 
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.DSYNC;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lazyloop.testkit.Outcome;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,14 +30,14 @@ class JvmLifeIT {
   @CsvSource({"return, 0", "exit, 3"})
   void theJvmEndsAndItsHooksStillDoIo(String how, int status, @TempDir Path folder)
       throws Exception {
-    assertThat(ChildJvm.likeThisOne(List.of(), Exit.class, how, folder.resolve("file").toString()))
-        .isEqualTo(new ChildJvm.Result(status, "the hook ran"));
+    assertThat(Run.inChildJvm(List.of(), Exit.class, how, folder.resolve("file").toString()))
+        .isEqualTo(new Outcome(status, "the hook ran", ""));
   }
 
   @Test
   @EnabledOnOs(OS.LINUX)
   void unreadDataEndsAndResetsWakeNoThreadOfAnIdleJvm() throws Exception {
-    ChildJvm.likeThisOne(List.of(), Idle.class).succeeded();
+    Run.inChildJvm(List.of(), Idle.class).succeeded();
   }
 
   static final class Exit {

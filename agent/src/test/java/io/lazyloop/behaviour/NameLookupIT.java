@@ -1,4 +1,7 @@
 package io.lazyloop.behaviour;
+import io.lazyloop.testkit.Outcome;
+import io.lazyloop.testkit.ChildProcess;
+import io.lazyloop.testkit.ChildJvm;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -40,7 +43,7 @@ class NameLookupIT {
 
   private void run(Class<?> main) throws Exception {
     Path hosts = Files.writeString(folder.resolve("hosts"), HOSTS);
-    ChildJvm.likeThisOne(List.of("-Djdk.net.hosts.file=" + hosts, "-Dsun.net.inetaddr.ttl=0"), main)
+    Run.inChildJvm(List.of("-Djdk.net.hosts.file=" + hosts, "-Dsun.net.inetaddr.ttl=0"), main)
         .succeeded();
   }
 

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.lazyloop.testkit.ChildProcess;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -129,7 +130,7 @@ class ProcessIT {
   @EnabledOnOs(OS.LINUX)
   void aChildInheritsNoPollerOrSocket() throws Exception {
     try (Link _ = Transport.SOCKET.connect().afterShortRead()) {
-      assertThat(ChildJvm.execute(List.of("ls", "-l", "/proc/self/fd")).succeeded())
+      assertThat(ChildProcess.of("ls", "-l", "/proc/self/fd").run().succeeded())
           .contains("pipe:")
           .doesNotContain("anon_inode", "socket:");
     }

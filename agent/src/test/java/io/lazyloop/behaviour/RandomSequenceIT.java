@@ -1,7 +1,10 @@
 package io.lazyloop.behaviour;
+import io.lazyloop.testkit.Outcome;
+import io.lazyloop.testkit.ChildProcess;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lazyloop.testkit.ChildJvm;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;

@@ -1,13 +1,18 @@
 package io.lazyloop.behaviour;
+import io.lazyloop.testkit.ChildProcess;
 
+import io.lazyloop.testkit.ChildJvm;
+import io.lazyloop.testkit.Outcome;
+import io.lazyloop.testkit.Prerequisites;
+import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.util.List;
-import org.junit.jupiter.api.extension.ConditionEvaluationResult;
-import org.junit.jupiter.api.extension.ExecutionCondition;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
-/** What this JVM was started with. Skips the io_uring run where the kernel has none to give. */
-final class Run implements ExecutionCondition {
+/** What this JVM was started with. The io_uring run requires a kernel that allows rings. */
+final class Run implements BeforeAllCallback {
   /** The run's name in the build: stock, epoll, io_uring, jdk or stress. */
   static final String NAME = System.getProperty("behaviour.run", "");
 
@@ -26,13 +31,21 @@ final class Run implements ExecutionCondition {
     return agentFlags().stream().anyMatch(flag -> flag.startsWith("-javaagent:"));
   }
 
+  /**
+   * Runs a class of this suite in another JVM, under the same agent as this one if there is one.
+   */
+  static Outcome inChildJvm(List<String> flags, Class<?> main, String... arguments)
+      throws IOException {
+    return ChildJvm.run(
+        Stream.concat(agentFlags().stream(), flags.stream()).toList(), main, arguments);
+  }
+
   @Override
-  public ConditionEvaluationResult evaluateExecutionCondition(ExtensionContext context) {
+  public void beforeAll(ExtensionContext context) {
     if (NAME.equals("io_uring") && !Libc.allowsIoUring()) {
       String reason = "this system has no io_uring, or refuses it";
-      System.out.println("Skipping " + context.getDisplayName() + ": " + reason);
-      return ConditionEvaluationResult.disabled(reason);
+      System.out.println("Cannot run " + context.getDisplayName() + ": " + reason);
+      Prerequisites.require(false, reason);
     }
-    return ConditionEvaluationResult.enabled("the backend is available");
   }
 }

@@ -2,7 +2,7 @@ package io.lazyloop.behaviour;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.List;
+import io.lazyloop.testkit.ChildProcess;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -27,7 +27,8 @@ class RunIT {
   void onlyTheIoUringRunHasRings() throws Exception {
     Crowd.beside(Loopback::checkServed);
     String descriptors =
-        ChildJvm.execute(List.of("ls", "-l", "/proc/" + ProcessHandle.current().pid() + "/fd"))
+        ChildProcess.of("ls", "-l", "/proc/" + ProcessHandle.current().pid() + "/fd")
+            .run()
             .output();
     assertThat(descriptors.contains("[io_uring]")).isEqualTo(Run.NAME.equals("io_uring"));
   }

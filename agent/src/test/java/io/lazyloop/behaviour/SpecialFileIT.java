@@ -1,4 +1,7 @@
 package io.lazyloop.behaviour;
+import io.lazyloop.testkit.Outcome;
+import io.lazyloop.testkit.ChildProcess;
+import io.lazyloop.testkit.ChildJvm;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -272,7 +275,7 @@ class SpecialFileIT {
   @Test
   void aTerminalsTimedReadReturns() throws Exception {
     assumeTrue(Files.isWritable(Path.of("/dev/ptmx")), "there are no pseudo-terminals");
-    ChildJvm.likeThisOne(List.of(), TimedTerminal.class).succeeded();
+    Run.inChildJvm(List.of(), TimedTerminal.class).succeeded();
   }
 
   static final class TimedTerminal {
@@ -285,7 +288,7 @@ class SpecialFileIT {
       assertThat(Libc.call("ptsname_r", master, name.address(), name.byteSize())).isZero();
       String terminal = name.getString(0);
       try (InputStream in = new FileInputStream(terminal)) {
-        ChildJvm.execute(List.of("stty", "-F", terminal, "-icanon", "min", "0", "time", "1"))
+        ChildProcess.of("stty", "-F", terminal, "-icanon", "min", "0", "time", "1").run()
             .succeeded();
         assertThat(Task.green(in::read).get()).isEqualTo(-1);
       }
@@ -294,7 +297,7 @@ class SpecialFileIT {
 
   @Test
   void aWriteOverTheFileSizeLimitIsShortAndThenFails() throws Exception {
-    ChildJvm.likeThisOne(List.of(), SizeLimit.class, folder.name().toString()).succeeded();
+    Run.inChildJvm(List.of(), SizeLimit.class, folder.name().toString()).succeeded();
   }
 
   static final class SizeLimit {

@@ -1,4 +1,7 @@
 package io.lazyloop.behaviour;
+import io.lazyloop.testkit.Outcome;
+import io.lazyloop.testkit.ChildProcess;
+import io.lazyloop.testkit.ChildJvm;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -38,7 +41,7 @@ class ThreadEconomyIT {
 
   /** In a new JVM, which has no idle threads from earlier tests to use. */
   private static int threadsStartedBy(String... arguments) throws Exception {
-    return Integer.parseInt(ChildJvm.likeThisOne(List.of(), Workload.class, arguments).succeeded());
+    return Integer.parseInt(Run.inChildJvm(List.of(), Workload.class, arguments).succeeded());
   }
 
   static final class Workload {

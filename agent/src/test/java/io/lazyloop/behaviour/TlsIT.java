@@ -3,12 +3,12 @@ package io.lazyloop.behaviour;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.lazyloop.testkit.ChildProcess;
 import java.io.IOException;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import java.nio.file.Path;
 import java.security.KeyStore;
-import java.util.List;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLSocket;
@@ -28,21 +28,21 @@ class TlsIT {
   @BeforeAll
   static void makeCertificate(@TempDir Path folder) throws Exception {
     Path file = folder.resolve("keys.p12");
-    ChildJvm.execute(
-            List.of(
-                ChildJvm.tool("keytool"),
-                "-J-XX:TieredStopAtLevel=1",
-                "-genkeypair",
-                "-keyalg",
-                "EC",
-                "-groupname",
-                "secp256r1",
-                "-dname",
-                "CN=localhost",
-                "-keystore",
-                file.toString(),
-                "-storepass",
-                PASSWORD))
+    ChildProcess.tool(
+            "keytool",
+            "-J-XX:TieredStopAtLevel=1",
+            "-genkeypair",
+            "-keyalg",
+            "EC",
+            "-groupname",
+            "secp256r1",
+            "-dname",
+            "CN=localhost",
+            "-keystore",
+            file.toString(),
+            "-storepass",
+            PASSWORD)
+        .run()
         .succeeded();
     KeyStore store = KeyStore.getInstance(file.toFile(), PASSWORD.toCharArray());
     KeyManagerFactory keys = KeyManagerFactory.getInstance("PKIX");

@@ -1,4 +1,7 @@
 package io.lazyloop.behaviour;
+import io.lazyloop.testkit.Outcome;
+import io.lazyloop.testkit.ChildProcess;
+import io.lazyloop.testkit.ChildJvm;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -50,7 +53,7 @@ class UuidIT {
 
   @Test
   void aProviderThatTheUserPutFirstSuppliesTheBytes() throws Exception {
-    assertThat(ChildJvm.likeThisOne(List.of(), WithProvider.class).succeeded())
+    assertThat(Run.inChildJvm(List.of(), WithProvider.class).succeeded())
         .isEqualTo("55555555-5555-4555-9555-555555555555");
   }
 

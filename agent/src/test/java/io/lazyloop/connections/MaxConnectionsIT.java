@@ -1,8 +1,10 @@
 package io.lazyloop.connections;
+import io.lazyloop.testkit.Outcome;
+import io.lazyloop.testkit.ChildProcess;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.lazyloop.behaviour.ChildJvm;
+import io.lazyloop.testkit.ChildJvm;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

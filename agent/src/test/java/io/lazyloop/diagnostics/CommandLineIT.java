@@ -1,9 +1,12 @@
 package io.lazyloop.diagnostics;
 
-import static io.lazyloop.diagnostics.Jvm.lazyloop;
+import static io.lazyloop.diagnostics.Commands.lazyloop;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.lazyloop.testkit.ChildJvm;
+import io.lazyloop.testkit.ChildProcess;
+import io.lazyloop.testkit.Outcome;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -13,7 +16,7 @@ import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 
 class CommandLineIT {
-  private static void assertFails(Jvm.Result result, int status, String message) {
+  private static void assertFails(Outcome result, int status, String message) {
     assertThat(result.output()).contains(message).doesNotContain("Exception");
     assertThat(result.status()).isEqualTo(status);
   }
@@ -26,8 +29,8 @@ class CommandLineIT {
   @Test
   @EnabledOnOs(OS.LINUX)
   void checkSaysWhyABackendIsRefused() throws Exception {
-    Jvm.Result result =
-        Jvm.run(Jvm.tool("java"), "-Dlazyloop.backend=kqueue", "-jar", Jvm.JAR, "check");
+    Outcome result =
+        new ChildJvm().flags("-Dlazyloop.backend=kqueue").jar(Commands.JAR, "check").run();
     assertFails(result, 1, "backend=kqueue cannot load: ");
   }
 
@@ -55,9 +58,9 @@ class CommandLineIT {
 
   @Test
   void topSaysThatAJvmHasNoAgent() throws Exception {
-    try (Jvm stock = new Jvm("server")) {
+    try (ChildProcess stock = Commands.scenario("server")) {
       stock.await("ready");
-      assertFails(lazyloop("top", stock.pid()), 1, "does not run lazyloop");
+      assertFails(lazyloop("top", "" + stock.pid()), 1, "does not run lazyloop");
     }
   }
 
@@ -76,6 +79,9 @@ class CommandLineIT {
     }
     assumeTrue(older.isPresent(), "no older Java is installed");
     assertFails(
-        Jvm.run(older.orElseThrow().toString(), "-jar", Jvm.JAR, "check"), 1, "it needs JDK 25");
+        ChildProcess.of(older.orElseThrow().toString(), "-jar", Commands.JAR.toString(), "check")
+            .run(),
+        1,
+        "it needs JDK 25");
   }
 }

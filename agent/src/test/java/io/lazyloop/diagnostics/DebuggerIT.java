@@ -15,6 +15,7 @@ import com.sun.jdi.event.EventSet;
 import com.sun.jdi.event.StepEvent;
 import com.sun.jdi.request.EventRequest;
 import com.sun.jdi.request.StepRequest;
+import io.lazyloop.testkit.ChildProcess;
 import org.junit.jupiter.api.Test;
 
 class DebuggerIT {
@@ -23,7 +24,7 @@ class DebuggerIT {
 
   @Test
   void aBreakpointStopsOneGreenThreadAndItsLoopGoesOn() throws Exception {
-    try (Jvm jvm = new Jvm("debugged", Jvm.agent("loops=1"), JDWP)) {
+    try (ChildProcess jvm = Commands.scenario("debugged", Commands.agent("loops=1"), JDWP)) {
       VirtualMachine debuggee = attach(jvm.await("Listening").replaceAll(".*\\D", ""));
       var requests = debuggee.eventRequestManager();
       var prepared = requests.createClassPrepareRequest();
@@ -52,7 +53,7 @@ class DebuggerIT {
       assertThat(next(debuggee, StepEvent.class).location().lineNumber())
           .isEqualTo(hit.location().lineNumber() + 1);
       debuggee.dispose();
-      assertThat(jvm.output()).contains("resumed");
+      assertThat(jvm.finish().succeeded()).contains("resumed");
     }
   }
 

@@ -2,6 +2,7 @@ package io.lazyloop.diagnostics;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lazyloop.testkit.ChildProcess;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -33,8 +34,11 @@ class EarlierAgentIT {
     Path jar = folder.resolve("monitor.jar");
     new JarOutputStream(Files.newOutputStream(jar), manifest).close();
 
-    try (Jvm jvm = new Jvm("monitored", "-javaagent:" + jar, Jvm.agent("backend=jdk,loops=3"))) {
-      assertThat(jvm.output()).contains("lanes equal true", "parallelism=3", "lazyloop.Stall");
+    try (ChildProcess jvm =
+        Commands.scenario(
+            "monitored", "-javaagent:" + jar, Commands.agent("backend=jdk,loops=3"))) {
+      assertThat(jvm.finish().succeeded())
+          .contains("lanes equal true", "parallelism=3", "lazyloop.Stall");
     }
   }
 }

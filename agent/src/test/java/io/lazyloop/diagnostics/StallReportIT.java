@@ -1,8 +1,9 @@
 package io.lazyloop.diagnostics;
 
-import static io.lazyloop.diagnostics.Jvm.agent;
+import static io.lazyloop.diagnostics.Commands.agent;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lazyloop.testkit.ChildProcess;
 import org.junit.jupiter.api.Test;
 
 class StallReportIT {
@@ -10,8 +11,8 @@ class StallReportIT {
   private static final String SOON = agent("stall-report=300ms");
 
   private static String outputOf(String scenario, String... flags) throws Exception {
-    try (Jvm jvm = new Jvm(scenario, flags)) {
-      return jvm.output();
+    try (ChildProcess jvm = Commands.scenario(scenario, flags)) {
+      return jvm.finish().succeeded();
     }
   }
 

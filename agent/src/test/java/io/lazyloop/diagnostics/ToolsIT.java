@@ -1,9 +1,10 @@
 package io.lazyloop.diagnostics;
 
-import static io.lazyloop.diagnostics.Jvm.agent;
-import static io.lazyloop.diagnostics.Jvm.lazyloop;
+import static io.lazyloop.diagnostics.Commands.agent;
+import static io.lazyloop.diagnostics.Commands.lazyloop;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lazyloop.testkit.ChildProcess;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -18,11 +19,11 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The JDK's tools, and {@code top}, on a running program. */
 class ToolsIT {
-  private static Jvm server;
+  private static ChildProcess server;
 
   @BeforeAll
   static void start() throws Exception {
-    server = new Jvm("server", agent("stall-report=off"));
+    server = Commands.scenario("server", agent("stall-report=off"));
     server.await("ready");
   }
 
@@ -33,7 +34,7 @@ class ToolsIT {
 
   @Test
   void topShowsLoopsLanesPoolsStallsAndTheShareOfIo() throws Exception {
-    assertThat(lazyloop("top", server.pid(), "--once").succeeded())
+    assertThat(lazyloop("top", "" + server.pid(), "--once").succeeded())
         .containsPattern("Socket I/O: (4[5-9]|5[0-5])% on the loops")
         .containsPattern("(?m)^1 +\\d+% ")
         .containsPattern("orders \\[2J +2 +2 +3 ")
@@ -93,8 +94,9 @@ class ToolsIT {
   void aRecordingFromTheStartHasLoopsStallsAndSamplesOfGreenThreads(@TempDir Path folder)
       throws Exception {
     Path file = folder.resolve("start.jfr");
-    try (Jvm jvm = new Jvm("recorded", agent(""), "-XX:StartFlightRecording:filename=" + file)) {
-      jvm.output();
+    try (ChildProcess jvm =
+        Commands.scenario("recorded", agent(""), "-XX:StartFlightRecording:filename=" + file)) {
+      jvm.finish().succeeded();
     }
     assertThat(events(file, "lazyloop.Loop")).anyMatch(loop -> loop.getLong("slices") > 0);
     assertThat(events(file, "lazyloop.Stall"))
@@ -115,8 +117,8 @@ class ToolsIT {
 
   @Test
   void bothMxBeansTellTheTruth() throws Exception {
-    try (Jvm jvm = new Jvm("beans", agent("threads=all"))) {
-      assertThat(jvm.output())
+    try (ChildProcess jvm = Commands.scenario("beans", agent("threads=all"))) {
+      assertThat(jvm.finish().succeeded())
           .contains("lanes equal true", "pools equal true", "outcome=green")
           .containsPattern("reliefs [1-9]")
           .containsPattern("kind=pinned, frame=\\S+Pin.loadClass")

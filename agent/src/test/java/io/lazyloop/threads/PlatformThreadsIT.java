@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.sun.management.UnixOperatingSystemMXBean;
-import io.lazyloop.behaviour.ChildJvm;
+import io.lazyloop.testkit.ChildJvm;
+import io.lazyloop.testkit.ChildProcess;
+import io.lazyloop.testkit.Outcome;
 import java.io.InputStream;
 import java.lang.management.ManagementFactory;
 import java.net.InetAddress;
@@ -118,7 +120,7 @@ class PlatformThreadsIT {
 
   @Test
   void aGreenThreadCanEndTheJvm() throws Exception {
-    ChildJvm.Result result = ChildJvm.run(List.of(ALL), Exits.class, "exit");
+    Outcome result = ChildJvm.run(List.of(ALL), Exits.class, "exit");
     assertThat(result.output().lines()).containsExactly("early", "exiting", "hook");
     assertThat(result.status()).isEqualTo(3);
   }
@@ -148,10 +150,10 @@ class PlatformThreadsIT {
         "too few file descriptors");
     // Two loops, and no relief for the pauses of a loaded machine: those would add carriers.
     List<String> flags = List.of(ALL + ",loops=2,stall=1s");
-    Process server = new ProcessBuilder(ChildJvm.command(flags, CachedPoolServer.class)).start();
+    var jvm = ChildJvm.shortLived().flags(flags).main(CachedPoolServer.class);
     List<Socket> clients = new ArrayList<>();
-    try {
-      int port = Integer.parseInt(server.inputReader().readLine());
+    try (ChildProcess server = jvm.errors(ChildProcess.Errors.INHERITED).start()) {
+      int port = Integer.parseInt(server.readLine());
       while (clients.size() < connections) {
         clients.add(new Socket(InetAddress.getLoopbackAddress(), port));
         if (clients.size() % 100 == 0) {
@@ -162,7 +164,6 @@ class PlatformThreadsIT {
         assertThat(ask(client)).isBetween(1, 49);
       }
     } finally {
-      server.destroyForcibly().waitFor();
       for (Socket client : clients) {
         client.close();
       }

@@ -1,6 +1,6 @@
 package io.lazyloop.jmh;
 
-import io.lazyloop.samples.load.CpuClock;
+import io.lazyloop.testkit.load.CpuClock;
 import java.util.List;
 import org.openjdk.jmh.infra.BenchmarkParams;
 import org.openjdk.jmh.infra.IterationParams;

@@ -1,7 +1,7 @@
 package io.lazyloop.jmh;
 
-import io.lazyloop.samples.load.CpuClock;
-import io.lazyloop.samples.load.ServerControl;
+import io.lazyloop.testkit.load.CpuClock;
+import io.lazyloop.testkit.load.ServerControl;
 import java.util.Arrays;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;

@@ -1,11 +1,11 @@
 package io.lazyloop.bridge;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.lazyloop.testkit.ChildProcess;
+import io.lazyloop.testkit.Outcome;
+import io.lazyloop.testkit.Prerequisites;
 import java.io.IOException;
-import java.io.Writer;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.Map;
@@ -31,14 +31,13 @@ final class CHeaders {
   }
 
   /**
-   * Checks each constant against the C expression of its name, or else the macro of its name. Skips
-   * the test where the compiler or a header is missing.
+   * Checks each constant against the C expression of its name, or else the macro of its name. The
+   * compiler and the headers are {@link Prerequisites}.
    */
-  static void check(String includes, Map<String, Long> constants, Map<String, String> expressions)
-      throws InterruptedException {
+  static void check(String includes, Map<String, Long> constants, Map<String, String> expressions) {
     String prologue = "#define _GNU_SOURCE\n#include <stddef.h>\n" + includes;
     String missing = compile(prologue);
-    assumeTrue(missing.isEmpty(), missing);
+    Prerequisites.require(missing.isEmpty(), missing);
     assertThat(constants).isNotEmpty();
     assertThat(compile(prologue + "_Static_assert(0, \"canary\");\n")).contains("canary");
     StringBuilder source = new StringBuilder(prologue);
@@ -50,18 +49,15 @@ final class CHeaders {
     assertThat(compile(source.toString())).isEmpty();
   }
 
+  static boolean has(String header) {
+    return compile("#include <sys/types.h>\n#include <" + header + ">\n").isEmpty();
+  }
+
   /** The compiler's complaints, or nothing. */
-  private static String compile(String source) throws InterruptedException {
+  private static String compile(String source) {
     try {
-      Process compiler =
-          new ProcessBuilder("cc", "-w", "-fsyntax-only", "-xc", "-")
-              .redirectErrorStream(true)
-              .start();
-      try (Writer in = compiler.outputWriter(UTF_8)) {
-        in.write(source);
-      }
-      String output = new String(compiler.getInputStream().readAllBytes(), UTF_8);
-      return compiler.waitFor() == 0 ? "" : "cc failed: " + output;
+      Outcome cc = ChildProcess.of("cc", "-w", "-fsyntax-only", "-xc", "-").start().finish(source);
+      return cc.status() == 0 ? "" : "cc failed: " + cc.output();
     } catch (IOException e) {
       return "no C compiler: " + e.getMessage();
     }

@@ -1,8 +1,8 @@
 package io.lazyloop.bridge;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.abort;
 
+import io.lazyloop.testkit.Prerequisites;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
@@ -22,7 +22,7 @@ class IoUringTest extends KernelFixture {
     try {
       ring = IoUring.open(4);
     } catch (UnsupportedOperationException refused) {
-      abort(refused.getMessage());
+      Prerequisites.require(false, refused.getMessage());
     }
   }
 

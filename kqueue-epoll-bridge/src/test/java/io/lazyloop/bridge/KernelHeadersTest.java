@@ -1,5 +1,7 @@
 package io.lazyloop.bridge;
 
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.util.HashMap;
@@ -117,6 +119,7 @@ class KernelHeadersTest {
   /** On Linux this needs the folder of libkqueue's headers in {@code CPATH}. */
   @Test
   void kqueue() throws Exception {
+    assumeTrue(!OS.LINUX.isCurrentOs() || CHeaders.has("sys/event.h"), "libkqueue is not in CPATH");
     KqueueAbi abi =
         OS.MAC.isCurrentOs()
             ? KqueueAbi.MACOS

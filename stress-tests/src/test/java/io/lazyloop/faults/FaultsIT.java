@@ -3,7 +3,8 @@ package io.lazyloop.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import java.net.URISyntaxException;
+import io.lazyloop.testkit.ChildProcess;
+import io.lazyloop.testkit.Outcome;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -23,6 +24,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class FaultsIT {
   private static final String SEED = System.getProperty("faults.seed", "1");
   private static final String SECONDS_EACH = System.getProperty("faults.seconds", "1");
+  private static final String AGENT = FaultJvm.agent("strict=true");
   private static final String STRESS = "-Dlazyloop.internal.stress=true";
 
   @TempDir private Path folder;
@@ -30,7 +32,7 @@ class FaultsIT {
   @ParameterizedTest
   @EnumSource(value = Fault.class, names = "NONE", mode = EnumSource.Mode.EXCLUDE)
   void oneFault(Fault fault) throws Exception {
-    passes(storm(List.of(Child.agent(), "-XX:TieredStopAtLevel=1"), fault));
+    passes(storm(List.of(AGENT, "-XX:TieredStopAtLevel=1"), fault));
   }
 
   @ParameterizedTest
@@ -46,8 +48,7 @@ class FaultsIT {
   void everyFaultInTurn(String flags) throws Exception {
     passes(
         storm(
-            Stream.concat(Stream.of(Child.agent()), Stream.of(flags.split(" "))).toList(),
-            Fault.values()));
+            Stream.concat(Stream.of(AGENT), Stream.of(flags.split(" "))).toList(), Fault.values()));
   }
 
   @Test
@@ -57,11 +58,7 @@ class FaultsIT {
     String cpu =
         Files.readString(Path.of("/proc/self/status"))
             .replaceFirst("(?s).*Cpus_allowed_list:\\s*(\\d+).*", "$1");
-    passes(
-        Stream.concat(
-                Stream.of(taskset.toString(), "-c", cpu),
-                storm(List.of(Child.agent()), Fault.values()).stream())
-            .toList());
+    passes(storm(List.of(AGENT), Fault.values()).under(taskset.toString(), "-c", cpu));
   }
 
   /** Without the shortages: the recorder ends the JVM if it cannot write. */
@@ -70,8 +67,7 @@ class FaultsIT {
     Path recording = folder.resolve("storm.jfr");
     passes(
         storm(
-            List.of(
-                Child.agent(), "-XX:StartFlightRecording=settings=profile,filename=" + recording),
+            List.of(AGENT, "-XX:StartFlightRecording=settings=profile,filename=" + recording),
             Fault.SIGNALS,
             Fault.LONG_COLLECTIONS,
             Fault.STACK_TRACES));
@@ -83,8 +79,8 @@ class FaultsIT {
   @ValueSource(strings = {"backend=auto", "backend=epoll"})
   void fullHeap(String backend) throws Exception {
     passes(
-        Child.java(
-            List.of(Child.agent(backend), "-Xmx48m", "-XX:+UseSerialGC"),
+        FaultJvm.of(
+            List.of(AGENT + "," + backend, "-Xmx48m", "-XX:+UseSerialGC"),
             FullHeap.class,
             List.of(folder.toString())));
   }
@@ -92,14 +88,14 @@ class FaultsIT {
   @Test
   void nothingIsLeftAfterAShortSoak() throws Exception {
     passes(
-        Child.java(
-            List.of(Child.agent(), "-XX:TieredStopAtLevel=1"),
+        FaultJvm.of(
+            List.of(AGENT, "-XX:TieredStopAtLevel=1"),
             Soak.class,
             List.of(folder.toString(), SEED, "4")));
   }
 
-  private List<String> storm(List<String> flags, Fault... faults) throws URISyntaxException {
-    return Child.java(
+  private ChildProcess.Builder storm(List<String> flags, Fault... faults) {
+    return FaultJvm.of(
         flags,
         Storm.class,
         Stream.concat(
@@ -108,9 +104,11 @@ class FaultsIT {
             .toList());
   }
 
-  private static void passes(List<String> command) throws Exception {
-    Child child = Child.run(command);
-    assertThat(child.status()).as("%s%n%s", String.join(" ", command), child.output()).isZero();
+  private static void passes(ChildProcess.Builder jvm) throws Exception {
+    Outcome child = jvm.run();
+    assertThat(child.status())
+        .as("%s%n%s", String.join(" ", jvm.command()), child.output())
+        .isZero();
     assertThat(child.output()).contains("bytes checked");
   }
 }

@@ -2,9 +2,9 @@ package io.lazyloop.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lazyloop.testkit.Outcome;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -25,44 +25,38 @@ class SeccompIT {
 
   @Test
   void autoFallsSilentlyToEpoll() throws Exception {
-    assertThat(probe(EPERM, IO_URING, "backend=auto")).isEqualTo(new Child(0, "epoll"));
+    assertThat(probe(EPERM, IO_URING, "backend=auto").succeeded()).isEqualTo("epoll");
   }
 
   @Test
   void autoFallsToEpollIfARingOpensButCannotBeEntered() throws Exception {
-    assertThat(probe(EPERM, "426", "backend=auto")).isEqualTo(new Child(0, "epoll"));
+    assertThat(probe(EPERM, "426", "backend=auto").succeeded()).isEqualTo("epoll");
   }
 
   @Test
   void epollServesAKernelWithoutNanosecondTimeouts() throws Exception {
     String epollPwait2 = "441";
-    assertThat(probe(ENOSYS, IO_URING + "," + epollPwait2, "backend=auto"))
-        .isEqualTo(new Child(0, "epoll"));
+    assertThat(probe(ENOSYS, IO_URING + "," + epollPwait2, "backend=auto").succeeded())
+        .isEqualTo("epoll");
   }
 
   @Test
   void theProbeTellsEpollFromTheJdksPoller() throws Exception {
-    assertThat(probe(EPERM, IO_URING, "backend=jdk")).isEqualTo(new Child(0, "jdk"));
+    assertThat(probe(EPERM, IO_URING, "backend=jdk").succeeded()).isEqualTo("jdk");
   }
 
   @Test
   void namingIoUringIsAnErrorThatSaysWhy() throws Exception {
-    Child child = probe(EPERM, IO_URING, "backend=io_uring");
+    Outcome child = probe(EPERM, IO_URING, "backend=io_uring");
     assertThat(child.status()).as(child.output()).isNotZero();
     assertThat(child.output()).contains("io_uring_setup", "Operation not permitted");
   }
 
-  private Child probe(String errno, String calls, String option) throws Exception {
-    String agent = "-javaagent:" + System.getProperty("faults.agent") + "=" + option;
-    List<String> filtered =
-        Child.java(
-            List.of(agent, "-XX:TieredStopAtLevel=1"),
-            BackendProbe.class,
-            List.of(folder.toString()));
-    return Child.run(
-        Child.java(
-            List.of(),
-            Seccomp.class,
-            Stream.concat(Stream.of(errno, calls), filtered.stream()).toList()));
+  private Outcome probe(String errno, String calls, String option) throws Exception {
+    List<String> flags = List.of(FaultJvm.agent(option), "-XX:TieredStopAtLevel=1");
+    List<String> filter = FaultJvm.of(List.of(), Seccomp.class, List.of(errno, calls)).command();
+    return FaultJvm.of(flags, BackendProbe.class, List.of(folder.toString()))
+        .under(filter.toArray(String[]::new))
+        .run();
   }
 }

@@ -28,9 +28,10 @@ class ArchitectureTest {
           "io-wrappers",
           "runtime",
           "kqueue-epoll-bridge",
-          "api");
+          "api",
+          "testkit");
 
-  private static final Set<String> LEAVES = Set.of("api", "kqueue-epoll-bridge");
+  private static final Set<String> LEAVES = Set.of("api", "kqueue-epoll-bridge", "testkit");
 
   private static final List<String> LIBRARY =
       List.of("api", "io-wrappers", "runtime", "kqueue-epoll-bridge");
@@ -46,8 +47,8 @@ class ArchitectureTest {
               .toList();
       List<String> below = ORDER.subList(ORDER.indexOf(module) + 1, ORDER.size());
       assertThat(used).as("the dependencies of " + module).isSubsetOf(below);
-      assertThat(used.isEmpty())
-          .as(module + " has no dependency")
+      assertThat(used.stream().allMatch("testkit"::equals))
+          .as(module + " has no dependency but the testkit")
           .isEqualTo(LEAVES.contains(module));
     }
   }

@@ -2,6 +2,8 @@ package io.lazyloop.release;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lazyloop.testkit.ChildJvm;
+import io.lazyloop.testkit.ChildProcess;
 import java.io.File;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -9,6 +11,7 @@ import java.io.StringWriter;
 import java.lang.module.ModuleFinder;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -28,7 +31,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Releases a copy of the sources into a temporary repository, and builds a project against it. */
 class ConsumerTest {
   private static final String VERSION = Checkout.pomValues("", "version").getFirst();
-  private static final Path JAVA_HOME = Path.of(System.getProperty("java.home"));
   private static final String DOCUMENTED = "src/test/resources/documented";
   private static final List<Path> LINKS = new ArrayList<>();
 
@@ -192,7 +194,12 @@ class ConsumerTest {
   }
 
   private static void maven(Path project, String... arguments) throws Exception {
-    run(project, List.of("mvn", "-B", "-q", "-Dmaven.repo.local=" + repository()), arguments);
+    run(
+        ChildProcess.of(arguments)
+            .under("mvn", "-B", "-q", "-Dmaven.repo.local=" + repository())
+            .in(project)
+            .variable("JAVA_HOME", System.getProperty("java.home"))
+            .patience(Duration.ofMinutes(9)));
   }
 
   private static void javac(String... arguments) {
@@ -204,27 +211,10 @@ class ConsumerTest {
   }
 
   private static String java(String... arguments) throws Exception {
-    return run(consumer(), List.of(JAVA_HOME.resolve("bin/java").toString()), arguments);
+    return run(new ChildJvm().command(List.of(arguments)).in(consumer()));
   }
 
-  /** Returns standard output and standard error together. */
-  private static String run(Path folder, List<String> program, String... arguments)
-      throws Exception {
-    Path log = Files.createTempFile(temp, "output", ".log");
-    var builder =
-        new ProcessBuilder(Stream.concat(program.stream(), Stream.of(arguments)).toList())
-            .directory(folder.toFile())
-            .redirectErrorStream(true)
-            .redirectOutput(log.toFile());
-    builder.environment().put("JAVA_HOME", JAVA_HOME.toString());
-    builder.environment().remove("JAVA_TOOL_OPTIONS");
-    Process process = builder.start();
-    try {
-      int status = process.waitFor();
-      assertThat(status).as("%s%n%s", builder.command(), Files.readString(log)).isZero();
-      return Files.readString(log);
-    } finally {
-      process.destroyForcibly();
-    }
+  private static String run(ChildProcess.Builder program) throws IOException {
+    return program.withoutVariables("JAVA_TOOL_OPTIONS").run().succeeded();
   }
 }

@@ -1,7 +1,7 @@
 package io.lazyloop.jmh.servers;
 
 import io.lazyloop.jmh.BlockFile;
-import io.lazyloop.samples.load.ServerControl;
+import io.lazyloop.testkit.load.ServerControl;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;

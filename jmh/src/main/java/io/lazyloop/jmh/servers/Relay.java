@@ -1,7 +1,7 @@
 package io.lazyloop.jmh.servers;
 
-import io.lazyloop.samples.load.BlockingServer;
-import io.lazyloop.samples.load.BlockingServer.Handler;
+import io.lazyloop.testkit.load.BlockingServer;
+import io.lazyloop.testkit.load.BlockingServer.Handler;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

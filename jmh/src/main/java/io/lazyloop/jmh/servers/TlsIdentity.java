@@ -1,5 +1,6 @@
 package io.lazyloop.jmh.servers;
 
+import io.lazyloop.testkit.ChildProcess;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,29 +19,23 @@ public final class TlsIdentity {
   private TlsIdentity() {}
 
   /** Creates the folder and returns it. */
-  public static Path create(Path folder)
-      throws IOException, GeneralSecurityException, InterruptedException {
+  public static Path create(Path folder) throws IOException, GeneralSecurityException {
     Files.createDirectory(folder);
-    Process keytool =
-        new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "keytool").toString(),
-                "-genkeypair",
-                "-alias",
-                ALIAS,
-                "-keyalg",
-                "EC",
-                "-dname",
-                "CN=localhost",
-                "-storepass",
-                PASSWORD,
-                "-keystore",
-                folder.resolve(KEY_STORE).toString())
-            .redirectErrorStream(true)
-            .start();
-    String output = keytool.inputReader().readAllAsString();
-    if (keytool.waitFor() != 0) {
-      throw new IOException("keytool failed: " + output);
-    }
+    ChildProcess.tool(
+            "keytool",
+            "-genkeypair",
+            "-alias",
+            ALIAS,
+            "-keyalg",
+            "EC",
+            "-dname",
+            "CN=localhost",
+            "-storepass",
+            PASSWORD,
+            "-keystore",
+            folder.resolve(KEY_STORE).toString())
+        .run()
+        .succeeded();
     KeyStore store = load(folder);
     Files.write(folder.resolve("key.der"), store.getKey(ALIAS, password()).getEncoded());
     Files.write(folder.resolve("certificate.der"), store.getCertificate(ALIAS).getEncoded());

@@ -3,17 +3,18 @@ package io.lazyloop.jmh.suite;
 import static java.util.Objects.requireNonNull;
 
 import io.lazyloop.jmh.servers.Service;
-import io.lazyloop.samples.load.Load;
-import io.lazyloop.samples.load.LoadGenerator;
-import io.lazyloop.samples.load.Median;
-import io.lazyloop.samples.load.ServerProcess;
-import io.lazyloop.samples.load.Tally;
+import io.lazyloop.jmh.suite.Results.Figure;
+import io.lazyloop.testkit.ChildProcess;
+import io.lazyloop.testkit.Rounds;
+import io.lazyloop.testkit.load.Load;
+import io.lazyloop.testkit.load.LoadGenerator;
+import io.lazyloop.testkit.load.ServerProcess;
+import io.lazyloop.testkit.load.Tally;
 import java.io.IOException;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
-import java.util.stream.DoubleStream;
 
 /**
  * The latency of an echo server under random arrivals. Every peer gets the same rates, which are
@@ -47,25 +48,22 @@ record ArrivalsWorkload(boolean pinned) implements Workload {
   @Override
   public Results measure(List<Peer> peers, Effort effort, Launcher launcher) throws IOException {
     try (var fleet = new Fleet()) {
-      UnaryOperator<List<String>> place =
-          pinned && Pinning.isPossible()
-              ? fleet.add(new Pinning())::onServerCpu
-              : UnaryOperator.identity();
+      UnaryOperator<ChildProcess.Builder> place = Pinning.placement(pinned, fleet);
       Load flatOut = Load.flatOut(CONNECTIONS, 64);
       Map<Peer, ServerProcess> servers = new EnumMap<>(Peer.class);
       for (Peer peer : peers) {
         System.err.print(" " + peer);
-        List<String> command = place.apply(launcher.server(peer, Service.ECHO, "1024"));
-        ServerProcess server = fleet.add(new ServerProcess(peer.toString(), command));
+        ChildProcess.Builder command = place.apply(launcher.server(peer, Service.ECHO, "1024"));
+        ServerProcess server = fleet.add(new ServerProcess(command));
         server.warmUp(server.port(), flatOut, effort.turn(), effort.maxWarmUpTurns());
         servers.put(peer, server);
       }
-      DoubleStream.Builder rates = DoubleStream.builder();
-      for (int round = 0; round < effort.rounds(); round++) {
-        ServerProcess first = requireNonNull(servers.get(peers.getFirst()));
-        rates.add(takeTurn(first, flatOut, effort).servedPerSecond());
-      }
-      return takeTurns(servers, Median.of(rates.build()), effort);
+      ServerProcess first = requireNonNull(servers.get(peers.getFirst()));
+      double capacity =
+          Rounds.play(List.of(first), effort.rounds(), server -> takeTurn(server, flatOut, effort))
+              .series(first, Tally::servedPerSecond)
+              .median();
+      return takeTurns(servers, capacity, effort);
     }
   }
 
@@ -78,14 +76,16 @@ record ArrivalsWorkload(boolean pinned) implements Workload {
         server.warmUp(server.port(), load, effort.turn(), effort.maxWarmUpTurns());
       }
       String point = String.valueOf(percentage);
-      for (int round = 0; round < effort.rounds(); round++) {
-        for (Peer peer : Effort.beginRound(round, List.copyOf(servers.keySet()))) {
-          Tally tally = takeTurn(requireNonNull(servers.get(peer)), load, effort);
-          results.add(point, Metric.P50, peer, tally.latencyMillis(50));
-          results.add(point, Metric.P99, peer, tally.latencyMillis(99));
-          results.add(point, Metric.THROUGHPUT, peer, tally.servedPerSecond());
-        }
-      }
+      results.play(
+          List.copyOf(servers.keySet()),
+          effort.rounds(),
+          peer -> {
+            Tally tally = takeTurn(requireNonNull(servers.get(peer)), load, effort);
+            return List.of(
+                new Figure(point, Metric.P50, tally.latencyMillis(50)),
+                new Figure(point, Metric.P99, tally.latencyMillis(99)),
+                new Figure(point, Metric.THROUGHPUT, tally.servedPerSecond()));
+          });
     }
     return results;
   }

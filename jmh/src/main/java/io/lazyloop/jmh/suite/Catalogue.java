@@ -13,7 +13,7 @@ import static io.lazyloop.jmh.suite.ServerWorkload.Placement.SHARED;
 
 import io.lazyloop.jmh.servers.Service;
 import io.lazyloop.jmh.suite.ServerWorkload.Point;
-import io.lazyloop.samples.load.Load;
+import io.lazyloop.testkit.load.Load;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;

@@ -1,7 +1,6 @@
 package io.lazyloop.jmh.suite;
 
 import java.time.Duration;
-import java.util.List;
 
 /**
  * How long to measure. In a round each peer has one turn.
@@ -15,11 +14,5 @@ record Effort(int rounds, int slowRounds, int maxWarmUpTurns, Duration turn) {
 
   Effort withRounds(int count) {
     return new Effort(count, count, maxWarmUpTurns, turn);
-  }
-
-  /** Reports progress, and gives the order of turns. It alternates, so that none is always last. */
-  static List<Peer> beginRound(int round, List<Peer> peers) {
-    System.err.print('.');
-    return round % 2 == 0 ? peers : peers.reversed();
   }
 }

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.lazyloop.jmh.CpuProfiler;
+import io.lazyloop.jmh.suite.Results.Figure;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -84,17 +86,19 @@ record JmhWorkload(String method, Set<String> parameters) implements Workload {
   public Results measure(List<Peer> peers, Effort effort, Launcher launcher)
       throws RunnerException {
     var results = new Results();
-    for (int round = 0; round < effort.slowRounds(); round++) {
-      for (Peer peer : Effort.beginRound(round, peers)) {
-        for (RunResult fork : new Runner(options(peer, effort, launcher)).run()) {
-          String point = pointOf(fork.getParams());
-          results.add(point, Metric.CPU_PER_OPERATION, peer, score(fork, CpuProfiler.LABEL));
-          results.add(point, Metric.TIME_PER_OPERATION, peer, fork.getPrimaryResult().getScore());
-          results.add(point, Metric.ALLOCATION, peer, score(fork, "gc.alloc.rate.norm"));
-        }
-      }
-    }
+    results.play(peers, effort.slowRounds(), peer -> takeTurn(options(peer, effort, launcher)));
     return results;
+  }
+
+  private static List<Figure> takeTurn(Options options) throws RunnerException {
+    var figures = new ArrayList<Figure>();
+    for (RunResult fork : new Runner(options).run()) {
+      String point = pointOf(fork.getParams());
+      figures.add(new Figure(point, Metric.CPU_PER_OPERATION, score(fork, CpuProfiler.LABEL)));
+      figures.add(new Figure(point, Metric.TIME_PER_OPERATION, fork.getPrimaryResult().getScore()));
+      figures.add(new Figure(point, Metric.ALLOCATION, score(fork, "gc.alloc.rate.norm")));
+    }
+    return figures;
   }
 
   private Options options(Peer peer, Effort effort, Launcher launcher) {

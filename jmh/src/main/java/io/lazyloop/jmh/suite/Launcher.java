@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.lazyloop.jmh.servers.NettyServer;
 import io.lazyloop.jmh.servers.Service;
 import io.lazyloop.jmh.servers.ThreadServer;
-import io.lazyloop.samples.load.ChildProcess;
+import io.lazyloop.testkit.ChildJvm;
+import io.lazyloop.testkit.ChildProcess;
+import io.lazyloop.testkit.ChildProcess.Errors;
 import io.netty.channel.epoll.Epoll;
 import io.netty.channel.uring.IoUring;
 import java.io.Closeable;
@@ -14,6 +16,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -68,20 +71,27 @@ final class Launcher implements Closeable {
     return peer == Peer.PLATFORM ? "platform" : "virtual";
   }
 
-  List<String> server(Peer peer, Service service, String argument) throws IOException {
+  ChildProcess.Builder server(Peer peer, Service service, String argument) throws IOException {
     List<String> options = jvmOptions(peer);
-    return switch (peer) {
-      case GO -> List.of(goServer().toString(), service.name(), argument);
-      case NETTY_EPOLL, NETTY_URING -> {
-        // Netty's fast paths use Unsafe, and on JDK 25 only when it is allowed in so many words.
-        options.add("--sun-misc-unsafe-memory-access=allow");
-        options.add("-Dio.netty.leakDetection.level=disabled");
-        String transport = peer == Peer.NETTY_EPOLL ? "epoll" : "io_uring";
-        yield ChildProcess.java(options, NettyServer.class, transport, service.name(), argument);
-      }
-      default ->
-          ChildProcess.java(options, ThreadServer.class, threadsOf(peer), service.name(), argument);
-    };
+    ChildProcess.Builder server =
+        switch (peer) {
+          case GO ->
+              ChildProcess.of(goServer().toString(), service.name(), argument)
+                  .errors(Errors.INHERITED);
+          case NETTY_EPOLL, NETTY_URING -> {
+            // Netty's fast paths use Unsafe, and on JDK 25 only when it is allowed in so many
+            // words.
+            options.add("--sun-misc-unsafe-memory-access=allow");
+            options.add("-Dio.netty.leakDetection.level=disabled");
+            String transport = peer == Peer.NETTY_EPOLL ? "epoll" : "io_uring";
+            yield ChildJvm.answering(
+                options, NettyServer.class, transport, service.name(), argument);
+          }
+          default ->
+              ChildJvm.answering(
+                  options, ThreadServer.class, threadsOf(peer), service.name(), argument);
+        };
+    return server.named(peer.toString());
   }
 
   private Path goServer() throws IOException {
@@ -91,7 +101,11 @@ final class Launcher implements Closeable {
       try (InputStream text = requireNonNull(Launcher.class.getResourceAsStream("server.go"))) {
         Files.copy(text, source);
       }
-      run("env", "CGO_ENABLED=0", "go", "build", "-o", program.toString(), source.toString());
+      ChildProcess.of("go", "build", "-o", program.toString(), source.toString())
+          .variable("CGO_ENABLED", "0")
+          .patience(Duration.ofMinutes(5))
+          .run()
+          .succeeded();
     }
     return program;
   }
@@ -99,16 +113,6 @@ final class Launcher implements Closeable {
   static boolean isOnPath(String program) {
     return Stream.of(System.getenv().getOrDefault("PATH", "").split(File.pathSeparator))
         .anyMatch(folder -> Files.isExecutable(Path.of(folder, program)));
-  }
-
-  /** Runs a tool to its end, and returns what it printed. */
-  static String run(String... command) throws IOException {
-    Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
-    String output = process.inputReader().readAllAsString().strip();
-    if (process.onExit().join().exitValue() != 0) {
-      throw new IOException(String.join(" ", command) + " failed: " + output);
-    }
-    return output;
   }
 
   @Override

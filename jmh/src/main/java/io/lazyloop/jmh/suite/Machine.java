@@ -1,5 +1,6 @@
 package io.lazyloop.jmh.suite;
 
+import io.lazyloop.testkit.ChildProcess;
 import io.netty.util.Version;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -25,7 +26,7 @@ final class Machine {
         .findAny()
         .ifPresent(netty -> parts.add("Netty " + netty.artifactVersion()));
     if (Launcher.obstacle(Peer.GO).isEmpty()) {
-      parts.add(Launcher.run("go", "env", "GOVERSION"));
+      parts.add(ChildProcess.of("go", "env", "GOVERSION").run().succeeded().strip());
     }
     return "Measured on "
         + String.join(", ", parts)

@@ -20,11 +20,7 @@ enum Metric {
     this.label = label;
   }
 
-  /** How many times better one value is than another: above 1 is a gain, whatever the metric. */
-  double gain(double value, double other) {
-    if (value == other) {
-      return 1;
-    }
-    return this == THROUGHPUT || this == GOODPUT ? value / other : other / value;
+  boolean higherIsBetter() {
+    return this == THROUGHPUT || this == GOODPUT;
   }
 }

@@ -2,7 +2,9 @@ package io.lazyloop.jmh.suite;
 
 import io.lazyloop.jmh.parity.Program;
 import io.lazyloop.jmh.servers.Work;
-import io.lazyloop.samples.load.ChildProcess;
+import io.lazyloop.testkit.ChildJvm;
+import io.lazyloop.testkit.Rounds;
+import io.lazyloop.testkit.Series;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,7 +34,6 @@ import picocli.CommandLine.Spec;
 public final class Parity implements Callable<Integer> {
   private static final double LIMIT = 1.2;
   private static final List<Peer> PEERS = List.of(Peer.STOCK, Peer.EMPTY_AGENT, Peer.LAZYLOOP);
-  private static final Metric TIME = Metric.TIME_PER_OPERATION;
 
   @Parameters(
       paramLabel = "PROGRAM",
@@ -94,9 +95,10 @@ public final class Parity implements Callable<Integer> {
       String name = program.name();
       System.out.printf("%-26s", name);
       try {
-        Results results = measure(name, steps, launcher);
-        System.out.println(row(name, results));
-        if (isWorse(name, results)) {
+        Rounds<Peer, Double> times =
+            Rounds.play(PEERS, rounds, peer -> time(name, peer, steps, launcher));
+        System.out.println(row(times));
+        if (isWorse(times)) {
           worse.add(name);
         }
       } catch (IOException e) {
@@ -112,42 +114,37 @@ public final class Parity implements Callable<Integer> {
     return worse.isEmpty() ? ExitCode.OK : ExitCode.SOFTWARE;
   }
 
-  private Results measure(String name, long steps, Launcher launcher) throws IOException {
-    var results = new Results();
-    for (int round = 0; round < rounds; round++) {
-      for (Peer peer : round % 2 == 0 ? PEERS : PEERS.reversed()) {
-        List<String> options = launcher.jvmOptions(peer);
-        options.add("-D" + Program.STEPS_PROPERTY + "=" + steps);
-        // The launcher then removes the files of a program that was killed.
-        options.add("-Djava.io.tmpdir=" + launcher.scratchFile(""));
-        List<String> command = ChildProcess.java(options, Program.class, name);
-        try (var child = new ChildProcess(peer.toString(), command)) {
-          results.add(name, TIME, peer, Double.parseDouble(child.readLine()));
-        }
-      }
+  private static double time(String name, Peer peer, long steps, Launcher launcher)
+      throws IOException {
+    List<String> options = launcher.jvmOptions(peer);
+    options.add("-D" + Program.STEPS_PROPERTY + "=" + steps);
+    // The launcher then removes the files of a program that was killed.
+    options.add("-Djava.io.tmpdir=" + launcher.scratchFile(""));
+    try (var child =
+        ChildJvm.answering(options, Program.class, name).named(peer.toString()).start()) {
+      return Double.parseDouble(child.readLine());
     }
-    return results;
   }
 
-  private static String row(String name, Results results) {
+  private static String row(Rounds<Peer, Double> times) {
     var row = new StringBuilder();
     for (Peer peer : PEERS) {
-      double percent = 100 * results.spread(name, TIME, peer);
-      row.append(" %9.3f ±%3.0f%%".formatted(results.median(name, TIME, peer), percent));
+      Series millis = times.series(peer, Double::doubleValue);
+      row.append(" %9.3f ±%3.0f%%".formatted(millis.median(), 100 * millis.spread()));
     }
-    row.append(" %7.2fx".formatted(slowdown(name, results, Peer.STOCK)));
-    row.append(" %7.2fx".formatted(slowdown(name, results, Peer.EMPTY_AGENT)));
-    return row + (isWorse(name, results) ? "  WORSE" : "");
+    row.append(" %7.2fx".formatted(slowdown(times, Peer.STOCK)));
+    row.append(" %7.2fx".formatted(slowdown(times, Peer.EMPTY_AGENT)));
+    return row + (isWorse(times) ? "  WORSE" : "");
   }
 
   /** A loss that the empty agent shares is the JVM's price for any agent. */
-  static boolean isWorse(String name, Results results) {
-    return slowdown(name, results, Peer.STOCK) > LIMIT
-        && slowdown(name, results, Peer.EMPTY_AGENT) > LIMIT;
+  static boolean isWorse(Rounds<Peer, Double> times) {
+    return slowdown(times, Peer.STOCK) > LIMIT && slowdown(times, Peer.EMPTY_AGENT) > LIMIT;
   }
 
-  private static double slowdown(String name, Results results, Peer baseline) {
-    return results.gain(name, TIME, baseline, Peer.LAZYLOOP);
+  private static double slowdown(Rounds<Peer, Double> times, Peer baseline) {
+    Series ours = times.series(Peer.LAZYLOOP, Double::doubleValue);
+    return ours.dividedBy(times.series(baseline, Double::doubleValue)).median();
   }
 
   private List<Program> programs() {

@@ -1,7 +1,9 @@
 package io.lazyloop.jmh.suite;
 
 import io.lazyloop.jmh.ParkedThreads;
-import io.lazyloop.samples.load.ChildProcess;
+import io.lazyloop.jmh.suite.Results.Figure;
+import io.lazyloop.testkit.ChildJvm;
+import io.lazyloop.testkit.ChildProcess;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -47,24 +49,26 @@ record ParkedWorkload(boolean timed) implements Workload {
         children.add(child);
       }
       for (String count : COUNTS) {
-        for (int round = 0; round < effort.slowRounds(); round++) {
-          for (Peer peer : Effort.beginRound(round, peers)) {
-            String[] figures = children.get(peers.indexOf(peer)).ask(count).split(" ", 2);
-            results.add(count, Metric.CPU_PER_THREAD, peer, Double.parseDouble(figures[0]));
-            results.add(count, Metric.MEMORY, peer, Double.parseDouble(figures[1]));
-          }
-        }
+        results.play(
+            peers, effort.slowRounds(), peer -> takeTurn(children.get(peers.indexOf(peer)), count));
       }
     }
     return results;
+  }
+
+  private static List<Figure> takeTurn(ChildProcess child, String count) throws IOException {
+    String[] figures = child.ask(count).split(" ", 2);
+    return List.of(
+        new Figure(count, Metric.CPU_PER_THREAD, Double.parseDouble(figures[0])),
+        new Figure(count, Metric.MEMORY, Double.parseDouble(figures[1])));
   }
 
   /** The heap is mapped ahead and holds all threads: the collector's growth is not the peer's. */
   private ChildProcess start(Peer peer, Launcher launcher) throws IOException {
     List<String> options = launcher.jvmOptions(peer);
     options.addAll(List.of("-Xms2500m", "-Xmx2500m", "-Xmn1400m", "-XX:+AlwaysPreTouch"));
-    return new ChildProcess(
-        peer.toString(),
-        ChildProcess.java(options, ParkedThreads.class, timed ? "timed" : "untimed"));
+    return ChildJvm.answering(options, ParkedThreads.class, timed ? "timed" : "untimed")
+        .named(peer.toString())
+        .start();
   }
 }

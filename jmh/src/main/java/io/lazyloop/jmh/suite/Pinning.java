@@ -1,11 +1,12 @@
 package io.lazyloop.jmh.suite;
 
+import io.lazyloop.testkit.ChildProcess;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.function.UnaryOperator;
 
 /**
  * Keeps servers on the first CPU that this process may use, and the calling thread, with whatever
@@ -16,7 +17,7 @@ final class Pinning implements Closeable {
   private final String allowedCpus;
   private final List<String> ends;
 
-  Pinning() throws IOException {
+  private Pinning() throws IOException {
     threadId = Path.of("/proc/thread-self").toRealPath().getFileName().toString();
     allowedCpus =
         Files.readAllLines(Path.of("/proc/thread-self/status")).stream()
@@ -34,12 +35,18 @@ final class Pinning implements Closeable {
         && Runtime.getRuntime().availableProcessors() > 1;
   }
 
-  List<String> onServerCpu(List<String> command) {
-    return Stream.concat(Stream.of("taskset", "-c", ends.getFirst()), command.stream()).toList();
+  /** Returns what places a server: on its own CPU if that is wanted and possible, or anywhere. */
+  static UnaryOperator<ChildProcess.Builder> placement(boolean wanted, Fleet fleet)
+      throws IOException {
+    if (!wanted || !isPossible()) {
+      return UnaryOperator.identity();
+    }
+    String cpu = fleet.add(new Pinning()).ends.getFirst();
+    return server -> server.under("taskset", "-c", cpu);
   }
 
   private void confineCallerTo(String cpus) throws IOException {
-    Launcher.run("taskset", "-p", "-c", cpus, threadId);
+    ChildProcess.of("taskset", "-p", "-c", cpus, threadId).run().succeeded();
   }
 
   @Override

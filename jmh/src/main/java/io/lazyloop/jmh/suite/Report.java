@@ -71,7 +71,7 @@ final class Report {
   private static String section(Workload workload, Results results) {
     String point = results.points().getFirst();
     int rounds =
-        results.values(point, results.metrics().getFirst(), results.peers().getFirst()).length;
+        results.series(point, results.metrics().getFirst(), results.peers().getFirst()).size();
     return "\n### %s\n\n%s Rounds: %d.\n\n%s%s"
         .formatted(
             workload.name(),

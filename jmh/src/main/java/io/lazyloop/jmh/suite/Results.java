@@ -1,6 +1,7 @@
 package io.lazyloop.jmh.suite;
 
-import io.lazyloop.samples.load.Median;
+import io.lazyloop.testkit.Rounds;
+import io.lazyloop.testkit.Series;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -8,8 +9,6 @@ import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
-import java.util.stream.DoubleStream;
-import java.util.stream.IntStream;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVRecord;
 
@@ -20,6 +19,9 @@ final class Results {
 
   /** The figures of one peer at one point stand in the order of their rounds. */
   private record Sample(String point, Metric metric, Peer peer, double value) {}
+
+  /** One figure of a turn. */
+  record Figure(String point, Metric metric, double value) {}
 
   private final List<Sample> samples = new ArrayList<>();
 
@@ -56,6 +58,24 @@ final class Results {
     samples.add(new Sample(point, metric, peer, value));
   }
 
+  /** Plays rounds, with a dot of progress for each turn, and adds the figures of every turn. */
+  <X extends Exception> void play(
+      List<Peer> peers, int count, Rounds.Turn<Peer, List<Figure>, X> turn) throws X {
+    Rounds<Peer, List<Figure>> rounds =
+        Rounds.play(
+            peers,
+            count,
+            peer -> {
+              System.err.print('.');
+              return turn.take(peer);
+            });
+    for (Peer peer : peers) {
+      rounds.of(peer).stream()
+          .flatMap(List::stream)
+          .forEach(figure -> add(figure.point(), figure.metric(), peer, figure.value()));
+    }
+  }
+
   List<String> points() {
     return distinct(Sample::point);
   }
@@ -72,32 +92,25 @@ final class Results {
     return samples.stream().map(column).distinct().toList();
   }
 
-  double[] values(String point, Metric metric, Peer peer) {
-    return samples.stream()
-        .filter(s -> s.point().equals(point) && s.metric() == metric && s.peer() == peer)
-        .mapToDouble(Sample::value)
-        .toArray();
+  Series series(String point, Metric metric, Peer peer) {
+    return new Series(
+        samples.stream()
+            .filter(s -> s.point().equals(point) && s.metric() == metric && s.peer() == peer)
+            .mapToDouble(Sample::value));
   }
 
   boolean has(String point, Metric metric, Peer peer) {
-    return values(point, metric, peer).length > 0;
+    return series(point, metric, peer).size() > 0;
   }
 
   double median(String point, Metric metric, Peer peer) {
-    return Median.of(DoubleStream.of(values(point, metric, peer)));
+    return series(point, metric, peer).median();
   }
 
-  /** Half the range of the rounds, as a share of their median. */
-  double spread(String point, Metric metric, Peer peer) {
-    var rounds = DoubleStream.of(values(point, metric, peer)).summaryStatistics();
-    return (rounds.getMax() - rounds.getMin()) / 2 / Math.abs(median(point, metric, peer));
-  }
-
-  /** The median of each round's own ratio, so that the machine's drift cancels out. */
+  /** How many times better one peer is than another: above 1 is a gain, whatever the metric. */
   double gain(String point, Metric metric, Peer peer, Peer over) {
-    double[] ours = values(point, metric, peer);
-    double[] theirs = values(point, metric, over);
-    return Median.of(
-        IntStream.range(0, ours.length).mapToDouble(i -> metric.gain(ours[i], theirs[i])));
+    Series ours = series(point, metric, peer);
+    Series theirs = series(point, metric, over);
+    return (metric.higherIsBetter() ? ours.dividedBy(theirs) : theirs.dividedBy(ours)).median();
   }
 }

@@ -7,14 +7,17 @@ import io.lazyloop.jmh.servers.Relay;
 import io.lazyloop.jmh.servers.Service;
 import io.lazyloop.jmh.servers.TlsIdentity;
 import io.lazyloop.jmh.servers.Work;
-import io.lazyloop.samples.load.Load;
-import io.lazyloop.samples.load.LoadGenerator;
-import io.lazyloop.samples.load.ServerProcess;
-import io.lazyloop.samples.load.ServerProcess.Measurement;
+import io.lazyloop.jmh.suite.Results.Figure;
+import io.lazyloop.testkit.ChildProcess;
+import io.lazyloop.testkit.load.Load;
+import io.lazyloop.testkit.load.LoadGenerator;
+import io.lazyloop.testkit.load.ServerProcess;
+import io.lazyloop.testkit.load.ServerProcess.Measurement;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -60,16 +63,14 @@ record ServerWorkload(
   @Override
   public Results measure(List<Peer> peers, Effort effort, Launcher launcher) throws Exception {
     try (var fleet = new Fleet()) {
-      UnaryOperator<List<String>> place =
-          placement == Placement.ONE_CPU && Pinning.isPossible()
-              ? fleet.add(new Pinning())::onServerCpu
-              : UnaryOperator.identity();
+      UnaryOperator<ChildProcess.Builder> place =
+          Pinning.placement(placement == Placement.ONE_CPU, fleet);
       String argument = prepareArgument(launcher, fleet);
       Map<Peer, Target> targets = new EnumMap<>(Peer.class);
       for (Peer peer : peers) {
         System.err.print(" " + peer);
-        List<String> command = place.apply(launcher.server(peer, service, argument));
-        ServerProcess server = fleet.add(new ServerProcess(peer.toString(), command));
+        ChildProcess.Builder command = place.apply(launcher.server(peer, service, argument));
+        ServerProcess server = fleet.add(new ServerProcess(command));
         int port =
             service == Service.TLS
                 ? fleet.add(Relay.startTlsClient(Path.of(argument), server.port())).getLocalPort()
@@ -82,13 +83,13 @@ record ServerWorkload(
   }
 
   private String prepareArgument(Launcher launcher, Fleet fleet)
-      throws IOException, GeneralSecurityException, InterruptedException {
+      throws IOException, GeneralSecurityException {
     Object argument =
         switch (service) {
           case ECHO -> Math.clamp(points.getLast().load().bytes(), 1024, 64 * 1024);
           case PROXY -> {
-            List<String> backend = launcher.server(Peer.PLATFORM, Service.ECHO, "1024");
-            yield fleet.add(new ServerProcess("the proxy's backend", backend)).port();
+            ChildProcess.Builder backend = launcher.server(Peer.PLATFORM, Service.ECHO, "1024");
+            yield fleet.add(new ServerProcess(backend.named("the proxy's backend"))).port();
           }
           case TLS -> TlsIdentity.create(launcher.scratchFile(name));
           case FILE -> BlockFile.write(launcher.scratchFile(name));
@@ -122,40 +123,42 @@ record ServerWorkload(
               .warmUp(target.port(), point.load(), effort.turn(), effort.maxWarmUpTurns());
         }
       }
-      for (int round = 0; round < (isSlow() ? effort.slowRounds() : effort.rounds()); round++) {
-        for (Peer peer : Effort.beginRound(round, List.copyOf(targets.keySet()))) {
-          try {
-            takeTurn(peer, requireNonNull(targets.get(peer)), point, effort, results);
-          } catch (IOException e) {
-            throw new IOException(peer + " at " + point.load() + ": " + e.getMessage(), e);
-          }
-        }
-      }
+      results.play(
+          List.copyOf(targets.keySet()),
+          isSlow() ? effort.slowRounds() : effort.rounds(),
+          peer -> {
+            try {
+              return takeTurn(requireNonNull(targets.get(peer)), point, effort);
+            } catch (IOException e) {
+              throw new IOException(peer + " at " + point.load() + ": " + e.getMessage(), e);
+            }
+          });
     }
     return results;
   }
 
-  private void takeTurn(Peer peer, Target target, Point point, Effort effort, Results results)
-      throws IOException {
+  private List<Figure> takeTurn(Target target, Point point, Effort effort) throws IOException {
     int hogs =
         placement == Placement.BESIDE_HOGS ? 2 * Runtime.getRuntime().availableProcessors() : 0;
     // The kernel only samples the user's share, a few hundred times a second.
     int stretch = metrics.contains(Metric.USER_CPU_PER_REQUEST) ? 5 : hogs > 0 ? 2 : 1;
     Duration length = effort.turn().multipliedBy(stretch);
+    var figures = new ArrayList<Figure>();
     try (var generator = LoadGenerator.connect(target.port(), point.load())) {
       Optional<CpuTicks> before = CpuTicks.of(target.server().pid());
       Measurement turn = target.server().measure(generator, length, hogs);
       Optional<CpuTicks> after = CpuTicks.of(target.server().pid());
       for (Metric metric : metrics) {
         if (metric != Metric.USER_CPU_PER_REQUEST) {
-          results.add(point.label(), metric, peer, figure(metric, turn, target, point));
+          figures.add(new Figure(point.label(), metric, figure(metric, turn, target, point)));
         } else if (before.isPresent() && after.isPresent()) {
           double share = after.get().userShareSince(before.get());
-          results.add(point.label(), metric, peer, share * turn.cpuMicrosPerRequest());
+          figures.add(new Figure(point.label(), metric, share * turn.cpuMicrosPerRequest()));
         }
       }
     }
     target.server().awaitIdle();
+    return figures;
   }
 
   private static double figure(Metric metric, Measurement turn, Target target, Point point)

@@ -41,8 +41,8 @@ final class Tables {
 
   private static String cell(Results results, String point, Metric metric, Peer peer) {
     String cell = number(results.median(point, metric, peer));
-    double spread = results.spread(point, metric, peer);
-    if (results.values(point, metric, peer).length > 1
+    double spread = results.series(point, metric, peer).spread();
+    if (results.series(point, metric, peer).size() > 1
         && Double.isFinite(spread)
         && !cell.equals("0")) {
       cell += " ±" + Math.round(100 * spread) + "%";

@@ -3,9 +3,12 @@ package io.lazyloop.jmh.suite;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lazyloop.jmh.parity.Program;
+import io.lazyloop.testkit.Rounds;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -15,12 +18,11 @@ import picocli.CommandLine;
 class ParityTest {
   @ParameterizedTest
   @CsvSource({"10, 10, 13, true", "10, 10, 11, false", "10, 12, 13, false", "12, 10, 13, false"})
-  void aProgramIsWorseOnlyIfItLosesToBoth(int stock, int empty, int lazyloop, boolean worse) {
-    var results = new Results();
-    results.add("p", Metric.TIME_PER_OPERATION, Peer.STOCK, stock);
-    results.add("p", Metric.TIME_PER_OPERATION, Peer.EMPTY_AGENT, empty);
-    results.add("p", Metric.TIME_PER_OPERATION, Peer.LAZYLOOP, lazyloop);
-    assertThat(Parity.isWorse("p", results)).isEqualTo(worse);
+  void aProgramIsWorseOnlyIfItLosesToBoth(
+      double stock, double empty, double lazyloop, boolean worse) {
+    var millis = Map.of(Peer.STOCK, stock, Peer.EMPTY_AGENT, empty, Peer.LAZYLOOP, lazyloop);
+    assertThat(Parity.isWorse(Rounds.play(List.copyOf(millis.keySet()), 1, millis::get)))
+        .isEqualTo(worse);
   }
 
   @Test

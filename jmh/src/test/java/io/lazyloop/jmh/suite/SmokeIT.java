@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lazyloop.jmh.ParkedThreads;
 import io.lazyloop.jmh.servers.Service;
-import io.lazyloop.samples.load.ChildProcess;
-import io.lazyloop.samples.load.ServerProcess;
+import io.lazyloop.testkit.ChildJvm;
+import io.lazyloop.testkit.load.ServerProcess;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -40,7 +40,7 @@ class SmokeIT {
     "LAZYLOOP, .*@lazyloop-carrier-.*"
   })
   void eachPeerIsWhatItsNameSays(Peer peer, String thread) throws IOException {
-    try (var server = new ServerProcess("server", launcher.server(peer, Service.ECHO, "64"))) {
+    try (var server = new ServerProcess(launcher.server(peer, Service.ECHO, "64"))) {
       assertThat(server.describeThread()).matches(thread);
     }
   }
@@ -61,9 +61,9 @@ class SmokeIT {
 
   @Test
   void parkedThreadsAreAliveWhenMemoryIsRead() throws IOException {
-    List<String> command =
-        ChildProcess.java(launcher.jvmOptions(Peer.LAZYLOOP), ParkedThreads.class, "timed");
-    try (var child = new ChildProcess("parked", command)) {
+    var parked =
+        ChildJvm.answering(launcher.jvmOptions(Peer.LAZYLOOP), ParkedThreads.class, "timed");
+    try (var child = parked.start()) {
       String bytesEach = child.ask("10000").split(" ", 2)[1];
       assertThat(Double.parseDouble(bytesEach)).isBetween(300.0, 10_000.0);
     }

@@ -1,18 +1,18 @@
 package io.lazyloop.samples.demo;
 
-import io.lazyloop.samples.load.BlockingServer;
-import io.lazyloop.samples.load.ChildProcess;
-import io.lazyloop.samples.load.Load;
-import io.lazyloop.samples.load.LoadGenerator;
-import io.lazyloop.samples.load.Median;
-import io.lazyloop.samples.load.ServerProcess;
-import io.lazyloop.samples.load.ServerProcess.Measurement;
+import io.lazyloop.testkit.ChildJvm;
+import io.lazyloop.testkit.Rounds;
+import io.lazyloop.testkit.load.BlockingServer;
+import io.lazyloop.testkit.load.Load;
+import io.lazyloop.testkit.load.LoadGenerator;
+import io.lazyloop.testkit.load.ServerProcess;
+import io.lazyloop.testkit.load.ServerProcess.Measurement;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
@@ -33,10 +33,14 @@ public final class Demo implements Callable<Integer> {
       List.of(
           new Scene("alone", Load.paced(64, 20_000), 0),
           new Scene("beside " + HOGS + " CPU hogs", Load.paced(64, 1_000), HOGS));
+  private static final List<Figure> FIGURES =
+      List.of(
+          new Figure("CPU per request, us", Measurement::cpuMicrosPerRequest),
+          new Figure("p99 latency, ms", turn -> turn.tally().latencyMillis(99)));
 
   private record Scene(String title, Load load, int hogs) {}
 
-  private record Comparison(Scene scene, List<Measurement> stock, List<Measurement> lazyloop) {}
+  private record Figure(String label, ToDoubleFunction<Measurement> of) {}
 
   @Option(names = "--agent", paramLabel = "JAR", description = "The agent's jar.")
   private Path agent = Path.of("agent", "target", "lazyloop.jar");
@@ -71,7 +75,7 @@ public final class Demo implements Callable<Integer> {
   }
 
   private static ServerProcess start(String name, List<String> jvmOptions) throws IOException {
-    return new ServerProcess(name, ChildProcess.java(jvmOptions, BlockingServer.class));
+    return new ServerProcess(ChildJvm.answering(jvmOptions, BlockingServer.class).named(name));
   }
 
   private void compare(ServerProcess stock, ServerProcess lazyloop) throws IOException {
@@ -88,35 +92,30 @@ public final class Demo implements Callable<Integer> {
         server.warmUp(server.port(), load, Duration.ofMillis(turnMillis), MAX_WARM_UP_TURNS);
       }
     }
-    var comparisons = new ArrayList<Comparison>();
+    var played = new LinkedHashMap<Scene, Rounds<ServerProcess, Measurement>>();
     for (Scene scene : SCENES) {
-      comparisons.add(play(scene, stock, lazyloop));
+      printf("%s ", describe(scene));
+      played.put(
+          scene, Rounds.play(List.of(stock, lazyloop), rounds, server -> turn(server, scene)));
+      out.println();
     }
     printf("%n%-38s %10s %10s   %s%n", "Median of " + rounds, "stock", "lazyloop", "lazyloop is");
-    for (Comparison comparison : comparisons) {
-      out.println(describe(comparison.scene()));
-      printRow(comparison, "CPU per request, us", Measurement::cpuMicrosPerRequest);
-      printRow(comparison, "p99 latency, ms", turn -> turn.tally().latencyMillis(99));
-    }
+    played.forEach(
+        (scene, turns) -> {
+          out.println(describe(scene));
+          FIGURES.forEach(
+              figure ->
+                  printRow(
+                      figure.label(),
+                      turns.series(stock, figure.of()).median(),
+                      turns.series(lazyloop, figure.of()).median()));
+        });
     out.println("\nA hog is a virtual thread that computes for 100 ms at a time.");
     out.println("CPU is the whole server's, less the hogs'. Every reply was checked.");
   }
 
-  /** The servers take turns, since a machine's speed drifts within seconds. */
-  private Comparison play(Scene scene, ServerProcess stock, ServerProcess lazyloop)
-      throws IOException {
-    var comparison = new Comparison(scene, new ArrayList<>(), new ArrayList<>());
-    printf("%s: round", describe(scene));
-    for (int round = 1; round <= rounds; round++) {
-      printf(" %d", round);
-      comparison.stock().add(turn(stock, scene));
-      comparison.lazyloop().add(turn(lazyloop, scene));
-    }
-    out.println();
-    return comparison;
-  }
-
   private Measurement turn(ServerProcess server, Scene scene) throws IOException {
+    printf(".");
     try (var generator = LoadGenerator.connect(server.port(), scene.load())) {
       return server.measure(generator, Duration.ofMillis(turnMillis), scene.hogs());
     }
@@ -126,9 +125,7 @@ public final class Demo implements Callable<Integer> {
     return String.format(Locale.ROOT, "%,d requests/s %s", scene.load().perSecond(), scene.title());
   }
 
-  private void printRow(Comparison comparison, String label, ToDoubleFunction<Measurement> figure) {
-    double stock = Median.of(comparison.stock().stream().mapToDouble(figure));
-    double lazyloop = Median.of(comparison.lazyloop().stream().mapToDouble(figure));
+  private void printRow(String label, double stock, double lazyloop) {
     printf(
         "  %-36s %10.2f %10.2f   %.1fx %s%n",
         label,

@@ -2,24 +2,20 @@ package io.lazyloop.samples.metrics;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lazyloop.testkit.ChildJvm;
+import io.lazyloop.testkit.Outcome;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 
 class MetricsIT {
   private static String run(String agentOptions, int status) throws Exception {
-    Process sample =
-        new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:TieredStopAtLevel=1",
-                "-javaagent:../agent/target/lazyloop.jar=" + agentOptions,
-                "-jar",
-                "target/samples.jar",
-                "metrics")
-            .redirectErrorStream(true)
-            .start();
-    String output = sample.inputReader().readAllAsString();
-    assertThat(sample.waitFor()).as(output).isEqualTo(status);
-    return output;
+    Outcome sample =
+        ChildJvm.shortLived()
+            .agent(Path.of("../agent/target/lazyloop.jar"), agentOptions)
+            .jar(Path.of("target/samples.jar"), "metrics")
+            .run();
+    assertThat(sample.status()).as(sample.output()).isEqualTo(status);
+    return sample.output();
   }
 
   @Test

@@ -49,10 +49,10 @@ class EchoServerTest {
       client.getOutputStream().write(data);
       assertThat(Arrays.mismatch(echoed.get(), data)).isEqualTo(-1);
 
-      server.process.destroy();
+      server.process.handle().destroy();
       assertThat(client.getInputStream().read()).isEqualTo(-1);
       client.shutdownOutput();
-      server.process.waitFor();
+      server.process.finish();
     }
   }
 
@@ -89,10 +89,10 @@ class EchoServerTest {
 
   @Test
   void survivesRunningOutOfDescriptors() throws Exception {
-    var command = new ArrayList<>(List.of("sh", "-c", "ulimit -n \"$0\" && exec \"$@\""));
     int limit = 200 + 16 * Runtime.getRuntime().availableProcessors();
-    command.add("" + limit);
-    command.addAll(RunningSample.command(List.of(), "echo-server"));
+    var command =
+        RunningSample.command(List.of(), "echo-server")
+            .under("sh", "-c", "ulimit -n \"$0\" && exec \"$@\"", "" + limit);
     try (var server = new RunningSample(command)) {
       // Classes in a directory, unlike those in a jar, cannot be loaded without a descriptor.
       assertThat(server.exchange("warm")).isEqualTo("warm");

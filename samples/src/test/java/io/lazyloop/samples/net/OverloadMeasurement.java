@@ -42,7 +42,7 @@ public final class OverloadMeasurement {
   }
 
   public static void main(String[] jvmOptions) throws IOException {
-    List<String> command =
+    var command =
         RunningSample.command(
             List.of(jvmOptions), "overload-server", "--slots", "4", "--work-millis", "20");
     System.out.println("Warming the clients up, on a server that is then thrown away");

@@ -3,19 +3,19 @@ package io.lazyloop.samples.net;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.lazyloop.samples.Samples;
-import io.lazyloop.samples.load.ChildProcess;
+import io.lazyloop.testkit.ChildJvm;
+import io.lazyloop.testkit.ChildProcess;
+import io.lazyloop.testkit.ChildProcess.Errors;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.net.URI;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** A sample server in a JVM of its own, on a free loopback port. */
 final class RunningSample implements AutoCloseable {
@@ -23,16 +23,12 @@ final class RunningSample implements AutoCloseable {
 
   record Usage(long instances, long bytes) {}
 
-  final Process process;
+  final ChildProcess process;
   final int port;
-  private final Path errors = Files.createTempFile("sample", ".err");
 
-  RunningSample(List<String> command) throws IOException {
-    process = new ProcessBuilder(command).redirectError(errors.toFile()).start();
-    String line = process.inputReader().readLine();
-    if (line == null) {
-      throw new IOException("The sample did not start: " + errors());
-    }
+  RunningSample(ChildProcess.Builder sample) throws IOException {
+    process = sample.errors(Errors.SEPARATE).start();
+    String line = process.readLine();
     port = Integer.parseInt(line.substring(line.lastIndexOf(' ') + 1));
   }
 
@@ -40,10 +36,9 @@ final class RunningSample implements AutoCloseable {
     return new RunningSample(command(List.of("-XX:TieredStopAtLevel=1"), arguments));
   }
 
-  static List<String> command(List<String> jvmOptions, String... arguments) {
-    var command = new ArrayList<>(ChildProcess.java(jvmOptions, Samples.class, arguments));
-    command.addAll(List.of("--port", "0"));
-    return command;
+  static ChildProcess.Builder command(List<String> jvmOptions, String... arguments) {
+    Stream<String> all = Stream.concat(Stream.of(arguments), Stream.of("--port", "0"));
+    return ChildJvm.answering(jvmOptions, Samples.class, all.toArray(String[]::new));
   }
 
   Socket connect() throws IOException {
@@ -69,9 +64,7 @@ final class RunningSample implements AutoCloseable {
 
   /** What is reachable after a full collection, by class name. */
   Map<String, Usage> liveHeap() throws IOException {
-    String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
-    Process histogram = new ProcessBuilder(jcmd, "" + process.pid(), "GC.class_histogram").start();
-    String report = histogram.inputReader().readAllAsString();
+    String report = process.jcmd("GC.class_histogram");
     Map<String, Usage> usage = new HashMap<>();
     for (Matcher row = HISTOGRAM_ROW.matcher(report); row.find(); ) {
       usage.merge(
@@ -85,13 +78,12 @@ final class RunningSample implements AutoCloseable {
     return usage;
   }
 
-  String errors() throws IOException {
-    return Files.readString(errors);
+  String errors() {
+    return process.errors();
   }
 
   @Override
-  public void close() throws IOException {
-    process.destroyForcibly().onExit().join();
-    Files.delete(errors);
+  public void close() {
+    process.close();
   }
 }

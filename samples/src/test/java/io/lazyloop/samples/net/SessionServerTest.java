@@ -43,8 +43,8 @@ class SessionServerTest {
   @AfterAll
   static void stop() throws IOException {
     try (RunningSample running = server) {
-      running.process.destroy();
-      running.process.onExit().join();
+      running.process.handle().destroy();
+      running.process.handle().onExit().join();
       assertThat(running.errors()).isEmpty();
     }
   }

@@ -4,7 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.lazyloop.samples.Samples;
-import io.lazyloop.samples.load.ChildProcess;
+import io.lazyloop.testkit.ChildJvm;
+import io.lazyloop.testkit.ChildProcess;
+import io.lazyloop.testkit.ChildProcess.Errors;
+import io.lazyloop.testkit.Outcome;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -26,7 +29,7 @@ class PortScanTest {
   @TempDir Path directory;
   private ServerSocket open;
   private Socket reserved;
-  private Process scanner;
+  private ChildProcess scanner;
 
   @BeforeEach
   void takePorts() throws IOException {
@@ -38,7 +41,7 @@ class PortScanTest {
 
   @AfterEach
   void release() throws IOException {
-    scanner.destroyForcibly();
+    scanner.close();
     open.close();
     reserved.close();
   }
@@ -46,16 +49,14 @@ class PortScanTest {
   @Test
   void logsEachOpenPortOnceWithItsName() throws Exception {
     scan("\uFEFF# mine\r\n127.0.0.1\r\n127.0.0.1/32\r\n", open.getLocalPort() + "," + closedPort());
-    assertThat(errors()).contains("100% 2/2 probed, 1 open");
-    assertThat(scanner.waitFor()).isZero();
+    assertThat(errorsOnExit(0)).contains("100% 2/2 probed, 1 open");
     assertThat(log()).hasContent("127.0.0.1 box.test " + open.getLocalPort());
   }
 
   @Test
   void aBadLineStopsItBeforeAnyProbe() throws Exception {
     scan("127.0.0.1\n127.0.0.1/40\n", "" + open.getLocalPort());
-    assertThat(errors()).contains("line 2: \"127.0.0.1/40\"");
-    assertThat(scanner.waitFor()).isEqualTo(2);
+    assertThat(errorsOnExit(2)).contains("line 2: \"127.0.0.1/40\"");
     assertThat(log()).doesNotExist();
     open.setSoTimeout(1);
     assertThatThrownBy(open::accept).isInstanceOf(SocketTimeoutException.class);
@@ -69,8 +70,7 @@ class PortScanTest {
       ranges.append("127.2.").append(i).append(".0/28\n");
     }
     scan(ranges.toString(), closedPort());
-    assertThat(errors()).contains("100% 8192/8192 probed, 0 open");
-    assertThat(scanner.waitFor()).isZero();
+    assertThat(errorsOnExit(0)).contains("100% 8192/8192 probed, 0 open");
     assertThat(log()).isEmptyFile();
   }
 
@@ -78,11 +78,13 @@ class PortScanTest {
   @EnabledOnOs(value = OS.LINUX, disabledReason = "All of 127/8 is loopback only on Linux")
   void aTerminationSignalEndsALongScanInOrder() throws Exception {
     scan("127.64.0.0/10\n", closedPort());
-    while (!scanner.errorReader().readLine().contains("/4194304 probed")) {
-      // The JVM's own notes come first.
+    while (!scanner.errors().contains("/4194304 probed")) {
+      Thread.sleep(10);
     }
-    scanner.toHandle().destroy();
-    assertThat(errors()).contains("/4194304 probed").doesNotContain("100%", "Exception");
+    scanner.handle().destroy();
+    assertThat(scanner.finish().errors())
+        .contains("/4194304 probed")
+        .doesNotContain("100%", "Exception");
   }
 
   private void scan(String cidrs, String ports) throws IOException {
@@ -93,7 +95,7 @@ class PortScanTest {
     String[] arguments = {
       "portscan", "--cidrs=" + file, "--ports=" + ports, "--log=" + log(), "--timeout-millis=30000"
     };
-    scanner = new ProcessBuilder(ChildProcess.java(options, Samples.class, arguments)).start();
+    scanner = ChildJvm.answering(options, Samples.class, arguments).errors(Errors.SEPARATE).start();
   }
 
   private String closedPort() {
@@ -104,7 +106,9 @@ class PortScanTest {
     return directory.resolve("log");
   }
 
-  private String errors() throws IOException {
-    return scanner.errorReader().readAllAsString();
+  private String errorsOnExit(int status) throws IOException {
+    Outcome outcome = scanner.finish();
+    assertThat(outcome.status()).as(outcome.errors()).isEqualTo(status);
+    return outcome.errors();
   }
 }

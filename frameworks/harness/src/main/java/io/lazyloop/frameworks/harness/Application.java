@@ -1,8 +1,8 @@
 package io.lazyloop.frameworks.harness;
 
+import io.lazyloop.testkit.ChildJvm;
 import java.io.File;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -23,12 +23,8 @@ enum Application {
 
   Server start(Rig rig, String name, List<String> jvmOptions)
       throws IOException, InterruptedException {
-    List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.add("-Xmx512m");
-    command.addAll(jvmOptions);
-    command.addAll(arguments);
-    return rig.start(name, command, "started on port (\\d+)");
+    ChildJvm jvm = new ChildJvm().flags("-Xmx512m").flags(jvmOptions);
+    return rig.start(name, jvm.command(arguments), "started on port (\\d+)");
   }
 
   private static List<String> service(String mainClass) {

@@ -1,5 +1,6 @@
 package io.lazyloop.frameworks.harness;
 
+import io.lazyloop.testkit.Rounds;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -157,32 +158,32 @@ public final class Bench implements Callable<Integer> {
     return scenario.application.start(rig, peer, options);
   }
 
-  private void warm(Rig rig) throws IOException, InterruptedException {
+  private void warm(Rig rig) throws IOException {
     // In turns like the measured ones, so that opening and closing connections is compiled too.
     int total = warmSeconds == null ? scenario.warmSeconds : warmSeconds;
     for (int done = 0; done < total; done += seconds) {
       for (String peer : peers) {
-        Load.apply(rig, rig.server(peer), scenario.path, connections, seconds);
+        WrkRun.apply(rig, rig.server(peer), scenario.path, connections, seconds);
       }
     }
   }
 
-  private int measure(Rig rig) throws IOException, InterruptedException {
-    Comparison comparison = new Comparison(peers);
-    for (int round = 0; round < rounds; round++) {
-      for (String peer : round % 2 == 0 ? peers : peers.reversed()) {
-        Server server = rig.server(peer);
-        Load load = Load.apply(rig, server, scenario.path, connections, seconds);
-        if (load.perSecond() == 0) {
-          throw new IOException(peer + " answered no request:\n" + server.output());
-        }
-        comparison.add(peer, load);
-      }
-    }
+  private int measure(Rig rig) throws IOException {
+    Comparison comparison =
+        new Comparison(peers, Rounds.play(peers, rounds, peer -> takeTurn(rig, peer)));
     System.out.printf(
         "%s: %d connections, %d rounds of %d s%n%n%s",
         scenario, connections, rounds, seconds, comparison.table());
     return comparison.errors() == 0 ? 0 : 1;
+  }
+
+  private WrkRun takeTurn(Rig rig, String peer) throws IOException {
+    Server server = rig.server(peer);
+    WrkRun run = WrkRun.apply(rig, server, scenario.path, connections, seconds);
+    if (run.perSecond() == 0) {
+      throw new IOException(peer + " answered no request:\n" + server.output());
+    }
+    return run;
   }
 
   private int startCold(Rig rig, List<String> options) throws IOException, InterruptedException {

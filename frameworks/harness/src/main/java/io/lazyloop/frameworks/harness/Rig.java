@@ -1,5 +1,6 @@
 package io.lazyloop.frameworks.harness;
 
+import io.lazyloop.testkit.ChildProcess;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -48,19 +49,19 @@ final class Rig implements AutoCloseable {
   }
 
   /** Starts a server and waits for output that matches {@code ready}, whose group is the port. */
-  Server start(String name, List<String> command, String ready)
+  Server start(String name, ChildProcess.Builder program, String ready)
       throws IOException, InterruptedException {
     Path log = Files.createTempFile(folder, "output", ".log");
-    Process process = builder(command, log).start();
+    ProcessHandle process = confine(program).outputTo(log).start().handle();
     synchronized (this) {
-      servers.put(name, new Server(process.toHandle(), 0, log));
+      servers.put(name, new Server(process, 0, log));
     }
     Pattern pattern = Pattern.compile(ready, Pattern.DOTALL);
     long start = System.nanoTime();
     while (process.isAlive() && System.nanoTime() - start < START_LIMIT.toNanos()) {
       Matcher found = pattern.matcher(Files.readString(log));
       if (found.find()) {
-        Server server = new Server(process.toHandle(), Integer.parseInt(found.group(1)), log);
+        Server server = new Server(process, Integer.parseInt(found.group(1)), log);
         synchronized (this) {
           servers.put(name, server);
         }
@@ -68,31 +69,18 @@ final class Rig implements AutoCloseable {
       }
       Thread.sleep(20);
     }
-    throw new IOException(name + " did not start: " + command + "\n" + Files.readString(log));
+    throw new IOException(
+        name + " did not start: " + program.command() + "\n" + Files.readString(log));
   }
 
   /** Runs a program to its end, and returns its output. */
-  String run(List<String> command, String input) throws IOException, InterruptedException {
-    Path log = Files.createTempFile(folder, "output", ".log");
-    Process process = builder(command, log).start();
-    try {
-      try (var writer = process.outputWriter()) {
-        writer.write(input);
-      }
-      if (!process.waitFor(START_LIMIT) || process.exitValue() != 0) {
-        throw new IOException(command + " failed:\n" + Files.readString(log));
-      }
-      return Files.readString(log);
-    } finally {
-      process.destroyForcibly();
-    }
+  String run(ChildProcess.Builder program, String input) throws IOException {
+    return confine(program).patience(START_LIMIT).start().finish(input).succeeded();
   }
 
-  private ProcessBuilder builder(List<String> command, Path log) {
-    ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile());
+  private ChildProcess.Builder confine(ChildProcess.Builder program) {
     // The caller's settings could add an agent, point at another database or turn on an exporter.
-    builder.environment().keySet().retainAll(List.of("PATH", "TMPDIR"));
-    return builder.redirectErrorStream(true).redirectOutput(log.toFile());
+    return program.in(folder).withoutVariables("(?!(PATH|TMPDIR)$).*");
   }
 
   /** Writes down the servers, so that they can outlive this JVM. */

@@ -1,15 +1,14 @@
 package io.lazyloop.frameworks.harness;
 
+import io.lazyloop.testkit.ChildProcess;
 import java.io.File;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
-import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -23,7 +22,7 @@ enum Store {
       String postgres = initdb.resolveSibling("postgres").toString();
       Path data = Files.createDirectory(rig.folder().resolve("postgresql"));
       if (isRoot()) {
-        rig.run(List.of("chown", NOBODY, data.toString()), "");
+        rig.run(ChildProcess.of("chown", NOBODY, data.toString()), "");
       }
       String folder = "-D" + data;
       rig.run(unprivileged(initdb.toString(), folder, "-Uowner", "-Areject", "--no-sync"), "");
@@ -52,7 +51,7 @@ enum Store {
       Server server =
           rig.start(
               name(),
-              List.of(redis, "--bind", "127.0.0.1", "--port", freePort(), "--save", ""),
+              ChildProcess.of(redis, "--bind", "127.0.0.1", "--port", freePort(), "--save", ""),
               "port=(\\d+).*Ready to accept connections");
       return "-Dredis.port=" + server.port();
     }
@@ -104,13 +103,11 @@ enum Store {
   }
 
   /** PostgreSQL refuses to run as root. */
-  private static List<String> unprivileged(String... command) {
-    List<String> line = new ArrayList<>();
-    if (isRoot()) {
-      line.addAll(List.of("setpriv", "--reuid", NOBODY, "--regid", NOBODY, "--clear-groups"));
-    }
-    line.addAll(List.of(command));
-    return line;
+  private static ChildProcess.Builder unprivileged(String... command) {
+    ChildProcess.Builder program = ChildProcess.of(command);
+    return isRoot()
+        ? program.under("setpriv", "--reuid", NOBODY, "--regid", NOBODY, "--clear-groups")
+        : program;
   }
 
   private static String freePort() throws IOException {

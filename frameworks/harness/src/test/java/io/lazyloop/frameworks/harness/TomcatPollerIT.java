@@ -2,9 +2,9 @@ package io.lazyloop.frameworks.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lazyloop.testkit.ChildProcess;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -34,9 +34,8 @@ class TomcatPollerIT extends UnderAgent {
 
   private String threadDump(Server server) throws Exception {
     Path dump = rig.folder().resolve("threads.txt");
-    String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
     String pid = Long.toString(server.process().pid());
-    rig.run(List.of(jcmd, pid, "Thread.dump_to_file", dump.toString()), "");
+    rig.run(ChildProcess.tool("jcmd", pid, "Thread.dump_to_file", dump.toString()), "");
     return Files.readString(dump);
   }
 }

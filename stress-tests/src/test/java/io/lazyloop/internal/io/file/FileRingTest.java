@@ -1,7 +1,6 @@
 package io.lazyloop.internal.io.file;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.lazyloop.bridge.EventFd;
 import io.lazyloop.bridge.Libc;
@@ -13,6 +12,7 @@ import io.lazyloop.internal.loop.Loop;
 import io.lazyloop.internal.loop.Loops;
 import io.lazyloop.internal.loop.ParkingIo;
 import io.lazyloop.internal.loop.Race;
+import io.lazyloop.testkit.Prerequisites;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
@@ -30,10 +30,11 @@ class FileRingTest {
 
   @BeforeAll
   static void install() {
-    assumeTrue(LinuxAbi.SUPPORTED);
+    Prerequisites.require(LinuxAbi.SUPPORTED, "this system has no io_uring");
     Io.install(Loops.scheduler(new ParkingIo()), Backend.IO_URING);
     FileRingTest first = new FileRingTest();
-    assumeTrue(FileRing.offer(first.request(), first.loop), "this system refuses io_uring");
+    Prerequisites.require(
+        FileRing.offer(first.request(), first.loop), "this system refuses io_uring");
   }
 
   @Test

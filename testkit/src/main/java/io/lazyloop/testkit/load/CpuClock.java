@@ -1,4 +1,4 @@
-package io.lazyloop.samples.load;
+package io.lazyloop.testkit.load;
 
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;

@@ -1,9 +1,9 @@
-package io.lazyloop.samples.load;
+package io.lazyloop.testkit.load;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
-import io.lazyloop.samples.load.BlockingServer.Handler;
+import io.lazyloop.testkit.load.BlockingServer.Handler;
 import java.io.IOException;
 import java.net.ServerSocket;
 import java.time.Duration;

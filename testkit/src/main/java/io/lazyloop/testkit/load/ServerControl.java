@@ -1,4 +1,4 @@
-package io.lazyloop.samples.load;
+package io.lazyloop.testkit.load;
 
 import java.lang.management.BufferPoolMXBean;
 import java.lang.management.ManagementFactory;

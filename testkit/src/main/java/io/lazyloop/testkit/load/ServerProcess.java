@@ -1,9 +1,9 @@
-package io.lazyloop.samples.load;
+package io.lazyloop.testkit.load;
 
+import io.lazyloop.testkit.ChildProcess;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 
 /** A server in a process of its own, which obeys the commands of {@link ServerControl}. */
@@ -30,8 +30,8 @@ public final class ServerProcess implements Closeable {
   private final int port;
 
   /** Returns once the server listens. */
-  public ServerProcess(String name, List<String> command) throws IOException {
-    child = new ChildProcess(name, command);
+  public ServerProcess(ChildProcess.Builder server) throws IOException {
+    child = server.start();
     try {
       port = Integer.parseInt(child.readLine());
     } catch (IOException | NumberFormatException e) {

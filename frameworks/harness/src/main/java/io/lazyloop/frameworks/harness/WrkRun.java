@@ -1,5 +1,6 @@
 package io.lazyloop.frameworks.harness;
 
+import io.lazyloop.testkit.ChildProcess;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -7,7 +8,7 @@ import java.time.Duration;
 import java.util.List;
 
 /** One run of wrk against a server, and what it cost that server's process. */
-record Load(double perSecond, double cpuMicros, double p50Millis, double p99Millis, long errors) {
+record WrkRun(double perSecond, double cpuMicros, double p50Millis, double p99Millis, long errors) {
   private static final String MARK = "figures ";
 
   /** With only this function defined, wrk runs no Lua for a request. */
@@ -21,8 +22,8 @@ record Load(double perSecond, double cpuMicros, double p50Millis, double p99Mill
       end
       """;
 
-  static Load apply(Rig rig, Server server, String path, int connections, int seconds)
-      throws IOException, InterruptedException {
+  static WrkRun apply(Rig rig, Server server, String path, int connections, int seconds)
+      throws IOException {
     Path script = Files.writeString(rig.folder().resolve("figures.lua"), SCRIPT);
     List<String> wrk =
         List.of(
@@ -34,11 +35,11 @@ record Load(double perSecond, double cpuMicros, double p50Millis, double p99Mill
             "-s" + script,
             server.uri(path).toString());
     Duration before = server.cpuTime();
-    String output = rig.run(wrk, "");
+    String output = rig.run(ChildProcess.of(wrk), "");
     Duration cpu = server.cpuTime().minus(before);
     String[] figures = output.substring(output.indexOf(MARK) + MARK.length()).trim().split(" ", -1);
     double requests = Double.parseDouble(figures[0]);
-    return new Load(
+    return new WrkRun(
         requests / Double.parseDouble(figures[1]) * 1e6,
         cpu.toNanos() / 1e3 / requests,
         Double.parseDouble(figures[2]) / 1e3,

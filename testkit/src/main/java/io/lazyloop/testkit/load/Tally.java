@@ -1,4 +1,4 @@
-package io.lazyloop.samples.load;
+package io.lazyloop.testkit.load;
 
 import java.time.Duration;
 import org.HdrHistogram.Histogram;

@@ -1,4 +1,4 @@
-package io.lazyloop.samples.load;
+package io.lazyloop.testkit.load;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,4 +1,4 @@
-package io.lazyloop.samples.load;
+package io.lazyloop.testkit.load;
 
 import static java.nio.channels.SelectionKey.OP_READ;
 import static java.nio.channels.SelectionKey.OP_WRITE;

@@ -1,4 +1,4 @@
-package io.lazyloop.samples.load;
+package io.lazyloop.testkit.load;
 
 /**
  * What a {@link LoadGenerator} sends. A connection carries one request at a time.
