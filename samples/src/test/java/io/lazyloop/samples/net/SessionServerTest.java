@@ -44,8 +44,7 @@ class SessionServerTest {
   static void stop() throws IOException {
     try (RunningSample running = server) {
       running.process.handle().destroy();
-      running.process.handle().onExit().join();
-      assertThat(running.errors()).isEmpty();
+      assertThat(running.process.finish().errors()).isEmpty();
     }
   }
 
