@@ -1,6 +1,4 @@
 package io.lazyloop.behaviour;
-import io.lazyloop.testkit.ChildProcess;
-import io.lazyloop.testkit.ChildJvm;
 
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.DSYNC;

@@ -1,5 +1,4 @@
 package io.lazyloop.behaviour;
-import io.lazyloop.testkit.ChildProcess;
 
 import io.lazyloop.testkit.ChildJvm;
 import io.lazyloop.testkit.Outcome;

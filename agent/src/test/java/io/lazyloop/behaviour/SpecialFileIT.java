@@ -1,7 +1,4 @@
 package io.lazyloop.behaviour;
-import io.lazyloop.testkit.Outcome;
-import io.lazyloop.testkit.ChildProcess;
-import io.lazyloop.testkit.ChildJvm;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -14,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.abort;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.lazyloop.testkit.ChildProcess;
 import java.io.DataInputStream;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
@@ -288,7 +286,8 @@ class SpecialFileIT {
       assertThat(Libc.call("ptsname_r", master, name.address(), name.byteSize())).isZero();
       String terminal = name.getString(0);
       try (InputStream in = new FileInputStream(terminal)) {
-        ChildProcess.of("stty", "-F", terminal, "-icanon", "min", "0", "time", "1").run()
+        ChildProcess.of("stty", "-F", terminal, "-icanon", "min", "0", "time", "1")
+            .run()
             .succeeded();
         assertThat(Task.green(in::read).get()).isEqualTo(-1);
       }

@@ -1,7 +1,4 @@
 package io.lazyloop.behaviour;
-import io.lazyloop.testkit.Outcome;
-import io.lazyloop.testkit.ChildProcess;
-import io.lazyloop.testkit.ChildJvm;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,6 +1,4 @@
 package io.lazyloop.connections;
-import io.lazyloop.testkit.Outcome;
-import io.lazyloop.testkit.ChildProcess;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
