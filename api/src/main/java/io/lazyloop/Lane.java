@@ -33,7 +33,7 @@ import java.util.concurrent.TimeoutException;
  * keep {@link Thread#currentThread()} to join or interrupt it later.
  */
 public final class Lane implements ExecutorService, Entrance {
-  private final LaneCore core;
+  final LaneCore core;
   private final BandEntrance low;
   private final BandEntrance medium;
   private final BandEntrance high;

@@ -37,6 +37,22 @@ public final class LaneGroup {
   }
 
   /**
+   * Names the group in metrics. Without a name of its own it has that of its first lane.
+   *
+   * @param name not blank
+   * @return this group
+   */
+  public LaneGroup named(String name) {
+    dispatcher.listing.setName(Checks.notBlank(name, "a group's name"));
+    return this;
+  }
+
+  /** {@return the limit and the counts, all taken at one instant} */
+  public Stats stats() {
+    return dispatcher.listing.stats.get();
+  }
+
+  /**
    * Changes the limit. Work that already has a slot keeps it.
    *
    * @param limit at least 1
@@ -44,4 +60,18 @@ public final class LaneGroup {
   public void setLimit(int limit) {
     dispatcher.setLimit(Checks.atLeast(1, limit, "limit"));
   }
+
+  /**
+   * A group at one instant. The {@code long} counts only grow, and leave out follow-ups.
+   *
+   * @param name the group's name
+   * @param limit its slots
+   * @param lanes its lanes that have not terminated
+   * @param running slots in use
+   * @param queued work in the queues of those lanes that lack only a slot of the group
+   * @param completed work that ran and returned
+   * @param failed work that ran and failed
+   */
+  public record Stats(
+      String name, int limit, int lanes, int running, int queued, long completed, long failed) {}
 }

@@ -141,7 +141,7 @@ public final class ApplicationBuilder {
   }
 
   Map<Class<?>, EventQueue> newQueues() {
-    LaneGroup group = new LaneGroup(running);
+    LaneGroup group = new LaneGroup(running).named(name);
     Map<Class<?>, EventQueue> queues = new LinkedHashMap<>();
     handlers.forEach(
         (type, ofType) -> {

@@ -1,6 +1,7 @@
 package io.lazyloop.net;
 
 import io.lazyloop.internal.Checks;
+import io.lazyloop.internal.link.Registry;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.net.InetSocketAddress;
@@ -8,6 +9,7 @@ import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,6 +60,32 @@ public final class ConnectionPool implements AutoCloseable {
     }
   }
 
+  /**
+   * A pool at about one instant. The {@code long} counts only grow.
+   *
+   * @param name the node, as {@code host:port}
+   * @param maxConnections the most connections that may be open
+   * @param running exchanges under way, those that are still connecting included
+   * @param idle open connections that are not in use
+   * @param waiting callers that wait for a connection
+   * @param succeeded exchanges that returned
+   * @param failed exchanges that threw, or could not connect
+   * @param exhausted callers for whom no connection came free in time
+   */
+  public record Stats(
+      String name,
+      int maxConnections,
+      int running,
+      int idle,
+      int waiting,
+      long succeeded,
+      long failed,
+      long exhausted) {}
+
+  /** The registry holds this weakly, so it lists the pool for as long as anything can use it. */
+  private final Supplier<Stats> listing = this::stats;
+
+  private final PoolCounts counts = new PoolCounts();
   private final InetSocketAddress node;
   private final int maxConnections;
   private final long acquireNanos;
@@ -137,13 +165,20 @@ public final class ConnectionPool implements AutoCloseable {
 
   private <T extends @Nullable Object> T call(long nanos, Exchange<T> exchange) throws IOException {
     acquirePermit(nanos);
+    counts.running.increment();
     try {
       if (idle.isClosed()) {
         throw new IOException("The pool for " + node + " is closed");
       }
       Connection reused = idle.take();
-      return lend(reused != null ? reused : Connection.open(node, connectNanos), exchange);
+      T result = lend(reused != null ? reused : Connection.open(node, connectNanos), exchange);
+      counts.succeeded.increment();
+      return result;
+    } catch (Throwable failure) {
+      counts.failed.increment();
+      throw failure;
     } finally {
+      counts.running.decrement();
       permits.release();
     }
   }
@@ -151,6 +186,7 @@ public final class ConnectionPool implements AutoCloseable {
   private void acquirePermit(long nanos) throws IOException {
     try {
       if (!permits.tryAcquire(nanos, TimeUnit.NANOSECONDS)) {
+        counts.exhausted.increment();
         throw new ExhaustedException(
             "All %d connections to %s stayed in use for %d ms"
                 .formatted(maxConnections, node, TimeUnit.NANOSECONDS.toMillis(nanos)));
@@ -180,6 +216,19 @@ public final class ConnectionPool implements AutoCloseable {
     }
   }
 
+  /** {@return the pool's size and counts} */
+  public Stats stats() {
+    return new Stats(
+        node.getHostString() + ":" + node.getPort(),
+        maxConnections,
+        Math.clamp(counts.running.sum(), 0, maxConnections),
+        idleCount(),
+        waitingCount(),
+        counts.succeeded.sum(),
+        counts.failed.sum(),
+        counts.exhausted.sum());
+  }
+
   /** {@return the number of open connections that are not in use} */
   public int idleCount() {
     return idle.size();
@@ -196,6 +245,7 @@ public final class ConnectionPool implements AutoCloseable {
    */
   @Override
   public void close() {
+    Registry.CONNECTION_POOLS.remove(listing);
     idle.close();
     permits.release(); // Each waiter that gets this one sees the pool closed, and passes it on.
   }
@@ -272,7 +322,9 @@ public final class ConnectionPool implements AutoCloseable {
 
     /** {@return a new pool} */
     public ConnectionPool build() {
-      return new ConnectionPool(this);
+      ConnectionPool pool = new ConnectionPool(this);
+      Registry.CONNECTION_POOLS.add(pool.listing);
+      return pool;
     }
   }
 }

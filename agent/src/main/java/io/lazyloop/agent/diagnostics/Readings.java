@@ -1,9 +1,5 @@
 package io.lazyloop.agent.diagnostics;
 
-import static java.util.Comparator.comparing;
-
-import io.lazyloop.LaneStats;
-import io.lazyloop.OffloadPool;
 import io.lazyloop.agent.threads.ThreadCensus;
 import io.lazyloop.internal.io.Io;
 import io.lazyloop.internal.link.FlatRecords;
@@ -67,18 +63,10 @@ final class Readings {
         + Io.scheduler().relief().longRunnersWaiting();
   }
 
-  /** The lanes and pools of every copy of the library, by name. */
+  /** The lanes, groups and pools of every copy of the library, by name. */
   static LibraryStats library() {
-    List<LaneStats> lanes = new ArrayList<>();
-    List<OffloadPool.Stats> pools = new ArrayList<>();
-    for (var source : Libraries.all()) {
-      LibraryStats copy = LibraryStats.from(source.get());
-      lanes.addAll(copy.lanes());
-      pools.addAll(copy.pools());
-    }
-    lanes.sort(comparing(LaneStats::name));
-    pools.sort(comparing(OffloadPool.Stats::name));
-    return new LibraryStats(lanes, pools);
+    return LibraryStats.merge(
+        Libraries.all().stream().map(source -> LibraryStats.from(source.get())).toList());
   }
 
   static List<ThreadCount> threadCounts() {

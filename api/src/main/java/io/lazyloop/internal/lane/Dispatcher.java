@@ -2,6 +2,7 @@ package io.lazyloop.internal.lane;
 
 import io.lazyloop.AdmissionPolicy;
 import io.lazyloop.AdmissionPolicy.Candidate;
+import io.lazyloop.Priority;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -22,6 +23,8 @@ import org.jspecify.annotations.Nullable;
 public final class Dispatcher {
   private static final Comparator<Candidate> BY_INDEX = Comparator.comparingLong(Candidate::index);
 
+  public final GroupListing listing = new GroupListing(this);
+  final SlotCounts slotCounts = new SlotCounts();
   final Workers workers = new Workers(this);
   final JobStacks jobStacks = new JobStacks();
   final RoomWatchers roomWatchers = new RoomWatchers();
@@ -127,6 +130,26 @@ public final class Dispatcher {
     } finally {
       unlock();
     }
+  }
+
+  /** Takes the lock, and reads the group's slots. */
+  public SlotUse slotUse(@Nullable Priority band) {
+    lock();
+    try {
+      return slotUseUnderLock(band);
+    } finally {
+      unlock();
+    }
+  }
+
+  SlotUse slotUseUnderLock(@Nullable Priority band) {
+    return slotCounts.snapshot(limit, slotsInUse, band);
+  }
+
+  /** The queued work of the lanes that have a slot of their own free, and lack the group's. */
+  int queuedForSlot() {
+    long queued = candidates.stream().mapToLong(Candidate::queued).sum();
+    return Math.clamp(queued, 0, Integer.MAX_VALUE);
   }
 
   long nextArrival() {

@@ -22,12 +22,13 @@ import org.jspecify.annotations.Nullable;
  * the callers of all other methods must hold it.
  */
 public final class LaneCore implements AdmissionPolicy.Candidate {
-  final Dispatcher dispatcher;
+  public final Dispatcher dispatcher;
   final PendingJobs pending;
   final LaneCounts counts = new LaneCounts();
   public final Lifecycle lifecycle = new Lifecycle(this);
   final @Nullable ClassLoader classLoader = Thread.currentThread().getContextClassLoader();
 
+  private final SlotCounts slotCounts = new SlotCounts();
   private final String name;
   private final long index;
   private final int quantum;
@@ -250,6 +251,8 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
       counts.ended(job.markedFailed ? Outcome.FAILED : outcome);
     }
     if (job.hasLaneSlot) {
+      slotCounts.ended(job.band, outcome);
+      dispatcher.slotCounts.ended(job.band, outcome);
       if (pending.isEmpty() && returning.size() == 0) {
         counts.emptyPolls++;
       }
@@ -347,6 +350,16 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
   void stopTimer() {
     if (expiry != null) {
       expiry.wake();
+    }
+  }
+
+  /** Takes the lock, and reads the lane's slots. */
+  public SlotUse slotUse(@Nullable Priority band) {
+    dispatcher.lock();
+    try {
+      return slotCounts.snapshot(limit, slotsInUse, band);
+    } finally {
+      dispatcher.unlock();
     }
   }
 

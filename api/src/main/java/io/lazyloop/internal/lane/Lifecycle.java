@@ -42,6 +42,7 @@ public final class Lifecycle {
 
   public void open() {
     Registry.LANES.add(stats);
+    lane.dispatcher.listing.laneOpened(lane.name());
   }
 
   public boolean isShutdown() {
@@ -73,6 +74,7 @@ public final class Lifecycle {
       phase = Phase.TERMINATED;
       lane.stopTimer();
       Registry.LANES.remove(stats);
+      lane.dispatcher.listing.laneTerminated();
       terminated.countDown();
     }
   }

@@ -8,8 +8,8 @@ import java.util.WeakHashMap;
 import java.util.function.Supplier;
 
 /**
- * The lanes, or the offload pools, that have neither terminated nor been collected. Each member is
- * a source of snapshots for the agent's metrics, which read them as {@link LibraryStats}.
+ * The lanes, the groups or the pools of one kind that have neither ended nor been collected. Each
+ * member is a source of snapshots for JMX, Micrometer and the agent.
  */
 public final class Registry {
   /** The live lanes. Their names need not be unique. */
@@ -18,17 +18,31 @@ public final class Registry {
   /** The offload pools that are open. */
   public static final Registry POOLS = new Registry();
 
+  /** The groups that have a live lane. */
+  public static final Registry GROUPS = new Registry();
+
+  /** The connection pools that are open. */
+  public static final Registry CONNECTION_POOLS = new Registry();
+
   static final String PREFIX = "library";
 
   /** All the snapshots. The agent holds this weakly, so that an application can be unloaded. */
   public static final Supplier<Map<String, String>> SOURCE =
-      () -> FlatRecords.write(PREFIX, new Snapshots(LANES.snapshots(), POOLS.snapshots()));
+      () ->
+          FlatRecords.write(
+              PREFIX,
+              new Snapshots(
+                  LANES.snapshots(),
+                  GROUPS.snapshots(),
+                  POOLS.snapshots(),
+                  CONNECTION_POOLS.snapshots()));
 
   static {
     AgentLink.publish(SOURCE);
   }
 
-  record Snapshots(List<Record> lanes, List<Record> pools) {}
+  record Snapshots(
+      List<Record> lanes, List<Record> groups, List<Record> pools, List<Record> connectionPools) {}
 
   /** Guarded by itself. Members take this lock inside their own, so none is called under it. */
   private final Set<Supplier<? extends Record>> members =
