@@ -245,7 +245,8 @@
             <executions>
               <execution>
                 <id>module-descriptor</id>
-                <phase>process-classes</phase>
+                <!-- Not earlier: this run makes its folder the artifact, until the jar replaces it. -->
+                <phase>prepare-package</phase>
                 <goals>
                   <goal>compile</goal>
                 </goals>
