@@ -20,7 +20,7 @@ public final class EpollPoller implements Poller {
 
   private static final int INTEREST = EPOLLIN | EPOLLPRI | EPOLLOUT | EPOLLRDHUP | EPOLLET;
 
-  /** With more, a socket has left the processor's cache between its receive and its send. */
+  /** With more events in a poll, a socket leaves the processor's cache before its reply is sent. */
   private static final int MAX_EVENTS = 64;
 
   /** Used by the polling thread alone. */

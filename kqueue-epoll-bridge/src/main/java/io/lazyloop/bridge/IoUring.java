@@ -102,7 +102,8 @@ public final class IoUring implements AutoCloseable {
             Syscalls.check(
                 "io_uring_setup",
                 syscalls.callRepeatable(LinuxAbi.SYS_IO_URING_SETUP, entries, params, 0, 0, 0, 0));
-    // Implies all else that is needed: one mapping for both rings, and the operations below.
+    // A kernel with this feature also has one mapping for both rings, and every operation used
+    // here.
     if ((NativeMemory.getInt(params + PARAMS_FEATURES) & IORING_FEAT_NATIVE_WORKERS) == 0) {
       throw new UnsupportedOperationException("it needs Linux 5.12 or later");
     }

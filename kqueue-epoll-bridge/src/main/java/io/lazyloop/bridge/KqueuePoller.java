@@ -56,7 +56,7 @@ public final class KqueuePoller implements Poller {
   /** Made once and then only read, so that waking allocates nothing. */
   private final MemorySegment trigger;
 
-  /** Any waker writes it and none relies on it. */
+  /** Receives the {@code errno} of every wake-up call. Nothing depends on its value. */
   private final MemorySegment wakeErrno;
 
   /** Set by any waker, cleared by the polling thread when it has collected the wake-up. */
@@ -129,7 +129,7 @@ public final class KqueuePoller implements Poller {
 
   @Override
   public void remove(int fd) {
-    // What is not there fails with ENOENT or EBADF, which is as good.
+    // Deleting a filter that is already gone fails with ENOENT or EBADF, which does no harm.
     change(fd, EVFILT_READ, EV_DELETE, 0, 0);
     change(fd, EVFILT_WRITE, EV_DELETE, 0, 0);
     change(fd, abi.userFilter, EV_DELETE, 0, 0);

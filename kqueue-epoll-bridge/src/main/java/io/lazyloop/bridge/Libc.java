@@ -8,25 +8,26 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 
 /**
- * The few C functions that Linux needs, all in one shape, because each further shape costs start-up
- * time. Both supported calling conventions let a function ignore surplus arguments.
+ * The few C functions that Linux needs, all called through one signature, because each further
+ * signature costs start-up time to link. Both supported calling conventions let a function ignore
+ * surplus arguments.
  *
- * <p>Capturing {@code errno} allocates, so what a loop must be able to do on a full heap does
- * without.
+ * <p>Capturing {@code errno} allocates, so the calls that a loop must make even on a full heap do
+ * not capture it.
  */
 @SuppressWarnings("restricted")
 public final class Libc {
   private static final Linker LINKER = Linker.nativeLinker();
-  private static final FunctionDescriptor SHAPE =
+  private static final FunctionDescriptor SIGNATURE =
       FunctionDescriptor.of(
           JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG);
 
   /**
-   * Written once. Not final, so that it is compiled once by itself: inlined, it lengthens the
-   * compilation of every caller, and allocates in the deep ones.
+   * Written once. It is not final, so that the compiler does not inline it. Inlining would lengthen
+   * the compilation of every caller, and would allocate where the compiler reaches its depth limit.
    */
   @SuppressWarnings("FieldCanBeFinal")
-  private static MethodHandle plain = LINKER.downcallHandle(SHAPE);
+  private static MethodHandle plain = LINKER.downcallHandle(SIGNATURE);
 
   private static final MemorySegment SYSCALL = find("syscall");
   private static final MemorySegment CALLOC = find("calloc");
@@ -36,10 +37,12 @@ public final class Libc {
   /** On Linux the captured state is {@code errno} alone. */
   static final long ERRNO_BYTES = Integer.BYTES;
 
-  /** Linked when first needed, which is after start-up unless something is refused. */
+  /**
+   * The handle that captures {@code errno}. Start-up links it only if the kernel refuses a call.
+   */
   private static final class WithErrno {
     static MethodHandle handle =
-        LINKER.downcallHandle(SHAPE, Linker.Option.captureCallState("errno"));
+        LINKER.downcallHandle(SIGNATURE, Linker.Option.captureCallState("errno"));
   }
 
   private Libc() {}

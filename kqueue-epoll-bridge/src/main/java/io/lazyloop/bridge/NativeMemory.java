@@ -4,8 +4,8 @@ import java.lang.foreign.MemorySegment;
 import jdk.internal.misc.Unsafe;
 
 /**
- * Kernel structures by raw address. Whoever owns the memory keeps it alive. Not through segments:
- * their accessors cost start-up time, and much of the compiler's wherever they are inlined.
+ * Reads and writes kernel structures by address. The memory's owner must keep it allocated. This
+ * avoids {@code MemorySegment}, whose accessors are slow to link and to compile.
  */
 @SuppressWarnings("restricted")
 final class NativeMemory {

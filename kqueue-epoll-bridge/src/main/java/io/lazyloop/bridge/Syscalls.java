@@ -8,19 +8,18 @@ import java.lang.foreign.MemorySegment;
 import java.nio.charset.StandardCharsets;
 
 /**
- * Linux system calls for one thread at a time, who gets its own {@code errno} and room for small
- * structures. A call returns its result or the negated {@code errno}, and takes no lock.
+ * Linux system calls. An instance holds an {@code errno} and memory for small structures, so only
+ * one thread at a time may use it. A call returns its result or the negated {@code errno}, and
+ * takes no lock.
  */
 public final class Syscalls implements AutoCloseable {
-  /** The position that stands for a file's own. */
+  /** In place of a position: use the file's own position, and advance it. */
   public static final long CURRENT_POSITION = -1;
 
   /** What {@link #stat} returns for a regular file. */
   public static final int S_IFREG = 0x8000;
 
-  /** What {@link #stat} returns for a block device. */
-  public static final int S_IFBLK = 0x6000;
-
+  static final int S_IFBLK = 0x6000;
   static final int S_IFMT = 0xf000;
   static final int STATX_TYPE = 1;
   static final int STATX_INO = 0x100;
@@ -46,7 +45,7 @@ public final class Syscalls implements AutoCloseable {
   private static final int EMPTY_STRING_OFFSET = SCRATCH_BYTES + 8;
   private static final int BUFFER_OFFSET = SCRATCH_BYTES + 16;
 
-  /** Room for one call's structures. */
+  /** The address of memory for one call's structures. */
   final long scratch;
 
   private final MemorySegment errno;
@@ -56,8 +55,8 @@ public final class Syscalls implements AutoCloseable {
   }
 
   /**
-   * With a buffer for the caller's data, beside the rest: after a sleep each page touched is a
-   * miss.
+   * Also allocates a buffer for the caller's data. It lies next to the structures, because after a
+   * sleep every page that a call touches costs a cache miss.
    */
   public Syscalls(int bufferBytes) {
     LinuxAbi.require();
@@ -74,7 +73,10 @@ public final class Syscalls implements AutoCloseable {
     return Libc.syscall(errno, number, a, b, c, d, e, f);
   }
 
-  /** For a call whose failure changes nothing: only if it fails is it made again, to learn why. */
+  /**
+   * Makes a call without capturing {@code errno}, which allocates, and repeats it with the capture
+   * only if it fails. So a failed call must have no effect.
+   */
   long callRepeatable(int number, long a, long b, long c, long d, long e, long f) {
     long result = Libc.syscall(number, a, b, c, d, e, f);
     return result != -1 ? result : call(number, a, b, c, d, e, f);
@@ -146,6 +148,11 @@ public final class Syscalls implements AutoCloseable {
     int fields = STATX_TYPE | STATX_INO | STATX_SIZE;
     long result = call(LinuxAbi.SYS_STATX, fd, path, flags, fields, scratch, 0);
     return result < 0 ? (int) result : NativeMemory.getInt(scratch + STATX_MODE_OFFSET) & S_IFMT;
+  }
+
+  /** Whether a result of {@link #stat} is a regular file or a block device. */
+  public static boolean isOnDisk(int type) {
+    return type == S_IFREG || type == S_IFBLK;
   }
 
   /** The file's size, straight after a {@link #stat} that succeeded. */

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * when the socket does.
  */
 public final class ConnectionLimit {
-  /** The JDK closes a dropped socket, but not a dropped channel. */
+  /** Gives back the permit of a connection that is collected without having been closed. */
   private static final Cleaner COLLECTED = Cleaner.create();
 
   /** Written once, before any hook is live. */
@@ -66,8 +66,8 @@ public final class ConnectionLimit {
     Object owner = Sockets.attachment(fd);
     if (owner instanceof Listener listener) {
       listener.close();
-    } else if (owner instanceof Place place) {
-      place.close();
+    } else if (owner instanceof Permit permit) {
+      permit.close();
     }
   }
 
@@ -81,15 +81,17 @@ public final class ConnectionLimit {
     return listener;
   }
 
-  /** Its fields are written under the listener's accept lock. */
+  /** One listening socket's state. Its fields are written under the JDK's accept lock. */
   private static final class Listener implements Closeable, Runnable {
-    private final ConnectionPermits gate = new ConnectionPermits(limit);
+    private final ConnectionPermits permits = new ConnectionPermits(limit);
 
-    /** What the kernel is being asked to fill in, or null if the last attempt was held back. */
+    /**
+     * The descriptor of the connection being accepted, or null if the limit held the accept back.
+     */
     private @Nullable FileDescriptor connection;
 
     int admit(FileDescriptor next, boolean blocking) {
-      boolean heldBack = blocking && gate.isFull();
+      boolean heldBack = blocking && permits.isFull();
       connection = heldBack ? null : next;
       return heldBack ? HookResult.UNAVAILABLE : HookResult.PASS;
     }
@@ -102,15 +104,15 @@ public final class ConnectionLimit {
       if (connection != null || (thread.isVirtual() && thread.isInterrupted())) {
         return false;
       }
-      gate.await(nanos);
+      permits.await(nanos);
       return true;
     }
 
     void finish(boolean accepted) {
       if (accepted) {
         FileDescriptor fd = requireNonNull(connection);
-        Sockets.attach(fd, new Place(COLLECTED.register(fd, this)));
-        gate.take();
+        Sockets.attach(fd, new Permit(COLLECTED.register(fd, this)));
+        permits.take();
       }
       connection = null;
     }
@@ -118,17 +120,17 @@ public final class ConnectionLimit {
     /** One of its connections was closed or collected. */
     @Override
     public void run() {
-      gate.giveBack();
+      permits.giveBack();
     }
 
     @Override
     public void close() {
-      gate.close();
+      permits.close();
     }
   }
 
-  /** An open connection's place, which is given back at most once. */
-  private record Place(Cleaner.Cleanable giveBack) implements Closeable {
+  /** An open connection's permit, which is given back at most once. */
+  private record Permit(Cleaner.Cleanable giveBack) implements Closeable {
     @Override
     public void close() {
       giveBack.clean();

@@ -5,11 +5,13 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Counts one listener's open connections, and lets its acceptor wait for a place. The JDK's accept
- * lock admits one acceptor at a time, so a place that it has seen stays free until it takes it.
+ * Counts one listener's open connections, and lets its acceptor wait for a permit. The JDK's accept
+ * lock admits one acceptor at a time, so a permit that it has seen free stays free until it takes
+ * it.
  *
- * <p>No wake-up is lost: the acceptor (1) names itself and (2) looks at the count and the flag; a
- * closer (1) changes one of those and (2) looks for the acceptor. One sees the other's first step.
+ * <p>No wake-up is lost: the acceptor (1) writes {@code waiter} and (2) looks at the count and the
+ * flag; a closer (1) changes one of those and (2) reads {@code waiter}. One sees the other's first
+ * step.
  */
 final class ConnectionPermits {
   private final int limit;
@@ -46,8 +48,9 @@ final class ConnectionPermits {
   }
 
   /**
-   * Parks until there may be a place or the listener is closed. It can return early, as on an
-   * interrupt, whose status it keeps. One that is already pending does not end the wait.
+   * Parks until there may be a permit or the listener is closed. It can return early, as on an
+   * interrupt, whose status it keeps. An interrupt that is already pending does not end a platform
+   * thread's wait.
    *
    * @param nanos the longest wait, or 0 for no limit
    */

@@ -22,7 +22,7 @@ public record Snapshot(
     long socketOperationsOnLoops,
     long socketOperationsOffLoops) {
 
-  /** Where it stands among the JVM's agent properties. */
+  /** The key of the snapshot among the JVM's agent properties. */
   public static final String PREFIX = "lazyloop";
 
   /** The longest pause between two snapshots that keeps the socket counts going. */

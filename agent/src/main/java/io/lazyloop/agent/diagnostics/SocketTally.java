@@ -16,7 +16,7 @@ final class SocketTally {
   private static final int ON_LOOPS = 0;
   private static final int OFF_LOOPS = 1;
 
-  /** Written by a watcher, before it sets the flag. */
+  /** When counting stops. Written for each snapshot of {@code top}, before {@code tallying}. */
   private static volatile long deadlineNanos;
 
   /** Not a {@code LongAdder}: that would use and change the thread's probe, and allocate. */

@@ -3,8 +3,8 @@ package io.lazyloop.agent.engine;
 import io.lazyloop.bridge.Syscalls;
 
 /**
- * Finishes linking the native calls beside the application's own start. Left to their first use,
- * the work would fall on some green thread's stack, which may be nearly full, or on a loop.
+ * A thread that finishes linking the native calls while the application starts. Left to their first
+ * use, the work would fall on some green thread's stack, which may be nearly full, or on a loop.
  */
 final class LateLinker extends Thread {
   /** The JDK rebuilds a method handle at its 128th call. */

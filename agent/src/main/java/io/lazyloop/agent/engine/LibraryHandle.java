@@ -13,7 +13,10 @@ import java.util.function.LongSupplier;
 import java.util.function.ObjIntConsumer;
 import java.util.function.Supplier;
 
-/** The agent's side of {@link AgentLink}. */
+/**
+ * The agent's side of {@link AgentLink}, which documents each entry. One object serves them all,
+ * each through another interface, because lambdas would cost start-up time.
+ */
 final class LibraryHandle
     implements IntSupplier,
         LongSupplier,

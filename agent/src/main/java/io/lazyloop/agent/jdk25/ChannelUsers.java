@@ -57,7 +57,7 @@ public final class ChannelUsers {
     return UNSAFE.getAndAddInt(set, COUNT, users) + users;
   }
 
-  /** An update of the JDK that counts in another way keeps its monitor. */
+  /** False on a JDK update that lacks these fields. The JDK's own counting then stays in use. */
   private static boolean fitsThisJdk() {
     return COUNT >= 0 && CLOSER_WAITS >= 0;
   }

@@ -6,19 +6,19 @@ import jdk.internal.misc.Unsafe;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes a stand-in: a virtual thread that takes the place of a platform thread that was constructed
- * a moment ago, and that nobody else has seen. The JDK has by then checked the arguments, chosen
- * the name and inherited what there is to inherit.
+ * Makes a converted thread: a virtual thread that takes the place of a platform thread that was
+ * constructed a moment ago, and that nobody else has seen. The JDK has by then checked the
+ * arguments, chosen the name and inherited what there is to inherit.
  *
- * <p>The stand-in takes over the original's {@code holder}, with its group, priority and daemon
- * status. Other virtual threads have none, so it is also the mark of a stand-in.
+ * <p>The converted thread takes over the original's {@code holder}, with its group, priority and
+ * daemon status. Other virtual threads have none, so it is also the mark of a converted thread.
  */
 public final class ConvertedThreads implements UnaryOperator<Thread> {
   /** A green thread has its carrier's stack, and no usual {@code -Xss} is smaller than this. */
   private static final long LARGEST_STACK_BYTES = 256 * 1024;
 
-  /** In place of the stack size, which nothing reads once a thread is virtual. */
-  private static final long HOLDS_JVM = Long.MIN_VALUE;
+  /** A mark that is stored in the stack size, which nothing reads once a thread is virtual. */
+  private static final long KEEPS_JVM_ALIVE = Long.MIN_VALUE;
 
   private static final Unsafe UNSAFE = Unsafe.getUnsafe();
   private static final long HOLDER = UNSAFE.objectFieldOffset(Thread.class, "holder");
@@ -30,11 +30,13 @@ public final class ConvertedThreads implements UnaryOperator<Thread> {
   private static final long TASK = UNSAFE.objectFieldOffset(HOLDER_TYPE, "task");
   private static final long STACK_SIZE = UNSAFE.objectFieldOffset(HOLDER_TYPE, "stackSize");
 
-  /** Inheriting again would call each {@code childValue} twice. */
+  /**
+   * Inherits no thread-locals: the original has, and each {@code childValue} must run only once.
+   */
   private static final ThreadFactory VIRTUAL =
       Thread.ofVirtual().inheritInheritableThreadLocals(false).factory();
 
-  /** Returns the stand-in, or the original if that must stay. */
+  /** Returns the converted thread, or the original if that must stay. */
   @Override
   public Thread apply(Thread original) {
     if (original.getClass() != Thread.class
@@ -43,17 +45,17 @@ public final class ConvertedThreads implements UnaryOperator<Thread> {
       return original;
     }
     Runnable task = task(original);
-    Thread standIn = VIRTUAL.newThread(task == null ? original : task);
-    standIn.setName(original.getName());
-    standIn.setContextClassLoader(original.getContextClassLoader());
-    UNSAFE.putReference(standIn, INHERITED, UNSAFE.getAndSetReference(original, INHERITED, null));
-    UNSAFE.putReference(standIn, HANDLER, UNSAFE.getReference(original, HANDLER));
-    UNSAFE.putReference(standIn, HOLDER, holder(original));
+    Thread converted = VIRTUAL.newThread(task == null ? original : task);
+    converted.setName(original.getName());
+    converted.setContextClassLoader(original.getContextClassLoader());
+    UNSAFE.putReference(converted, INHERITED, UNSAFE.getAndSetReference(original, INHERITED, null));
+    UNSAFE.putReference(converted, HANDLER, UNSAFE.getReference(original, HANDLER));
+    UNSAFE.putReference(converted, HOLDER, holder(original));
     UNSAFE.storeFence(); // as at the end of a constructor: the holder is a final field
-    return standIn;
+    return converted;
   }
 
-  public static boolean isStandIn(Thread thread) {
+  public static boolean isConverted(Thread thread) {
     return thread.isVirtual() && UNSAFE.getReference(thread, HOLDER) != null;
   }
 
@@ -65,13 +67,13 @@ public final class ConvertedThreads implements UnaryOperator<Thread> {
     return (Runnable) UNSAFE.getReference(holder(thread), TASK);
   }
 
-  /** The daemon status would not do: it can be changed again as soon as the thread has ended. */
-  public static void markHoldsJvm(Thread standIn) {
-    UNSAFE.putLong(holder(standIn), STACK_SIZE, HOLDS_JVM);
+  /** Records that the thread started as a non-daemon. Its status can change once it has ended. */
+  public static void markKeepsJvmAlive(Thread converted) {
+    UNSAFE.putLong(holder(converted), STACK_SIZE, KEEPS_JVM_ALIVE);
   }
 
-  public static boolean holdsJvm(Thread standIn) {
-    return UNSAFE.getLong(holder(standIn), STACK_SIZE) == HOLDS_JVM;
+  public static boolean keepsJvmAlive(Thread converted) {
+    return UNSAFE.getLong(holder(converted), STACK_SIZE) == KEEPS_JVM_ALIVE;
   }
 
   private static Object holder(Thread thread) {

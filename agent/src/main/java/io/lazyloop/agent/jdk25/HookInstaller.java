@@ -36,7 +36,7 @@ public final class HookInstaller implements ClassFileTransformer {
   private final Set<Hook> written =
       Collections.synchronizedSet(Collections.newSetFromMap(new IdentityHashMap<>()));
 
-  /** The same. The JVM drops what a transformer throws. */
+  /** Written by the same threads. It is kept because the JVM drops what a transformer throws. */
   private volatile @Nullable Throwable failure;
 
   private final List<Class<?>> classes = new ArrayList<>();

@@ -17,7 +17,7 @@ import io.lazyloop.internal.io.file.BlockingHint;
 import io.lazyloop.internal.io.file.FileReads;
 import io.lazyloop.internal.io.file.FileWrites;
 import io.lazyloop.internal.io.file.Pipes;
-import io.lazyloop.internal.io.name.Names;
+import io.lazyloop.internal.io.name.NameLookups;
 import io.lazyloop.internal.io.poll.Waits;
 import io.lazyloop.internal.io.socket.Receives;
 import io.lazyloop.internal.io.socket.Sends;
@@ -115,10 +115,10 @@ public final class HookTable {
           in(
                   type,
                   "lookupByName(Ljava/lang/String;Ljava/net/spi/InetAddressResolver$LookupPolicy;)Ljava/util/stream/Stream;")
-              .calls(Names.class, "byName", self(), A0, A1));
+              .calls(NameLookups.class, "byName", self(), A0, A1));
       hooks.add(
           in(type, "lookupByAddress([B)Ljava/lang/String;")
-              .calls(Names.class, "byAddress", self(), A0));
+              .calls(NameLookups.class, "byAddress", self(), A0));
     }
   }
 

@@ -17,8 +17,8 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * Writes the hooks of one method into its code. Each falls through to the JDK's own, so none is
- * dead.
+ * Writes the hooks of one method into its code. Each hook can fall through to the JDK's code,
+ * because the JVM refuses a class in which that code has become unreachable.
  */
 final class HookWriter implements CodeTransform {
   private final ClassModel owner;
@@ -125,7 +125,7 @@ final class HookWriter implements CodeTransform {
     written.add(hook);
   }
 
-  /** A missing field would fail only when the hook first ran. */
+  /** Checks now that the field exists, which the JVM would do only when the hook first ran. */
   private ClassDesc typeOf(Hook.Input input) {
     for (FieldModel field : owner.fields()) {
       if (field.fieldName().equalsString(input.field())
@@ -144,7 +144,8 @@ final class HookWriter implements CodeTransform {
   }
 
   /**
-   * Takes the handler's result, and where it does not branch leaves what the replaced code would.
+   * Branches if the handler's result says to run the JDK's code. Otherwise leaves on the stack the
+   * value that the replaced code would have left.
    */
   private static void branchOnPass(
       CodeBuilder code, Hook hook, MethodTypeDesc replaced, Label pass) {

@@ -6,14 +6,15 @@ import org.jspecify.annotations.Nullable;
 import sun.nio.ch.Util;
 
 /**
- * The JDK's cache of native buffers, which it keeps for each carrier and expects no unmount inside.
+ * The handlers for the JDK's cache of native buffers. The JDK keeps one cache for each carrier, and
+ * assumes that no thread unmounts while it holds a buffer.
  */
 public final class TemporaryBuffers {
   private TemporaryBuffers() {}
 
   /**
-   * Whether a buffer must be freed rather than cached. One held across an unmount is not the only
-   * one in use, so each carrier would come to keep a thousand.
+   * Whether a buffer must be freed rather than cached. Many threads can each hold one across an
+   * unmount, and if all were cached, each carrier would come to keep a thousand.
    */
   public static boolean mustFree() {
     Carrier carrier = Carrier.ofGreenThread();

@@ -22,8 +22,9 @@ import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
 /**
- * The class that rewritten code calls. It is in {@code java.lang}, which every class loader and
- * module can reach. All that it offers is a virtual thread, which anyone can have anyway.
+ * Generates the class that rewritten code calls to convert a thread. It is in {@code java.lang},
+ * which every class loader and module can reach. All that it offers is a virtual thread, which
+ * anyone can have anyway.
  *
  * <p>It has {@code substitute(Thread)}, and for {@code Thread::new} a {@code create} with the
  * parameters of each constructor.
@@ -35,14 +36,14 @@ final class ConversionStub implements Consumer<ClassBuilder> {
 
   private static final String SUBSTITUTE = "substitute";
   private static final MethodTypeDesc SUBSTITUTE_TYPE = MethodTypeDesc.of(THREAD, THREAD);
-  private static final String FIELD = "standIns";
+  private static final String FIELD = "converter";
   private static final ClassDesc FIELD_TYPE = ClassDesc.of(UnaryOperator.class.getName());
 
   private ConversionStub() {}
 
-  static void define(UnaryOperator<Thread> standIns) throws NoSuchFieldException {
+  static void define(UnaryOperator<Thread> converter) throws NoSuchFieldException {
     Class<?> stub = JavaBase.define(ClassFile.of().build(TYPE, new ConversionStub()));
-    JavaBase.setStatic(stub, FIELD, standIns);
+    JavaBase.setStatic(stub, FIELD, converter);
   }
 
   /** Replaces the thread on top of the stack. */

@@ -40,7 +40,8 @@ final class Creators implements Function<Stream<StackFrame>, Class<?>> {
   }
 
   /**
-   * The same, or the application's copy of the library, which picks platform threads on purpose.
+   * Whether the class is the JDK's, the engine's, or the library's, which picks platform threads on
+   * purpose.
    */
   static boolean isSystem(Class<?> type) {
     return isSystem(type.getModule())

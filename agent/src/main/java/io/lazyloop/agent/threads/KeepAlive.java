@@ -4,34 +4,35 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds the JVM open for green threads that are not daemons: the JVM counts only platform threads.
- * See {@link KeepAliveState} for the handshake.
+ * Keeps the JVM alive for green threads that are not daemons. The JVM counts only platform threads,
+ * so one of those, the keeper, lives as long as they do. See {@link KeepAliveState} for the
+ * handshake.
  */
 final class KeepAlive {
-  /** Spares a server that has one short thread at a time a new keeper for each. */
+  /** An idle keeper waits this long, so that a series of short threads needs only one keeper. */
   private static final long LINGER_MILLIS = 10;
 
-  private final KeepAliveState holds = new KeepAliveState();
+  private final KeepAliveState state = new KeepAliveState();
   private final ThreadGroup group;
 
-  /** Written by a keeper once it is on duty, and before it first looks at the holds. */
-  private volatile @Nullable Thread onDuty;
+  /** Written by a keeper once it is active, and before it first looks at the count. */
+  private volatile @Nullable Thread activeKeeper;
 
   KeepAlive(ThreadGroup group) {
     this.group = group;
   }
 
-  /** The JVM stays open until the matching {@link #release}, which is due even if this throws. */
+  /** Keeps the JVM alive until {@link #release}, which must be called even if this throws. */
   void hold() {
-    if (holds.add()) {
+    if (state.add()) {
       new KeeperThread().start();
     }
   }
 
   /** Takes no lock. */
   void release() {
-    if (holds.remove()) {
-      LockSupport.unpark(onDuty);
+    if (state.remove()) {
+      LockSupport.unpark(activeKeeper);
     }
   }
 
@@ -43,17 +44,17 @@ final class KeepAlive {
 
     @Override
     public void run() {
-      if (!holds.takeDuty()) {
+      if (!state.activate()) {
         return;
       }
-      onDuty = this;
+      activeKeeper = this;
       do {
-        while (holds.any()) {
+        while (state.any()) {
           Thread.interrupted(); // or else the park would spin
           LockSupport.park(this);
         }
         linger();
-      } while (!holds.leaveDuty());
+      } while (!state.retire());
     }
 
     private void linger() {

@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The {@code threads} option: its start, and the handlers of its hooks in the JDK. */
 public final class PlatformThreads {
-  private static final ConvertedThreads STAND_INS = new ConvertedThreads();
-  private static final KeepAlive KEEPER = new KeepAlive(rootGroup());
+  private static final ConvertedThreads CONVERTER = new ConvertedThreads();
+  private static final KeepAlive KEEP_ALIVE = new KeepAlive(rootGroup());
 
   /**
    * The JDK's thread factories that selected code made. A pool's threads belong to whoever made the
@@ -30,18 +30,18 @@ public final class PlatformThreads {
 
   private PlatformThreads() {}
 
-  /** Readies the handlers, and changes nothing yet. */
+  /** Prepares the handlers. No thread is converted until the hooks are switched on. */
   public static void prepare(String option) throws ReflectiveOperationException {
     selection = new Selection(option);
-    // Relief starts carriers through these, and must not wait for a class.
+    // Starting a spare carrier runs these classes, and must not wait for them to load.
     MethodHandles.lookup().ensureInitialized(Creators.class);
     MethodHandles.lookup().ensureInitialized(ThreadCensus.class);
-    ConversionStub.define(STAND_INS);
+    ConversionStub.define(CONVERTER);
   }
 
   /** From now on, selected classes are rewritten as they load. */
   public static void rewriteClasses(Instrumentation instrumentation) {
-    // Able to retransform, and so run after coverage agents, which identify a class by its bytes.
+    // A retransforming transformer runs after coverage agents, which identify a class by its bytes.
     instrumentation.addTransformer(new Rewriter(requireNonNull(selection)), true);
   }
 
@@ -52,28 +52,28 @@ public final class PlatformThreads {
   }
 
   public static @Nullable Thread fromFactory(Thread made, Object factory) {
-    return SELECTED_FACTORIES.contains(factory) ? STAND_INS.apply(made) : null;
+    return SELECTED_FACTORIES.contains(factory) ? CONVERTER.apply(made) : null;
   }
 
   public static @Nullable Thread fromBuilder(Thread made) {
-    return callerIsSelected() ? STAND_INS.apply(made) : null;
+    return callerIsSelected() ? CONVERTER.apply(made) : null;
   }
 
-  /** Answers false for a stand-in, so that the JDK's code goes on to use its holder. */
+  /** Answers false (0) for a converted thread, so that the JDK treats it as a platform thread. */
   public static int isVirtual(Thread thread) {
-    return ConvertedThreads.isStandIn(thread) ? 0 : HookResult.PASS;
+    return ConvertedThreads.isConverted(thread) ? 0 : HookResult.PASS;
   }
 
-  /** The JVM would give the priority to the carrier. */
+  /** Skips the call that would set the priority of a converted thread's carrier. */
   public static boolean skipsNativePriority(Thread thread) {
-    return ConvertedThreads.isStandIn(thread);
+    return ConvertedThreads.isConverted(thread);
   }
 
   /**
    * A direct call of {@code run} runs a platform thread's task, and nothing on a virtual thread.
    */
   public static void run(Thread virtual) {
-    Runnable task = ConvertedThreads.isStandIn(virtual) ? ConvertedThreads.task(virtual) : null;
+    Runnable task = ConvertedThreads.isConverted(virtual) ? ConvertedThreads.task(virtual) : null;
     if (task != null) {
       task.run();
     }
@@ -81,18 +81,18 @@ public final class PlatformThreads {
 
   /** The JDK follows this with {@link #ended} exactly once, also if the start fails. */
   public static void starts(Thread virtual) {
-    if (ConvertedThreads.isStandIn(virtual)) {
+    if (ConvertedThreads.isConverted(virtual)) {
       ThreadCensus.countGreen();
       if (!virtual.isDaemon()) {
-        ConvertedThreads.markHoldsJvm(virtual);
-        KEEPER.hold();
+        ConvertedThreads.markKeepsJvmAlive(virtual);
+        KEEP_ALIVE.hold();
       }
     }
   }
 
   public static void ended(Thread virtual) {
-    if (ConvertedThreads.isStandIn(virtual) && ConvertedThreads.holdsJvm(virtual)) {
-      KEEPER.release();
+    if (ConvertedThreads.isConverted(virtual) && ConvertedThreads.keepsJvmAlive(virtual)) {
+      KEEP_ALIVE.release();
     }
   }
 
@@ -108,7 +108,7 @@ public final class PlatformThreads {
     if (type != Thread.class) {
       return Creators.isSystem(type) ? Reason.JVM : Reason.SUBCLASS;
     }
-    // Who constructed it is not recorded. Its starter is nearly always on the same side.
+    // The thread's creator is not recorded, so this judges by the code that starts it.
     if (Creators.isSystem(Creators.current())) {
       return Reason.JVM;
     }
@@ -120,7 +120,7 @@ public final class PlatformThreads {
     return !Creators.isSystem(creator) && requireNonNull(selection).includes(creator.getName());
   }
 
-  /** Outside the application's groups, which it may count or wait to see empty. */
+  /** The keeper stays out of the application's groups, whose threads it may count or wait for. */
   private static ThreadGroup rootGroup() {
     ThreadGroup root = Thread.currentThread().getThreadGroup();
     while (root.getParent() != null) {

@@ -112,7 +112,9 @@ final class Page {
     return table;
   }
 
-  /** Those of this interval first, and among equals the worst since the start. */
+  /**
+   * Lists the stall sites by their time in this interval, and then by their time since the start.
+   */
   private Table stallSites() {
     Function<StallSite, String> key = site -> site.kind() + site.frame();
     Map<String, Long> recent = growth(Snapshot::stallSites, key, StallSite::totalNanos);

@@ -9,7 +9,9 @@ import java.util.regex.Pattern;
 
 /** Where pages go: redrawn in place on a terminal, and anywhere else one after another. */
 final class Screen implements AutoCloseable {
-  /** The alternate screen, with no cursor, and long lines cut off; then the reverse. */
+  /**
+   * Switches to the alternate screen, hides the cursor and cuts off long lines. The next undoes it.
+   */
   private static final String ENTER = "\033[?1049h\033[?25l\033[?7l";
 
   private static final String LEAVE = "\033[?7h\033[?25h\033[?1049l";
@@ -62,7 +64,10 @@ final class Screen implements AutoCloseable {
     }
   }
 
-  /** Java has no call for it, and a window may be resized at any time. */
+  /**
+   * Asks for the terminal's size anew each time, as a window may be resized. Java has no call for
+   * it.
+   */
   private static Size size() {
     try {
       Process stty = new ProcessBuilder("stty", "size").redirectInput(Redirect.INHERIT).start();

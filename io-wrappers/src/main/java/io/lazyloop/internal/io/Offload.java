@@ -10,7 +10,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import org.jspecify.annotations.Nullable;
 
-/** The pools that make the JDK's blocking calls for green threads. Built when first needed. */
+/** The pools that make the JDK's blocking calls for green threads. They are built at first use. */
 public final class Offload {
   public enum Pool {
     FILES,
@@ -21,9 +21,7 @@ public final class Offload {
     static final OffloadPool FILES =
         OffloadPool.io("lazyloop-files").workers(64).queuePerWorker(256).build();
 
-    /**
-     * As many as stock lets block at once: slow names must not hold up the others, nor any file.
-     */
+    /** Has as many workers as stock has carriers, so that slow look-ups hold up no others. */
     static final OffloadPool NAMES = OffloadPool.io("lazyloop-names").workers(256).build();
   }
 
@@ -35,9 +33,9 @@ public final class Offload {
   }
 
   /**
-   * Has a worker make the very call that was hooked, where the hook lets it pass. Returns null if
-   * no worker did, or it failed in some other way than expected; the JDK then makes the call in
-   * place.
+   * Has a worker call the hooked method again, whose hook does nothing on a platform thread.
+   * Returns null if no worker took the job, or if it threw anything but the expected exception. The
+   * JDK then makes the call in place.
    */
   public static <T, X extends Exception> @Nullable T repeat(
       Pool pool, Class<X> expected, OffloadPool.Job<T, X> job) throws X {

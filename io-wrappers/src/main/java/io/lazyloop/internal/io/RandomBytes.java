@@ -4,24 +4,24 @@ import io.lazyloop.bridge.Syscalls;
 import java.util.Arrays;
 
 /**
- * A small stock of the kernel's random bytes, for one thread at a time. Each byte is handed out
+ * A small buffer of the kernel's random bytes, for one thread at a time. Each byte is handed out
  * once.
  */
 public final class RandomBytes {
-  /** Limits what two copies of a snapshot of the process could both hand out. */
-  private static final long SHELF_LIFE_NANOS = 10_000_000;
+  /** Older bytes are discarded, as two copies of a process snapshot would both hand them out. */
+  private static final long MAX_AGE_NANOS = 10_000_000;
 
-  private final byte[] stock = new byte[256];
+  private final byte[] bytes = new byte[256];
   private int left;
   private long filledNanos;
 
   public boolean isShortOf(int length) {
-    return left < length || System.nanoTime() - filledNanos > SHELF_LIFE_NANOS;
+    return left < length || System.nanoTime() - filledNanos > MAX_AGE_NANOS;
   }
 
   public void refill(Syscalls syscalls) {
     left = 0;
-    left = Math.max(0, syscalls.random(stock));
+    left = Math.max(0, syscalls.random(bytes));
     filledNanos = System.nanoTime();
   }
 
@@ -31,8 +31,8 @@ public final class RandomBytes {
       return false;
     }
     left -= target.length;
-    System.arraycopy(stock, left, target, 0, target.length);
-    Arrays.fill(stock, left, left + target.length, (byte) 0);
+    System.arraycopy(bytes, left, target, 0, target.length);
+    Arrays.fill(bytes, left, left + target.length, (byte) 0);
     return true;
   }
 }

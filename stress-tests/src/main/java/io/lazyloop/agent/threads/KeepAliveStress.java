@@ -20,43 +20,43 @@ public final class KeepAliveStress {
   @Outcome(expect = FORBIDDEN, desc = "Nobody holds the JVM open, or a keeper is started in vain.")
   @State
   public static class StartAgainstRetirement {
-    private final KeepAliveState holds = new KeepAliveState();
+    private final KeepAliveState state = new KeepAliveState();
 
     public StartAgainstRetirement() {
-      holds.takeDuty();
+      state.activate();
     }
 
     @Actor
     public void starter(ZZ_Result result) {
-      result.r1 = holds.add();
+      result.r1 = state.add();
     }
 
     @Actor
     public void keeper(ZZ_Result result) {
-      result.r2 = holds.leaveDuty();
+      result.r2 = state.retire();
     }
   }
 
-  /** The last thread ends just as its keeper comes on duty. */
+  /** The last thread ends just as its keeper comes active. */
   @JCStressTest
   @Outcome(id = "false, true", expect = FORBIDDEN, desc = "The keeper waits for ever.")
   @Outcome(expect = ACCEPTABLE, desc = "The keeper is woken, or sees that it need not wait.")
   @State
   public static class EndAgainstArrival {
-    private final KeepAliveState holds = new KeepAliveState();
+    private final KeepAliveState state = new KeepAliveState();
 
     public EndAgainstArrival() {
-      holds.add();
+      state.add();
     }
 
     @Actor
     public void ender(ZZ_Result result) {
-      result.r1 = holds.remove();
+      result.r1 = state.remove();
     }
 
     @Actor
     public void keeper(ZZ_Result result) {
-      result.r2 = holds.takeDuty() && holds.any();
+      result.r2 = state.activate() && state.any();
     }
   }
 }

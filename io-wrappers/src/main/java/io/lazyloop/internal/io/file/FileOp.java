@@ -137,7 +137,7 @@ final class FileOp extends Completion {
     complete();
   }
 
-  /** Allocates nothing after the call: a write that seemed to have failed would be made again. */
+  /** Must allocate nothing after the call, or an error could get a finished write made again. */
   private FileOp callOnWorker() {
     try (Syscalls syscalls = new Syscalls()) {
       result = call(syscalls);

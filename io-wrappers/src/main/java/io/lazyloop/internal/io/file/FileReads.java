@@ -118,21 +118,31 @@ public final class FileReads {
   private static int probe(
       FileDescriptor fd, byte @Nullable [] array, long offset, int length, long position)
       throws IOException {
-    if (FileKind.of(fd) != FileKind.POLLABLE) {
+    boolean isPollable =
+        FileKind.of(fd) == FileKind.POLLABLE || !probeCache(fd, length, position, array != null);
+    return isPollable && position == CURRENT_POSITION
+        ? Pipes.read(fd, array, offset, length)
+        : PASS;
+  }
+
+  /** Returns false if the file turns out to be a pipe or a device, which has no page cache. */
+  private static boolean probeCache(
+      FileDescriptor fd, int length, long position, boolean isStream) {
+    try {
       CarrierBuffers buffers = CarrierBuffers.ofCurrent();
       int type = buffers.syscalls.stat(JDK.number(fd));
-      if (type < 0) {
-        return PASS;
-      }
-      if (type == Syscalls.S_IFREG || type == Syscalls.S_IFBLK) {
+      if (Syscalls.isOnDisk(type)) {
         long size = type == Syscalls.S_IFREG ? buffers.syscalls.statSize() : Long.MAX_VALUE;
-        PageCache.prefetchIfMissing(fd, size, length, position, array != null);
-        return PASS;
+        PageCache.prefetchIfMissing(fd, size, length, position, isStream);
+      } else if (type > 0) {
+        FileKind.POLLABLE.remember(fd);
+        buffers.probesDue = PROBES_AFTER_MISS;
+        return false;
       }
-      FileKind.POLLABLE.remember(fd);
-      buffers.probesDue = PROBES_AFTER_MISS;
+    } catch (OutOfMemoryError ignored) {
+      // A probe changes nothing, and the read itself may need no heap.
     }
-    return position == CURRENT_POSITION ? Pipes.read(JDK.number(fd), array, offset, length) : PASS;
+    return true;
   }
 
   /**

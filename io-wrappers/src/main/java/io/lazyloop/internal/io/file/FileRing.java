@@ -26,7 +26,7 @@ final class FileRing extends Thread {
   private static final int LOOPS_PER_RING = 8;
   private static final int ENTRIES = 256;
 
-  /** Kernel threads for calls that cannot be asynchronous, chiefly syncs. */
+  /** The most kernel threads for calls that cannot be asynchronous, which are chiefly syncs. */
   private static final int KERNEL_WORKERS = 64;
 
   private static final int WAKE_UP_TAG = -1;
@@ -48,14 +48,12 @@ final class FileRing extends Thread {
    */
   private final ConcurrentLinkedQueue<FileOp> queue = new ConcurrentLinkedQueue<>();
 
-  /**
-   * Set by this thread before it last looks at the queue; cleared by it, or by the one who wakes
-   * it.
-   */
+  /** Set by the ring's thread before its last look at the queue. Cleared by it or by its waker. */
   private final AtomicBoolean asleep = new AtomicBoolean();
 
   /**
-   * Written by this thread before {@code asleep}. It parks when idle, or it would delay the JVM's
+   * Whether the ring's thread sleeps by parking, and not in the kernel. It writes this before
+   * {@code asleep}. It parks when nothing is in flight, because a native call would delay the JVM's
    * exit.
    */
   private volatile boolean parks;

@@ -128,8 +128,7 @@ public final class FileWrites {
 
   /** A write to a FIFO or a terminal could keep a worker for ever. */
   private static boolean isOnDisk(FileDescriptor fd) {
-    int type = CarrierBuffers.ofCurrent().syscalls.stat(JDK.number(fd));
-    return type == Syscalls.S_IFREG || type == Syscalls.S_IFBLK;
+    return Syscalls.isOnDisk(CarrierBuffers.ofCurrent().syscalls.stat(JDK.number(fd)));
   }
 
   private static int outcome(int result) throws IOException {

@@ -25,8 +25,9 @@ import org.jspecify.annotations.Nullable;
  * Pipes, FIFOs and terminals that are open as files. They stay in blocking mode, which other
  * processes share, so a thread waits on the loop until its call will not block.
  *
- * <p>It waits on a duplicate. That keeps the file open as a blocked call does on stock, where
- * neither a close nor an interrupt ends one, and keeps it clear of the number's next user.
+ * <p>The thread waits on a duplicate of the descriptor. On stock a blocked call keeps its file
+ * open, and neither a close nor an interrupt ends it. The duplicate does the same, and is not
+ * affected if the original's number is used again.
  */
 public final class Pipes {
   /** A pipe that polls as writable takes this much at once. */
@@ -47,7 +48,7 @@ public final class Pipes {
   public static void noteLock(FileDescriptor fd) {
     try (Syscalls syscalls = new Syscalls()) {
       int type = syscalls.stat(JDK.number(fd));
-      if (type > 0 && type != Syscalls.S_IFREG && type != Syscalls.S_IFBLK) {
+      if (type > 0 && !Syscalls.isOnDisk(type)) {
         LOCKED.add(syscalls.statInode());
       }
     }
@@ -55,14 +56,16 @@ public final class Pipes {
   }
 
   /** Returns PASS if the read would not block, or if the thread cannot wait for it on the loop. */
-  static int read(int fd, byte @Nullable [] array, long offset, int length) throws IOException {
+  static int read(FileDescriptor fd, byte @Nullable [] array, long offset, int length)
+      throws IOException {
     Syscalls syscalls = CarrierBuffers.ofCurrent().syscalls;
-    if (!syscalls.wouldBlock(fd, false)) {
+    int number = JDK.number(fd);
+    if (number < 0 || !syscalls.wouldBlock(number, false)) {
       return PASS;
     }
     // A channel's read holds a native buffer of its whole length while it waits.
     long share =
-        syscalls.isTimedTerminal(fd) || isLocked(fd)
+        syscalls.isTimedTerminal(number) || isLocked(number)
             ? WaitBudget.REFUSED
             : WaitBudget.take(array == null ? length : 0);
     int own = -1;
@@ -159,7 +162,7 @@ public final class Pipes {
         if (own >= 0) {
           awaitReady(own, true);
         } else if (!inPlace && CarrierBuffers.ofCurrent().syscalls.wouldBlock(number, true)) {
-          own = duplicate(number);
+          own = duplicate(fd);
           inPlace = own < 0;
           continue;
         }
@@ -188,11 +191,14 @@ public final class Pipes {
         : buffers.syscalls.writeWithoutWaiting(fd, buffers.buffer, part);
   }
 
-  /** Returns a negative number if there is no descriptor to spare, or the thread is pinned. */
-  private static int duplicate(int fd) {
+  /** Returns a negative number if the file is closed, none can be made, or the thread is pinned. */
+  private static int duplicate(FileDescriptor fd) {
     Completion.reserveStack();
-    // The test for pinning unmounts, and meanwhile the number may be closed and used again.
-    int own = CarrierBuffers.ofCurrent().syscalls.duplicate(fd);
+    int own;
+    // A close takes this monitor too, so the number is not yet another file's.
+    synchronized (fd) {
+      own = CarrierBuffers.ofCurrent().syscalls.duplicate(JDK.number(fd));
+    }
     if (own >= 0 && Completion.isPinned()) {
       Syscalls.closeDescriptor(own);
       return -1;
@@ -201,7 +207,8 @@ public final class Pipes {
   }
 
   /**
-   * Another reader may still get there first. Then the call blocks in place, and relief covers it.
+   * Waits until the call would not block. If another reader then takes the data first, the call
+   * blocks in place, and relief covers it.
    */
   private static void awaitReady(int own, boolean writing) {
     while (CarrierBuffers.ofCurrent().syscalls.wouldBlock(own, writing)) {

@@ -40,14 +40,19 @@ final class WaitBudget {
   static long takeWithHeap(long bytes, long leastBytes) {
     long sliceNanos = requireNonNull(Carrier.current()).sliceNanos();
     long fillNanos = Math.clamp(sliceNanos - SHORT_SLICE_NANOS, 0, LONG_SLICE_NANOS);
-    // One slice counts for at most half, so that a thread that is alone can always wait.
     long heapBytes = Math.min(fillNanos * BYTES_PER_NANO, TOTAL_BYTES / 2);
-    return take(Math.clamp(bytes, leastBytes, Integer.MAX_VALUE) + heapBytes);
+    // A pause also makes a slice long, so estimates must leave room for the threads that have none.
+    long limit = heapBytes == 0 ? TOTAL_BYTES : TOTAL_BYTES / 4 * 3;
+    return take(Math.clamp(bytes, leastBytes, Integer.MAX_VALUE) + heapBytes, limit);
   }
 
   /** Returns the share, which the caller must give back, or {@link #REFUSED}. */
   static long take(long bytes) {
-    for (long taken; (taken = TAKEN.get()) + bytes <= TOTAL_BYTES; ) {
+    return take(bytes, TOTAL_BYTES);
+  }
+
+  private static long take(long bytes, long limit) {
+    for (long taken; (taken = TAKEN.get()) + bytes <= limit; ) {
       if (TAKEN.compareAndSet(taken, taken + bytes)) {
         return bytes;
       }

@@ -9,13 +9,13 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The random bytes of {@code UUID.randomUUID()}, without the JVM-wide lock. Where the JDK would
- * read the kernel's generator through a device, each platform thread asks that generator for a
- * stock of its own.
+ * read the kernel's generator through a device, each platform thread fills a buffer of its own from
+ * that generator.
  */
 public final class Uuids {
   private static final ThreadLocal<RandomBytes> OF_PLATFORM_THREAD = new ThreadLocal<>();
 
-  /** UUID has one generator for good, so every thread that writes this writes the same. */
+  /** Any thread may write this. UUID never changes its generator, so all write the same value. */
   private static @Nullable Boolean isKernelGenerator;
 
   private Uuids() {}
@@ -57,7 +57,7 @@ public final class Uuids {
     if (known == null) {
       known =
           generator.getAlgorithm().equals("NativePRNG")
-              && generator.getProvider().getClass().getName().equals("sun.security.provider.Sun");
+              && generator.getProvider().getClass().getModule().equals(Object.class.getModule());
       isKernelGenerator = known;
     }
     return known;

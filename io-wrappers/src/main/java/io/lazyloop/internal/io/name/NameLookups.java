@@ -9,11 +9,9 @@ import java.net.spi.InetAddressResolver.LookupPolicy;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Look-ups by the JDK's own resolvers, which can only block: a worker makes the same call instead.
- */
-public final class Names {
-  private Names() {}
+/** The handlers for the JDK's own resolvers. These can only block, so a worker makes the call. */
+public final class NameLookups {
+  private NameLookups() {}
 
   public static @Nullable Stream<InetAddress> byName(
       InetAddressResolver resolver, String host, LookupPolicy policy) throws UnknownHostException {
