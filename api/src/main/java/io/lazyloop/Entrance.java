@@ -4,12 +4,13 @@ import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The ways into a lane, or into one of its {@linkplain Lane#band bands}. They differ in what
  * happens when it is full: {@link #execute}, {@link #submit(Callable)} and {@link #enter} throw,
- * {@link #tryExecute} answers false, and {@link #post(Runnable)} waits. All of them throw {@link
- * LaneRejectedException} once the lane is closed to the caller.
+ * {@link #tryExecute} and {@link #tryEnter} answer no, and {@link #post(Runnable)} waits. All of
+ * them throw {@link LaneRejectedException} once the lane is closed to the caller.
  *
  * <p>A task that waits for room in its own lane gives up its slot meanwhile, as {@link
  * Object#wait()} gives up a monitor, so the lane cannot deadlock on itself. It gets a slot back,
@@ -18,8 +19,8 @@ import java.util.concurrent.Executor;
 public interface Entrance extends Executor {
   /**
    * Starts or queues a task. What it throws goes to the uncaught-exception handler. So does its
-   * expiry, unless it is a {@link DroppableTask}, which is told, or a {@link
-   * java.util.concurrent.Future}, which is cancelled.
+   * expiry, unless it is a {@link DroppableTask}, which is told, or has a future. That of {@code
+   * supplyAsync} and its kin, or of a completion service, fails; any other is cancelled.
    *
    * @param task the work
    * @throws LaneRejectedException if the lane is full or closed
@@ -56,6 +57,7 @@ public interface Entrance extends Executor {
   /**
    * Starts or queues a task that has a result. The slot is free by the time the future completes.
    * Cancelling the future frees the task's place, and {@code cancel(true)} interrupts it.
+   * Completing it from outside, as {@code orTimeout} does, acts as {@code cancel(true)}.
    *
    * @param <T> the type of the result
    * @param task the work
@@ -86,6 +88,34 @@ public interface Entrance extends Executor {
    * @throws InterruptedException if interrupted before it got a slot
    */
   Slot enter() throws InterruptedException;
+
+  /**
+   * Like {@link #enter()}, but leaves the delay queue after a time of the caller's own.
+   *
+   * @param maxWait how long to wait for a slot, if the lane's deadline is not sooner
+   * @return the slot, to be closed by the same thread
+   * @throws LaneRejectedException if the lane is full or closed, or as expired if the time passes
+   * @throws InterruptedException if interrupted before it got a slot
+   */
+  Slot enter(Duration maxWait) throws InterruptedException;
+
+  /**
+   * Like {@link #enter()}, but never waits.
+   *
+   * @return the slot, to be closed by the same thread, or null if none is free
+   */
+  @Nullable Slot tryEnter();
+
+  /**
+   * Takes a slot for work that is not tied to a thread, such as an asynchronous call. It waits in
+   * the delay queue as a task would, and each call needs a slot of its own. Cancelling the future,
+   * or completing it as {@code orTimeout} does, gives up the wait.
+   *
+   * @return the slot, which any thread may close, or a {@link LaneRejectedException} if the wait
+   *     was dropped. It is already complete if a slot was free.
+   * @throws LaneRejectedException if the lane is full or closed
+   */
+  CompletableFuture<Slot> enterAsync();
 
   /**
    * Tells a producer that has paused when to try again. It reserves nothing.

@@ -4,19 +4,19 @@ import static java.util.Objects.requireNonNull;
 
 import io.lazyloop.internal.Checks;
 import io.lazyloop.internal.lane.BandEntrance;
-import io.lazyloop.internal.lane.BulkInvocation;
 import io.lazyloop.internal.lane.LaneCore;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
+import java.util.concurrent.AbstractExecutorService;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.RunnableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A named entrance for new work: a limit on how much runs at once, with a bounded delay queue in
@@ -32,7 +32,7 @@ import java.util.concurrent.TimeoutException;
  * thread. Each still starts with no thread-locals and no pending interrupt, but a task must not
  * keep {@link Thread#currentThread()} to join or interrupt it later.
  */
-public final class Lane implements ExecutorService, Entrance {
+public final class Lane extends AbstractExecutorService implements Entrance {
   final LaneCore core;
   private final BandEntrance low;
   private final BandEntrance medium;
@@ -146,12 +146,12 @@ public final class Lane implements ExecutorService, Entrance {
 
   @Override
   public <T> CompletableFuture<T> submit(Runnable task, T result) {
-    return high.submit(Executors.callable(task, result));
+    return high.submit(task, result);
   }
 
   @Override
   public CompletableFuture<?> submit(Runnable task) {
-    return high.submit(Executors.callable(task));
+    return high.submit(task);
   }
 
   @Override
@@ -166,6 +166,31 @@ public final class Lane implements ExecutorService, Entrance {
   }
 
   @Override
+  public Slot enter(Duration maxWait) throws InterruptedException {
+    return high.enter(maxWait);
+  }
+
+  @Override
+  public @Nullable Slot tryEnter() {
+    return high.tryEnter();
+  }
+
+  @Override
+  public CompletableFuture<Slot> enterAsync() {
+    return high.enterAsync();
+  }
+
+  @Override
+  protected <T> RunnableFuture<T> newTaskFor(Callable<T> task) {
+    return high.newTaskFor(task);
+  }
+
+  @Override
+  protected <T> RunnableFuture<T> newTaskFor(Runnable task, T result) {
+    return high.newTaskFor(task, result);
+  }
+
+  @Override
   public CompletableFuture<Void> whenRoom() {
     return high.whenRoom();
   }
@@ -174,7 +199,7 @@ public final class Lane implements ExecutorService, Entrance {
   @Override
   public <T> List<Future<T>> invokeAll(Collection<? extends Callable<T>> tasks)
       throws InterruptedException {
-    return invokeAll(tasks, Long.MAX_VALUE, TimeUnit.NANOSECONDS);
+    return high.invokeAll(tasks);
   }
 
   /** Waits for room as needed, so there may be more tasks than the lane holds. */
@@ -182,21 +207,21 @@ public final class Lane implements ExecutorService, Entrance {
   public <T> List<Future<T>> invokeAll(
       Collection<? extends Callable<T>> tasks, long timeout, TimeUnit unit)
       throws InterruptedException {
-    return new BulkInvocation<T>(high, tasks, unit.toNanos(timeout)).all();
+    return high.invokeAll(tasks, timeout, unit);
   }
 
   /** Waits for room as needed, so there may be more tasks than the lane holds. */
   @Override
   public <T> T invokeAny(Collection<? extends Callable<T>> tasks)
       throws InterruptedException, ExecutionException {
-    return new BulkInvocation<T>(high, tasks, Long.MAX_VALUE).any().get();
+    return high.invokeAny(tasks);
   }
 
   /** Waits for room as needed, so there may be more tasks than the lane holds. */
   @Override
   public <T> T invokeAny(Collection<? extends Callable<T>> tasks, long timeout, TimeUnit unit)
       throws InterruptedException, ExecutionException, TimeoutException {
-    return new BulkInvocation<T>(high, tasks, unit.toNanos(timeout)).any().get(0, unit);
+    return high.invokeAny(tasks, timeout, unit);
   }
 
   /**
@@ -226,12 +251,12 @@ public final class Lane implements ExecutorService, Entrance {
 
   @Override
   public boolean isTerminated() {
-    return core.lifecycle.terminated.getCount() == 0;
+    return high.isTerminated();
   }
 
   @Override
   public boolean awaitTermination(long timeout, TimeUnit unit) throws InterruptedException {
-    return core.lifecycle.terminated.await(timeout, unit);
+    return high.awaitTermination(timeout, unit);
   }
 
   /**

@@ -3,11 +3,13 @@ package io.lazyloop;
 import static java.util.Objects.requireNonNull;
 
 import io.lazyloop.internal.Checks;
+import io.lazyloop.internal.TaskDecorator;
 import io.lazyloop.internal.lane.Dispatcher;
 import io.lazyloop.internal.lane.LaneCore;
 import io.lazyloop.internal.lane.LaneSettings;
 import io.lazyloop.internal.link.AgentLink;
 import java.time.Duration;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,10 +22,15 @@ public final class LaneBuilder {
   private int queueCapacity = 1024;
   private Quotas quotas = Quotas.NONE;
   private long deadlineNanos;
+  private long timeLimitNanos;
+  private TaskDecorator decorator = TaskDecorator.NONE;
   private @Nullable LaneGroup group;
   private int quantum = 8;
   private int rank;
   private int burst;
+
+  /** The last setting given that has a meaning only in a group. */
+  private @Nullable String groupSetting;
 
   LaneBuilder(String name) {
     this.name = Checks.notBlank(name, "a lane's name");
@@ -71,8 +78,33 @@ public final class LaneBuilder {
    * @return this builder
    */
   public LaneBuilder deadline(Duration maxDelay) {
-    // Halved range: differences of nanoTime values must not overflow.
-    deadlineNanos = Math.min(Checks.positiveNanos(maxDelay, "deadline"), Long.MAX_VALUE / 2);
+    deadlineNanos = timerNanos(maxDelay, "deadline");
+    return this;
+  }
+
+  /**
+   * Sets how long a task may run. After that it is interrupted and counts as failed, and its future
+   * fails with a {@link java.util.concurrent.TimeoutException}. It keeps its slot until it has
+   * really ended. Follow-ups, and callers that entered, have no time limit, which is also the
+   * default.
+   *
+   * @param maxRunTime more than zero
+   * @return this builder
+   */
+  public LaneBuilder timeLimit(Duration maxRunTime) {
+    timeLimitNanos = timerNanos(maxRunTime, "timeLimit");
+    return this;
+  }
+
+  /**
+   * Sets a hook that carries context, such as a logger's MDC or a trace, into tasks and follow-ups.
+   * The posting thread calls it, and the lane runs what it returns in the task's place.
+   *
+   * @param decorator wraps a task in something that runs it once, on the same thread
+   * @return this builder
+   */
+  public LaneBuilder taskDecorator(UnaryOperator<Runnable> decorator) {
+    this.decorator = TaskDecorator.of(decorator);
     return this;
   }
 
@@ -108,6 +140,7 @@ public final class LaneBuilder {
    */
   public LaneBuilder quantum(int admissions) {
     quantum = Checks.atLeast(1, admissions, "quantum");
+    groupSetting = "quantum";
     return this;
   }
 
@@ -119,6 +152,7 @@ public final class LaneBuilder {
    */
   public LaneBuilder burst(int admissions) {
     burst = Checks.atLeast(1, admissions, "burst");
+    groupSetting = "burst";
     return this;
   }
 
@@ -130,17 +164,40 @@ public final class LaneBuilder {
    */
   public LaneBuilder rank(int rank) {
     this.rank = rank;
+    groupSetting = "rank";
     return this;
   }
 
-  /** {@return a new, open lane} Its tasks get the caller's context class loader. */
+  /**
+   * {@return a new, open lane} Its tasks get the caller's context class loader.
+   *
+   * @throws IllegalStateException if it has a quantum, burst or rank, but no group
+   */
   public Lane build() {
+    if (group == null && groupSetting != null) {
+      throw new IllegalStateException(
+          "lane " + name + ": " + groupSetting + " has no effect without a group");
+    }
     var settings =
         new LaneSettings(
-            name, limit, queueCapacity, quotas, deadlineNanos, quantum, checkedBurst(), rank);
+            name,
+            limit,
+            queueCapacity,
+            quotas,
+            deadlineNanos,
+            timeLimitNanos,
+            decorator,
+            quantum,
+            checkedBurst(),
+            rank);
     return new Lane(
         new LaneCore(
             settings, group == null ? new Dispatcher(Integer.MAX_VALUE, null) : group.dispatcher));
+  }
+
+  /** The range is halved, because differences of nanoTime values must not overflow. */
+  private static long timerNanos(Duration time, String what) {
+    return Math.min(Checks.positiveNanos(time, what), Long.MAX_VALUE / 2);
   }
 
   private int checkedBurst() {

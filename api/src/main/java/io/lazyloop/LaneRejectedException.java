@@ -2,7 +2,10 @@ package io.lazyloop;
 
 import java.util.concurrent.RejectedExecutionException;
 
-/** Says that a lane did not run a piece of work, and never will. */
+/**
+ * Says that a lane did not run a piece of work, and never will. It has a stack trace only if the
+ * lane was closed.
+ */
 public final class LaneRejectedException extends RejectedExecutionException {
   private static final long serialVersionUID = 1;
 
@@ -32,8 +35,39 @@ public final class LaneRejectedException extends RejectedExecutionException {
    * @param reason why the work did not run
    */
   public LaneRejectedException(String lane, Reason reason) {
-    super("lane " + lane + ": " + reason.text);
+    this(lane, reason, reason.text);
+  }
+
+  /**
+   * Makes the exception that a lane would throw as {@link Reason#FULL}.
+   *
+   * @param lane the lane's name
+   * @param fullQuota the highest band whose quota is full; that of HIGH is the whole delay queue
+   */
+  public LaneRejectedException(String lane, Priority fullQuota) {
+    this(
+        lane,
+        Reason.FULL,
+        switch (fullQuota) {
+          case LOW -> "the low band's quota is full";
+          case MEDIUM -> "the low and medium bands' quota is full";
+          case HIGH -> Reason.FULL.text;
+        });
+  }
+
+  private LaneRejectedException(String lane, Reason reason, String text) {
+    super("lane " + lane + ": " + text);
     this.reason = reason;
+    if (reason == Reason.CLOSED) {
+      super.fillInStackTrace();
+    }
+  }
+
+  /** Does nothing: under overload, stack traces would take the time that admitted work needs. */
+  @Override
+  @SuppressWarnings("UnsynchronizedOverridesSynchronized") // It touches no state.
+  public Throwable fillInStackTrace() {
+    return this;
   }
 
   /** {@return why the work did not run} */

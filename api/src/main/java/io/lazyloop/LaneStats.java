@@ -14,9 +14,10 @@ package io.lazyloop;
  * @param accepted work let in, follow-ups and inline passes included
  * @param delayed accepted work that found no slot free
  * @param completed work that ran and returned
- * @param failed work that ran and threw
+ * @param failed work that ran and threw, overran the time limit, or was marked with {@link
+ *     Slot#fail}
  * @param cancelled work that its caller or a forced shutdown removed before it started
- * @param expired work whose deadline passed before it started
+ * @param expired work whose deadline, or time to enter, passed before it started
  * @param rejected posts that were turned away, or gave up waiting
  * @param fullPosts posts that met a full queue, whether or not they then waited
  * @param lowQuotaPosts posts that met the low quota in a queue that was not full

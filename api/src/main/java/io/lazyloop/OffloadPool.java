@@ -3,18 +3,22 @@ package io.lazyloop;
 import static java.util.Objects.requireNonNull;
 
 import io.lazyloop.internal.Checks;
+import io.lazyloop.internal.TaskDecorator;
 import io.lazyloop.internal.link.Registry;
 import io.lazyloop.internal.offload.OffloadJob;
 import io.lazyloop.internal.offload.OffloadWorkers;
 import io.lazyloop.internal.offload.OffloadWorkers.WhenBusy;
 import java.time.Duration;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.function.IntUnaryOperator;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A job goes to a free worker if there is one, and otherwise to the bounded queue of the worker
  * that the {@link Dispatcher} chooses. Workers take from each other's queues, so a slow job holds
  * up no other while a worker is free. When every queue is full, {@code call} waits its turn and
- * {@link #submit} refuses.
+ * {@link #submit} and {@link #execute} refuse.
  *
  * <p>Workers are daemon threads named {@code lazyloop-offload-NAME-N}. They start on demand, end
  * when idle, and inherit neither thread-locals nor a context class loader. If a thread cannot be
@@ -36,13 +40,15 @@ import org.jspecify.annotations.Nullable;
  * pool they never wait for a worker, which could deadlock: the inner job runs in place, unless it
  * has a timeout and a worker is free.
  */
-public final class OffloadPool implements AutoCloseable {
+public final class OffloadPool implements Executor, AutoCloseable {
   /** The most workers that a pool can have. */
   public static final int MAX_WORKERS = 4096;
 
   private final OffloadWorkers workers;
+  private final TaskDecorator decorator;
 
   private OffloadPool(Builder settings) {
+    decorator = settings.decorator;
     // The registry holds the listing weakly, and the workers hold it through their close action. So
     // the pool is listed for as long as it has a user or a thread.
     Supplier<Stats> listing = this::stats;
@@ -94,7 +100,7 @@ public final class OffloadPool implements AutoCloseable {
     if (workers.ownsCurrentThread()) {
       return job.run();
     }
-    OffloadJob.Awaited<T> posted = new OffloadJob.Awaited<>(job::run);
+    OffloadJob.Awaited<T> posted = new OffloadJob.Awaited<>(decorated(job));
     workers.postAndAwait(posted, Long.MAX_VALUE);
     return posted.<X>outcome();
   }
@@ -116,7 +122,7 @@ public final class OffloadPool implements AutoCloseable {
    */
   public <T extends @Nullable Object, X extends Exception> T call(Job<T, X> job, Duration timeout)
       throws X, InterruptedException, TimeoutException {
-    OffloadJob.Awaited<T> posted = new OffloadJob.Awaited<>(job::run);
+    OffloadJob.Awaited<T> posted = new OffloadJob.Awaited<>(decorated(job));
     if (!workers.postAndAwait(posted, Math.max(0, TimeUnit.NANOSECONDS.convert(timeout)))) {
       throw new TimeoutException("offload pool " + workers.name + " gave no result in " + timeout);
     }
@@ -139,7 +145,7 @@ public final class OffloadPool implements AutoCloseable {
     if (workers.ownsCurrentThread()) {
       return job.run();
     }
-    OffloadJob.Awaited<T> posted = new OffloadJob.Awaited<>(job::run);
+    OffloadJob.Awaited<T> posted = new OffloadJob.Awaited<>(decorated(job));
     workers.postOrThrow(posted, WhenBusy.QUEUE_OR_WAIT);
     posted.awaitUninterruptibly();
     return posted.<X>outcome();
@@ -159,7 +165,7 @@ public final class OffloadPool implements AutoCloseable {
   public <T extends @Nullable Object, X extends Exception> T tryCallUninterruptibly(
       Job<T, X> job, Job<T, X> otherwise) throws X {
     requireNonNull(otherwise, "otherwise");
-    OffloadJob.Awaited<T> posted = new OffloadJob.Awaited<>(job::run);
+    OffloadJob.Awaited<T> posted = new OffloadJob.Awaited<>(decorated(job));
     if (!workers.post(posted, WhenBusy.GIVE_UP)) {
       return otherwise.run();
     }
@@ -178,9 +184,23 @@ public final class OffloadPool implements AutoCloseable {
    * @throws RejectedExecutionException if the pool is full or closed
    */
   public <T extends @Nullable Object> CompletableFuture<T> submit(Job<T, ?> job) {
-    OffloadJob.Submitted<T> posted = new OffloadJob.Submitted<>(job::run, workers);
+    OffloadJob.Submitted<T> posted = new OffloadJob.Submitted<>(decorated(job), workers);
     workers.postOrThrow(posted, WhenBusy.QUEUE);
     return posted.future;
+  }
+
+  /**
+   * Posts a task without waiting. What it throws goes to the uncaught-exception handler. So does
+   * its loss to {@link #closeNow}, unless it has a future, which then ends as cancelled.
+   *
+   * @param task the work
+   * @throws RejectedExecutionException if the pool is full or closed
+   */
+  @Override
+  public void execute(Runnable task) {
+    var posted = new OffloadJob.Executed(requireNonNull(task, "task"), decorator.decorate(task));
+    workers.postOrThrow(posted, WhenBusy.QUEUE);
+    posted.withdrawWhenFutureIsDone(workers);
   }
 
   /**
@@ -237,6 +257,11 @@ public final class OffloadPool implements AutoCloseable {
   @Override
   public String toString() {
     return "OffloadPool[" + workers.name + "]";
+  }
+
+  private <T extends @Nullable Object> Callable<T> decorated(Job<T, ?> job) {
+    Callable<T> body = job::run;
+    return decorator.decorate(body);
   }
 
   private static int checkWorkers(int count) {
@@ -334,6 +359,7 @@ public final class OffloadPool implements AutoCloseable {
     private int queuePerWorker;
     private long keepAliveNanos = TimeUnit.SECONDS.toNanos(30);
     private Dispatcher dispatcher = Dispatcher.leastLoaded();
+    private TaskDecorator decorator = TaskDecorator.NONE;
     private Consumer<Thread> starter = Thread::start;
 
     private Builder(String name, int workers, int queuePerWorker) {
@@ -383,6 +409,18 @@ public final class OffloadPool implements AutoCloseable {
      */
     public Builder dispatcher(Dispatcher dispatcher) {
       this.dispatcher = requireNonNull(dispatcher, "dispatcher");
+      return this;
+    }
+
+    /**
+     * Sets a hook that carries context into jobs, as {@link LaneBuilder#taskDecorator} does.
+     * Workers keep their thread-locals from job to job, so it should undo what it sets.
+     *
+     * @param decorator wraps a job in something that runs it once, on the same thread
+     * @return this builder
+     */
+    public Builder taskDecorator(UnaryOperator<Runnable> decorator) {
+      this.decorator = TaskDecorator.of(decorator);
       return this;
     }
 

@@ -1,6 +1,10 @@
 package io.lazyloop;
 
-/** A lane's slot, held by the thread that called {@link Entrance#enter()}. */
+/**
+ * One of a lane's slots. That of {@link Entrance#enterAsync} belongs to whoever has it. Any other
+ * belongs to the thread that entered: if a task of a lane or an offload pool leaves it open, it is
+ * closed when the task ends, counted as failed, and reported to the uncaught-exception handler.
+ */
 public interface Slot extends AutoCloseable {
   /**
    * Makes the work count as failed, not as completed, once it ends. The slot stays held. Where the
@@ -12,7 +16,7 @@ public interface Slot extends AutoCloseable {
   /**
    * Gives the slot back. Further calls do nothing.
    *
-   * @throws WrongThreadException if the caller is not the thread that entered
+   * @throws WrongThreadException if the slot belongs to another thread
    */
   @Override
   void close();

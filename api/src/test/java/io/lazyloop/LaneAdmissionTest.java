@@ -184,7 +184,7 @@ class LaneAdmissionTest {
         .isThrownBy(() -> builder.quotas(10, 30, 100))
         .withMessageContaining("add up to 100");
     assertThatIllegalArgumentException()
-        .isThrownBy(() -> builder.quantum(9).burst(8).build())
+        .isThrownBy(() -> builder.group(new LaneGroup(1)).quantum(9).burst(8).build())
         .withMessageContaining("burst");
   }
 

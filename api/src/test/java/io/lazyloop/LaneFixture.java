@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import io.lazyloop.LaneRejectedException.Reason;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.locks.LockSupport;
@@ -24,7 +25,7 @@ final class LaneFixture {
     private final CompletableFuture<Boolean> started = new CompletableFuture<>();
     private final CompletableFuture<Boolean> pulled = new CompletableFuture<>();
 
-    static Plug in(Entrance lane) {
+    static Plug in(Executor lane) {
       Plug plug = new Plug();
       lane.execute(plug);
       plug.started.join();

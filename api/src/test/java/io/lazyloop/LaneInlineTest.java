@@ -2,6 +2,7 @@ package io.lazyloop;
 
 import static io.lazyloop.LaneFixture.NOTHING;
 import static io.lazyloop.LaneFixture.assertFailsWith;
+import static io.lazyloop.LaneFixture.assertRejected;
 import static io.lazyloop.LaneFixture.awaitThat;
 import static io.lazyloop.LaneFixture.inBackground;
 import static io.lazyloop.LaneFixture.lane;
@@ -10,7 +11,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.lazyloop.LaneFixture.Plug;
 import io.lazyloop.LaneRejectedException.Reason;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
@@ -106,6 +109,109 @@ class LaneInlineTest {
         assertThat(a.tryExecute(NOTHING)).isFalse();
       }
       assertThat(a.tryExecute(NOTHING)).isTrue();
+    }
+  }
+
+  @Test
+  void tryEnterNeverQueues() throws Exception {
+    Lane lane = lane(1, 5);
+    try (lane;
+        Slot slot = lane.tryEnter()) {
+      assertThat(slot).isNotNull();
+      assertThat(lane.tryEnter()).as("the holder").isNotNull();
+      assertThat(inBackground(lane::tryEnter).get()).isNull();
+    }
+    assertThat(lane.stats())
+        .extracting(LaneStats::completed, LaneStats::rejected, LaneStats::delayed)
+        .containsExactly(1L, 1L, 0L);
+    assertRejected(Reason.CLOSED, lane::tryEnter);
+  }
+
+  @Test
+  void tryEnterNestsOnTheCallersGroupSlotWithoutLendingIt() throws Exception {
+    LaneGroup group = new LaneGroup(1);
+    try (Lane a = Lane.builder("a").group(group).build();
+        Lane b = Lane.builder("b").group(group).build();
+        Slot _ = a.enter()) {
+      try (Slot inner = b.tryEnter()) {
+        assertThat(inner).isNotNull();
+      }
+      Future<?> queued = b.submit(NOTHING);
+      assertThat(b.tryEnter()).as("it would overtake").isNull();
+      assertThat(queued).isNotDone();
+    }
+  }
+
+  @Test
+  void aTimedPassLeavesTheQueueOrGetsItsSlot() throws Exception {
+    try (Lane lane = lane(1, 1)) {
+      Plug plug = Plug.in(lane);
+      assertRejected(Reason.EXPIRED, () -> lane.enter(Duration.ofMillis(1)));
+      assertRejected(Reason.EXPIRED, () -> lane.enter(Duration.ZERO));
+      assertThat(lane.stats())
+          .extracting(LaneStats::queued, LaneStats::expired)
+          .containsExactly(0, 2L);
+      plug.close();
+      lane.enter(Duration.ofDays(1)).close();
+    }
+  }
+
+  @Test
+  void anAsyncSlotBelongsToNoThread() throws Exception {
+    Lane lane = lane(1, 2);
+    try (lane) {
+      Slot first = lane.enterAsync().resultNow();
+      assertThat(lane.tryEnter()).isNull();
+      CompletableFuture<Slot> givenUp = lane.enterAsync();
+      CompletableFuture<Slot> second = lane.enterAsync();
+      assertRejected(Reason.FULL, lane::enterAsync);
+      givenUp.cancel(false);
+      assertThat(second).isNotDone();
+      first.fail();
+      CompletableFuture.runAsync(first::close).get();
+      first.close();
+      second.get().close();
+    }
+    assertThat(lane.stats())
+        .extracting(LaneStats::completed, LaneStats::failed, LaneStats::cancelled)
+        .containsExactly(1L, 1L, 1L);
+  }
+
+  @Test
+  void aWaitForAnAsyncSlotExpires() {
+    try (Lane lane = Lane.builder("test").limit(1).deadline(Duration.ofMillis(1)).build();
+        Slot _ = lane.enterAsync().join()) {
+      assertFailsWith(Reason.EXPIRED, lane.enterAsync());
+    }
+  }
+
+  @Test
+  void aSlotThatATaskLeavesOpenIsClosedAndReported() throws Exception {
+    try (Reports reports = new Reports();
+        Lane scarce = Lane.builder("scarce").limit(1).queueCapacity(0).build();
+        Lane other = lane(1, 10);
+        OffloadPool pool = OffloadPool.io("test").workers(1).build()) {
+      Callable<Slot> leak = scarce::enter;
+      other.submit(leak).get();
+      assertThat(scarce.stats().running()).isZero();
+      pool.call(leak::call);
+      assertThat(scarce.stats().running()).isZero();
+
+      Future<Slot> next;
+      Plug plug = new Plug();
+      try (Plug _ = Plug.in(other)) {
+        other.execute(scarce::tryEnter);
+        other.execute(() -> scarce.execute(plug));
+        next = other.submit(leak);
+      }
+      assertFailsWith(Reason.FULL, next);
+      assertRejected(Reason.FULL, () -> pool.call(leak::call));
+      plug.close();
+      assertThat(scarce.stats().failed()).isEqualTo(3);
+      assertThat(reports.all)
+          .extracting(Throwable::getMessage)
+          .hasSize(3)
+          .containsOnly("lane scarce: a task ended without closing its slot");
     }
   }
 }

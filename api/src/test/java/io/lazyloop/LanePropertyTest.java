@@ -129,9 +129,9 @@ class LanePropertyTest {
       int limit = 1 + random.nextInt(3);
       int capacity = random.nextInt(6);
       LaneBuilder builder = Lane.builder("lane" + i).limit(limit).queueCapacity(capacity);
-      builder.quotas(20, 30, 50).quantum(1 + random.nextInt(3)).rank(random.nextInt(2));
+      builder.quotas(20, 30, 50);
       if (grouped) {
-        builder.group(group);
+        builder.group(group).quantum(1 + random.nextInt(3)).rank(random.nextInt(2));
       }
       if (random.nextBoolean()) {
         builder.deadline(Duration.ofNanos(random.nextInt(1, 500_000)));

@@ -9,6 +9,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.Arbiter;
 import org.openjdk.jcstress.annotations.JCStressTest;
@@ -257,6 +258,73 @@ public final class LaneStress {
       result.r1 = runs.get();
       result.r2 = (int) lane.stats().completed() - 1;
       result.r3 = (int) lane.stats().cancelled();
+    }
+  }
+
+  /** A timeout races with the start of a task that ends only when it is interrupted. */
+  @JCStressTest
+  @Outcome(id = "1, 0", expect = ACCEPTABLE, desc = "The future has the timeout; the slot is free")
+  @State
+  public static class TimeoutMeetsEnd {
+    private final Lane lane = oneSlot(1);
+    private final Slot plug = lane.enterAsync().join();
+    private final CompletableFuture<Boolean> future =
+        lane.submit(
+            () -> {
+              while (!Thread.interrupted()) {
+                LockSupport.park();
+              }
+              return false;
+            });
+
+    @Actor
+    public void start() {
+      plug.close();
+    }
+
+    @Actor
+    public void timeOut() {
+      future.complete(true);
+    }
+
+    @Arbiter
+    public void count(II_Result result) {
+      drain(lane);
+      result.r1 = future.join() ? 1 : 0;
+      result.r2 = lane.stats().running();
+    }
+  }
+
+  /** A caller gives up its wait for a slot just as it is granted one. */
+  @JCStressTest
+  @Outcome(id = "1, 0", expect = ACCEPTABLE, desc = "It got the slot, and closed it")
+  @Outcome(id = "0, 1", expect = ACCEPTABLE, desc = "It gave up, and the lane took the slot back")
+  @State
+  public static class GrantMeetsCancel {
+    private final Race race = new Race();
+    private final Lane lane = oneSlot(1);
+    private final Slot plug = lane.enterAsync().join();
+    private final CompletableFuture<Slot> entry = lane.enterAsync();
+
+    @Actor
+    public void grant() {
+      race.start();
+      plug.close();
+    }
+
+    @Actor
+    public void giveUp() {
+      race.start();
+      if (!entry.cancel(false)) {
+        entry.join().close();
+      }
+    }
+
+    @Arbiter
+    public void count(II_Result result) {
+      drain(lane);
+      result.r1 = (int) lane.stats().completed() - 1;
+      result.r2 = (int) lane.stats().cancelled();
     }
   }
 }

@@ -8,15 +8,29 @@ import io.lazyloop.LaneRejectedException;
 import io.lazyloop.LaneRejectedException.Reason;
 import io.lazyloop.Priority;
 import io.lazyloop.Slot;
+import io.lazyloop.internal.TaskFuture;
 import io.lazyloop.internal.lane.Job.Kind;
 import io.lazyloop.internal.lane.Job.State;
 import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.AbstractExecutorService;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.RunnableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
-/** Submits work to a lane at one priority, and makes the caller wait for room if it asked to. */
-public final class BandEntrance implements Entrance {
+/**
+ * Submits work to a lane at one priority, and makes the caller wait for room if it asked to. It is
+ * an {@link AbstractExecutorService} because only those may make a completion service's futures.
+ */
+public final class BandEntrance extends AbstractExecutorService implements Entrance {
   private final LaneCore lane;
   private final Dispatcher dispatcher;
   private final Priority priority;
@@ -29,7 +43,24 @@ public final class BandEntrance implements Entrance {
 
   @Override
   public void execute(Runnable task) {
-    requireAccepted(offer(newJob(task)));
+    LaneFuture<?> wrapped =
+        TaskFuture.isOfCompletionService(task) ? CompletionServiceTask.takeLastMade() : null;
+    if (wrapped == null) {
+      offerOrThrow(newJob(task));
+    } else {
+      offerOrThrow(wrapped.job);
+      var _ = wrapped.whenComplete((_, _) -> task.run());
+    }
+  }
+
+  @Override
+  public <T> RunnableFuture<T> newTaskFor(Callable<T> task) {
+    return CompletionServiceTask.make(lane, priority, task);
+  }
+
+  @Override
+  public <T> RunnableFuture<T> newTaskFor(Runnable task, T result) {
+    return newTaskFor(Executors.callable(task, result));
   }
 
   @Override
@@ -39,7 +70,7 @@ public final class BandEntrance implements Entrance {
 
   @Override
   public void post(Runnable task) throws InterruptedException {
-    requireAccepted(offer(newJob(task), Long.MAX_VALUE));
+    offerOrThrow(newJob(task), Long.MAX_VALUE);
   }
 
   @Override
@@ -50,21 +81,101 @@ public final class BandEntrance implements Entrance {
   @Override
   public <T> CompletableFuture<T> submit(Callable<T> task) {
     LaneFuture<T> future = newFuture(task);
-    requireAccepted(offer(future.job));
+    offerOrThrow(future.job);
     return future;
+  }
+
+  @Override
+  public <T> CompletableFuture<T> submit(Runnable task, T result) {
+    return submit(Executors.callable(task, result));
+  }
+
+  @Override
+  public CompletableFuture<?> submit(Runnable task) {
+    return submit(Executors.callable(task));
   }
 
   @Override
   public <T> CompletableFuture<T> submitWaiting(Callable<T> task, Duration maxWait)
       throws InterruptedException {
     LaneFuture<T> future = newFuture(task);
-    requireAccepted(offer(future.job, NANOSECONDS.convert(maxWait)));
+    offerOrThrow(future.job, NANOSECONDS.convert(maxWait));
     return future;
   }
 
   @Override
+  public <T> List<Future<T>> invokeAll(Collection<? extends Callable<T>> tasks)
+      throws InterruptedException {
+    return invokeAll(tasks, Long.MAX_VALUE, NANOSECONDS);
+  }
+
+  @Override
+  public <T> List<Future<T>> invokeAll(
+      Collection<? extends Callable<T>> tasks, long timeout, TimeUnit unit)
+      throws InterruptedException {
+    return new BulkInvocation<T>(this, tasks, unit.toNanos(timeout)).all();
+  }
+
+  @Override
+  public <T> T invokeAny(Collection<? extends Callable<T>> tasks)
+      throws InterruptedException, ExecutionException {
+    return new BulkInvocation<T>(this, tasks, Long.MAX_VALUE).any().get();
+  }
+
+  @Override
+  public <T> T invokeAny(Collection<? extends Callable<T>> tasks, long timeout, TimeUnit unit)
+      throws InterruptedException, ExecutionException, TimeoutException {
+    return new BulkInvocation<T>(this, tasks, unit.toNanos(timeout)).any().get(0, unit);
+  }
+
+  @Override
   public Slot enter() throws InterruptedException {
-    return InlineSlot.enter(lane, priority);
+    return InlineSlot.enter(lane, priority, Long.MAX_VALUE);
+  }
+
+  @Override
+  public Slot enter(Duration maxWait) throws InterruptedException {
+    return InlineSlot.enter(lane, priority, NANOSECONDS.convert(maxWait));
+  }
+
+  @Override
+  public @Nullable Slot tryEnter() {
+    return InlineSlot.tryEnter(lane, priority);
+  }
+
+  @Override
+  public CompletableFuture<Slot> enterAsync() {
+    return AsyncSlot.enter(lane, priority);
+  }
+
+  @Override
+  public void shutdown() {
+    lane.lifecycle.shutdown();
+  }
+
+  @Override
+  public List<Runnable> shutdownNow() {
+    return lane.lifecycle.shutdownNow();
+  }
+
+  @Override
+  public boolean isShutdown() {
+    return lane.lifecycle.isShutdown();
+  }
+
+  @Override
+  public boolean isTerminated() {
+    return lane.lifecycle.terminated.getCount() == 0;
+  }
+
+  @Override
+  public boolean awaitTermination(long timeout, TimeUnit unit) throws InterruptedException {
+    return lane.lifecycle.terminated.await(timeout, unit);
+  }
+
+  @Override
+  public void close() {
+    lane.lifecycle.close();
   }
 
   @Override
@@ -82,12 +193,18 @@ public final class BandEntrance implements Entrance {
   }
 
   private Job newJob(Runnable task) {
-    return new Job(lane, Kind.TASK, priority, requireNonNull(task, "task"));
+    return Job.ofUserTask(lane, Kind.TASK, priority, requireNonNull(task, "task"));
   }
 
-  private void requireAccepted(boolean accepted) {
-    if (!accepted) {
-      throw new LaneRejectedException(lane.name(), Reason.FULL);
+  private void offerOrThrow(Job job) {
+    if (!offer(job)) {
+      throw lane.full(job);
+    }
+  }
+
+  private void offerOrThrow(Job job, long timeoutNanos) throws InterruptedException {
+    if (!offer(job, timeoutNanos)) {
+      throw lane.full(job);
     }
   }
 
@@ -95,13 +212,20 @@ public final class BandEntrance implements Entrance {
     dispatcher.lock();
     try {
       lane.lifecycle.checkTakesPosts();
-      if (lane.offer(job)) {
-        return true;
+      if (!lane.offer(job)) {
+        lane.counts.rejected++;
+        return false;
       }
-      lane.counts.rejected++;
-      return false;
     } finally {
       dispatcher.unlock();
+    }
+    withdrawWhenFutureIsDone(job);
+    return true;
+  }
+
+  private void withdrawWhenFutureIsDone(Job job) {
+    if (job.future != null) {
+      job.future.whenDone(() -> lane.cancel(job, false));
     }
   }
 
@@ -123,6 +247,7 @@ public final class BandEntrance implements Entrance {
     }
     // Only a job that was never accepted has a refusal, and then nobody else writes to it.
     if (job.refusal == null) {
+      withdrawWhenFutureIsDone(job);
       return true;
     }
     if (Thread.interrupted()) {

@@ -13,14 +13,13 @@ import java.util.concurrent.atomic.AtomicInteger;
  * One call of {@code invokeAll} or {@code invokeAny}. The JDK's versions will not do: they fail on
  * a full lane, and its {@code invokeAny} waits for ever for a task that has expired.
  */
-public final class BulkInvocation<T> {
+final class BulkInvocation<T> {
   private final BandEntrance band;
   private final List<LaneFuture<T>> futures = new ArrayList<>();
   private final long startNanos = System.nanoTime();
   private final long timeoutNanos;
 
-  public BulkInvocation(
-      BandEntrance band, Collection<? extends Callable<T>> tasks, long timeoutNanos) {
+  BulkInvocation(BandEntrance band, Collection<? extends Callable<T>> tasks, long timeoutNanos) {
     this.band = band;
     this.timeoutNanos = Math.max(0, timeoutNanos);
     for (Callable<T> task : tasks) {
@@ -28,13 +27,13 @@ public final class BulkInvocation<T> {
     }
   }
 
-  public List<Future<T>> all() throws InterruptedException {
+  List<Future<T>> all() throws InterruptedException {
     runUntil(CompletableFuture.allOf(futures.toArray(CompletableFuture<?>[]::new)));
     return new ArrayList<>(futures);
   }
 
   /** The first success, or else the last failure; not done if the time ran out. */
-  public Future<T> any() throws InterruptedException {
+  Future<T> any() throws InterruptedException {
     if (futures.isEmpty()) {
       throw new IllegalArgumentException("invokeAny needs at least one task");
     }

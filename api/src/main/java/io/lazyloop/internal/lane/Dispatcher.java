@@ -3,6 +3,7 @@ package io.lazyloop.internal.lane;
 import io.lazyloop.AdmissionPolicy;
 import io.lazyloop.AdmissionPolicy.Candidate;
 import io.lazyloop.Priority;
+import io.lazyloop.internal.Uncaught;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -225,7 +226,7 @@ public final class Dispatcher {
       throw new IllegalStateException("the admission policy chose no candidate: " + choice);
     } catch (RuntimeException | Error fault) {
       LaneCore first = (LaneCore) candidates.getFirst();
-      first.callBack(() -> Workers.report(fault));
+      first.callBack(() -> Uncaught.report(fault));
       return first;
     }
   }

@@ -19,7 +19,7 @@ final class ExpiryTimer {
   }
 
   static boolean hasPassed(Job job) {
-    return System.nanoTime() - job.expiresAtNanos >= 0;
+    return job.isDroppable() && System.nanoTime() - job.expiresAtNanos >= 0;
   }
 
   void stamp(Job job) {

@@ -2,6 +2,7 @@ package io.lazyloop.internal.lane;
 
 import io.lazyloop.LaneRejectedException.Reason;
 import io.lazyloop.Priority;
+import io.lazyloop.internal.TaskFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * NEW     -> WAITING  no room, and the poster waits
  * NEW     -> DELAYED  no slot, but a place       (also from WAITING)
  * NEW     -> READY    a slot, or none is needed  (also from WAITING, DELAYED)
- * READY   -> RUNNING  a worker took it; an inline pass skips READY
+ * READY   -> RUNNING  a worker took it; a job that needs none skips READY
  * RUNNING -> ENDED    it returned or threw
  * WAITING -> ENDED    the poster gave up, or the lane closed
  * DELAYED -> ENDED    expired, cancelled or dropped (also from READY)
@@ -23,6 +24,8 @@ final class Job {
     TASK,
     /** Needs a slot, and brings its own thread. */
     INLINE,
+    /** Needs a slot, and belongs to no thread. */
+    ASYNC,
     /** Needs only a worker. */
     FOLLOW_UP,
     /** The lane's own call to user code, kept out from under the lock. Never counted or dropped. */
@@ -48,20 +51,34 @@ final class Job {
   final LaneCore lane;
   final Kind kind;
   final Priority band;
+
+  /** What the poster gave, and is told if the job is dropped. */
   final Runnable task;
+
+  /** What a worker runs: the task, in the lane's decorator. */
+  final Runnable body;
+
+  final @Nullable TaskFuture future;
 
   State state = State.NEW;
   boolean hasLaneSlot;
   boolean hasGroupSlot;
   boolean postedFromInside;
   long arrival;
+
+  /** The end of the deadline, and once the job runs, of its time limit. */
   long expiresAtNanos;
+
+  boolean timedOut;
 
   /** Whether the job counts as failed even if it returns. */
   boolean markedFailed;
 
   /** Why the lane refused this job, for the thread that waits for it to get in. */
   @Nullable Reason refusal;
+
+  /** The highest band whose quota had no room for this job. That of HIGH is the whole queue. */
+  Priority fullQuota = Priority.HIGH;
 
   /** The thread that waits for this job to get in, and later the one that runs it. */
   @Nullable Thread thread;
@@ -70,10 +87,45 @@ final class Job {
   @Nullable Job next;
 
   Job(LaneCore lane, Kind kind, Priority band, Runnable task) {
+    this(lane, kind, band, task, task, null);
+  }
+
+  private Job(
+      LaneCore lane,
+      Kind kind,
+      Priority band,
+      Runnable task,
+      Runnable body,
+      @Nullable TaskFuture future) {
     this.lane = lane;
     this.kind = kind;
     this.band = band;
     this.task = task;
+    this.body = body;
+    this.future = future;
+  }
+
+  /** Makes the job for a user's task. This calls the decorator, so the lock must not be held. */
+  static Job ofUserTask(LaneCore lane, Kind kind, Priority band, Runnable task) {
+    return new Job(lane, kind, band, task, lane.decorator.decorate(task), TaskFuture.of(task));
+  }
+
+  boolean needsWorker() {
+    return kind != Kind.INLINE && kind != Kind.ASYNC;
+  }
+
+  /** A task whose future is out of reach has to run, or its caller would wait for ever. */
+  boolean isDroppable() {
+    return future == null || future.isReachable();
+  }
+
+  /** Fails the task's future, if it has one. The lock must not be held. */
+  void failFuture(Throwable why) {
+    if (task instanceof LaneFuture<?>.Call call) {
+      call.fail(why);
+    } else if (future != null) {
+      future.fail(why);
+    }
   }
 
   void interruptIfRunning() {

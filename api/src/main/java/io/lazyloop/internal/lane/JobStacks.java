@@ -18,11 +18,6 @@ final class JobStacks {
     @Nullable Job job;
     private @Nullable Frame outer;
     private @Nullable Frame inner;
-
-    /** Whether the thread has entered a lane on top of this frame, and not left it. */
-    boolean hasNestedFrame() {
-      return inner != null;
-    }
   }
 
   private final Map<Long, Frame> innermost = new HashMap<>();

@@ -7,23 +7,25 @@ import io.lazyloop.LaneRejectedException.Reason;
 import io.lazyloop.LaneStats;
 import io.lazyloop.Priority;
 import io.lazyloop.Quotas;
+import io.lazyloop.internal.TaskDecorator;
 import io.lazyloop.internal.lane.Job.Kind;
 import io.lazyloop.internal.lane.Job.Outcome;
 import io.lazyloop.internal.lane.Job.State;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Future;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The state of one lane. It accepts {@link Job}s, queues them, gives them slots and counts how they
- * end. The dispatcher's lock guards all fields. {@link #followUp} and the setters take that lock;
- * the callers of all other methods must hold it.
+ * end. The dispatcher's lock guards all fields. Callers must hold it, but for the setters and the
+ * methods that say that they take it.
  */
 public final class LaneCore implements AdmissionPolicy.Candidate {
   public final Dispatcher dispatcher;
   final PendingJobs pending;
+  final TaskDecorator decorator;
+  final @Nullable TimeLimit timeLimit;
   final LaneCounts counts = new LaneCounts();
   public final Lifecycle lifecycle = new Lifecycle(this);
   final @Nullable ClassLoader classLoader = Thread.currentThread().getContextClassLoader();
@@ -50,18 +52,22 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
     burst = settings.burst();
     rank = settings.rank();
     pending = new PendingJobs(settings.queueCapacity(), settings.quotas());
+    decorator = settings.decorator();
+    timeLimit =
+        settings.timeLimitNanos() == 0 ? null : new TimeLimit(this, settings.timeLimitNanos());
     index = dispatcher.nextLaneIndex();
     expiry = settings.deadlineNanos() == 0 ? null : new ExpiryTimer(this, settings.deadlineNanos());
   }
 
   /** Takes the lock, and accepts work that needs no slot. */
   public void followUp(Runnable task) {
+    Job job = Job.ofUserTask(this, Kind.FOLLOW_UP, Priority.HIGH, task);
     dispatcher.lock();
     try {
       lifecycle.checkTakesFollowUps();
       counts.accepted++;
       lifecycle.jobBegan();
-      dispatcher.workers.add(new Job(this, Kind.FOLLOW_UP, Priority.HIGH, task));
+      dispatcher.workers.add(job);
     } finally {
       dispatcher.unlock();
     }
@@ -94,7 +100,8 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
   boolean offer(Job job) {
     if (!hasRoom(job.band) && !(expireOverdue() && hasRoom(job.band))) {
       Priority fullQuota = pending.fullQuotaFor(job.band);
-      counts.foundFull(fullQuota == null ? Priority.HIGH : fullQuota);
+      job.fullQuota = fullQuota == null ? Priority.HIGH : fullQuota;
+      counts.foundFull(job.fullQuota);
       return false;
     }
     accept(job);
@@ -108,6 +115,25 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
       }
     }
     return true;
+  }
+
+  /**
+   * Gives a new job a slot if it need not wait for one. It takes the group slot of the caller's
+   * outer job, if there is one, since that is as good as a free one.
+   */
+  boolean offerWithoutWaiting(Job job, @Nullable Job groupSlotOwner) {
+    if (groupSlotOwner != null && slotsInUse < limit && pending.isEmpty()) {
+      dispatcher.releaseSlot(groupSlotOwner);
+      if (!dispatcher.hasFreeSlot()) {
+        dispatcher.takeSlot(groupSlotOwner); // The group is over a limit that was lowered.
+      }
+    }
+    return hasFreeSlot() && offer(job);
+  }
+
+  /** The exception for a job that {@link #offer} refused. It needs no lock. */
+  LaneRejectedException full(Job job) {
+    return new LaneRejectedException(name, job.fullQuota);
   }
 
   /** Lets a job that {@link #offer} refused wait. Its thread is unparked when that changes. */
@@ -161,10 +187,10 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
     slotsInUse++;
     job.hasLaneSlot = true;
     dispatcher.takeSlot(job);
-    if (job.kind == Kind.INLINE) {
-      job.state = State.RUNNING;
-    } else {
+    if (job.needsWorker()) {
       dispatcher.workers.add(job);
+    } else {
+      job.state = State.RUNNING;
     }
   }
 
@@ -175,7 +201,7 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
   /** Gives the next pending job a slot, and the place that it leaves to a waiting post. */
   void admitNext() {
     Job job = pending.next();
-    if (job.kind == Kind.INLINE && expiry != null && ExpiryTimer.hasPassed(job)) {
+    if (!job.needsWorker() && expiry != null && ExpiryTimer.hasPassed(job)) {
       // Workers check the deadline before they start a job, but this job needs no worker.
       drop(job, Reason.EXPIRED);
       fillPlaces();
@@ -188,6 +214,8 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
       LockSupport.unpark(job.thread);
     } else if (job.kind == Kind.INLINE) {
       LockSupport.unpark(job.thread);
+    } else if (job.kind == Kind.ASYNC) {
+      callBack(job.task);
     }
     start(job);
     fillPlaces();
@@ -242,13 +270,17 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
   }
 
   /** Counts a running job's outcome and frees its slots. Only the first call has an effect. */
-  void end(Job job, Outcome outcome) {
+  void end(Job job, Outcome ending) {
     if (job.state == State.ENDED) {
       return;
     }
     job.state = State.ENDED;
+    Outcome outcome = job.markedFailed ? Outcome.FAILED : ending;
     if (job.kind != Kind.CALLBACK) {
-      counts.ended(job.markedFailed ? Outcome.FAILED : outcome);
+      counts.ended(outcome);
+    }
+    if (timeLimit != null) {
+      timeLimit.unwatch(job);
     }
     if (job.hasLaneSlot) {
       slotCounts.ended(job.band, outcome);
@@ -290,28 +322,43 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
     lifecycle.jobFinished();
   }
 
+  /** Takes the lock, and withdraws a job that has not started, or else may interrupt it. */
+  void cancel(Job job, boolean interruptIfRunning) {
+    dispatcher.lock();
+    try {
+      if (job.state == State.DELAYED || job.state == State.READY) {
+        withdraw(job, Outcome.CANCELLED);
+        dispatch();
+      } else if (interruptIfRunning && !job.timedOut) {
+        job.interruptIfRunning();
+      }
+    } finally {
+      dispatcher.unlock();
+    }
+  }
+
   /** Withdraws a job and tells its owner why. The caller must then dispatch. */
   void drop(Job job, Reason reason) {
     if (job.kind == Kind.INLINE) {
       job.refusal = reason;
       LockSupport.unpark(job.thread);
     } else {
-      callBack(() -> notifyDropped(job.task, new LaneRejectedException(name, reason)));
+      callBack(() -> notifyDropped(job, new LaneRejectedException(name, reason)));
     }
     withdraw(job, reason == Reason.EXPIRED ? Outcome.EXPIRED : Outcome.CANCELLED);
   }
 
   static boolean hearsOfDrop(Job job) {
-    return job.kind == Kind.INLINE
-        || job.task instanceof DroppableTask
-        || job.task instanceof Future;
+    return job.kind == Kind.INLINE || job.task instanceof DroppableTask || job.future != null;
   }
 
-  private static void notifyDropped(Runnable task, LaneRejectedException why) {
-    switch (task) {
-      case DroppableTask droppable -> droppable.dropped(why);
-      case Future<?> future -> future.cancel(false);
-      default -> throw why;
+  private static void notifyDropped(Job job, LaneRejectedException why) {
+    if (job.task instanceof DroppableTask droppable) {
+      droppable.dropped(why);
+    } else if (job.future != null) {
+      job.future.fail(why);
+    } else {
+      throw why;
     }
   }
 
@@ -340,14 +387,17 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
     return true;
   }
 
-  List<Job> unstartedJobs() {
+  List<Job> droppableJobs() {
     List<Job> jobs = new ArrayList<>(dispatcher.workers.readyJobsOf(this));
-    jobs.removeIf(job -> job.kind == Kind.CALLBACK);
     jobs.addAll(pending.delayedJobs());
+    jobs.removeIf(job -> job.kind == Kind.CALLBACK || !job.isDroppable());
     return jobs;
   }
 
-  void stopTimer() {
+  void stopTimers() {
+    if (timeLimit != null) {
+      timeLimit.stop();
+    }
     if (expiry != null) {
       expiry.wake();
     }

@@ -3,42 +3,23 @@ package io.lazyloop.internal.lane;
 import io.lazyloop.DroppableTask;
 import io.lazyloop.LaneRejectedException;
 import io.lazyloop.Priority;
+import io.lazyloop.internal.OpenSlots;
+import io.lazyloop.internal.StoppingFuture;
 import io.lazyloop.internal.lane.Job.Outcome;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CancellationException;
-import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The result of a submitted task. Unlike a plain CompletableFuture, cancelling it stops the work.
- */
-final class LaneFuture<T> extends CompletableFuture<T> {
+/** The result of a submitted task. */
+class LaneFuture<T> extends StoppingFuture<T> {
   final Job job;
 
   LaneFuture(LaneCore lane, Priority band, Callable<T> callable) {
-    job = new Job(lane, Job.Kind.TASK, band, new Call(callable));
+    job = new Job(lane, Job.Kind.TASK, band, new Call(lane.decorator.decorate(callable)));
   }
 
   @Override
-  public boolean cancel(boolean mayInterruptIfRunning) {
-    // The inherited cancel is true every time, and a second interrupt would hit the task's
-    // clean-up.
-    if (isDone() || !completeExceptionally(new CancellationException())) {
-      return isCancelled();
-    }
-    LaneCore lane = job.lane;
-    lane.dispatcher.lock();
-    try {
-      if (job.state == Job.State.DELAYED || job.state == Job.State.READY) {
-        lane.withdraw(job, Outcome.CANCELLED);
-        lane.dispatch();
-      } else if (mayInterruptIfRunning) {
-        job.interruptIfRunning();
-      }
-    } finally {
-      lane.dispatcher.unlock();
-    }
-    return true;
+  protected final void stopWork(boolean interruptIfRunning) {
+    job.lane.cancel(job, interruptIfRunning);
   }
 
   /**
@@ -46,6 +27,7 @@ final class LaneFuture<T> extends CompletableFuture<T> {
    * and dependent stages hold no slot.
    */
   private void end(Outcome outcome) {
+    OpenSlots.closeLeaked();
     job.lane.dispatcher.lock();
     try {
       job.lane.end(job, outcome);
@@ -53,9 +35,13 @@ final class LaneFuture<T> extends CompletableFuture<T> {
       job.lane.dispatcher.unlock();
     }
     Thread.interrupted(); // An interrupt was for the task, not for dependent stages.
+    // Nobody writes to a job that has ended.
+    if (job.timedOut && job.lane.timeLimit != null) {
+      settleExceptionally(job.lane.timeLimit.exceeded());
+    }
   }
 
-  private final class Call implements DroppableTask {
+  final class Call implements DroppableTask {
     /** Cleared when the task runs or is dropped, so that the future does not retain it. */
     private @Nullable Callable<T> callable;
 
@@ -67,7 +53,7 @@ final class LaneFuture<T> extends CompletableFuture<T> {
     public void run() {
       Callable<T> task = callable;
       callable = null;
-      if (task == null || isDone()) {
+      if (task == null || isAbandoned()) {
         end(Outcome.CANCELLED);
         return;
       }
@@ -76,17 +62,21 @@ final class LaneFuture<T> extends CompletableFuture<T> {
         result = task.call();
       } catch (Throwable failure) {
         end(Outcome.FAILED);
-        completeExceptionally(failure);
+        settleExceptionally(failure);
         return;
       }
       end(Outcome.COMPLETED);
-      complete(result);
+      settle(result);
     }
 
     @Override
     public void dropped(LaneRejectedException why) {
       callable = null;
-      completeExceptionally(why);
+      fail(why);
+    }
+
+    void fail(Throwable why) {
+      settleExceptionally(why);
     }
   }
 }

@@ -1,11 +1,13 @@
 package io.lazyloop.internal.lane;
 
 import io.lazyloop.Quotas;
+import io.lazyloop.internal.TaskDecorator;
 
 /**
  * The checked settings of a new lane, as {@link io.lazyloop.LaneBuilder} describes them.
  *
  * @param deadlineNanos 0 for no deadline
+ * @param timeLimitNanos 0 for no time limit
  */
 public record LaneSettings(
     String name,
@@ -13,6 +15,8 @@ public record LaneSettings(
     int queueCapacity,
     Quotas quotas,
     long deadlineNanos,
+    long timeLimitNanos,
+    TaskDecorator decorator,
     int quantum,
     int burst,
     int rank) {}

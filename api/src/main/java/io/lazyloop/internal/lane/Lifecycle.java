@@ -49,6 +49,10 @@ public final class Lifecycle {
     return phase != Phase.OPEN;
   }
 
+  boolean isStopping() {
+    return phase == Phase.STOPPING;
+  }
+
   /** Throws unless the calling thread may post. The caller holds the lock. */
   void checkTakesPosts() {
     if (phase != Phase.OPEN && !(phase == Phase.DRAINING && callerIsInside())) {
@@ -72,7 +76,7 @@ public final class Lifecycle {
   void jobFinished() {
     if (--unfinishedJobs == 0 && phase != Phase.OPEN) {
       phase = Phase.TERMINATED;
-      lane.stopTimer();
+      lane.stopTimers();
       Registry.LANES.remove(stats);
       lane.dispatcher.listing.laneTerminated();
       terminated.countDown();
@@ -135,7 +139,7 @@ public final class Lifecycle {
         Phase.STOPPING,
         () -> {
           lane.pending.waitingJobs().forEach(job -> lane.refuse(job, Reason.CLOSED));
-          lane.unstartedJobs().forEach(drop);
+          lane.droppableJobs().forEach(drop);
           for (Job job : lane.dispatcher.jobStacks.jobsOf(lane)) {
             job.interruptIfRunning();
           }

@@ -119,6 +119,9 @@ final class PendingJobs {
     Job soonest = null;
     for (JobList band : delayed) {
       Job job = band.first();
+      while (job != null && !job.isDroppable()) {
+        job = job.next;
+      }
       if (job != null && (soonest == null || job.expiresAtNanos - soonest.expiresAtNanos < 0)) {
         soonest = job;
       }

@@ -1,5 +1,8 @@
 package io.lazyloop.internal.lane;
 
+import io.lazyloop.internal.OpenSlots;
+import io.lazyloop.internal.TaskFuture;
+import io.lazyloop.internal.Uncaught;
 import io.lazyloop.internal.lane.Job.Outcome;
 import io.lazyloop.internal.link.AgentLink;
 import java.util.ArrayList;
@@ -46,16 +49,6 @@ final class Workers {
 
   static Thread newThread(Runnable body) {
     return THREADS.newThread(body);
-  }
-
-  /** Hands a failure to the handler that would get it if this thread died of it. */
-  static void report(Throwable failure) {
-    Thread thread = Thread.currentThread();
-    try {
-      thread.getUncaughtExceptionHandler().uncaughtException(thread, failure);
-    } catch (Throwable ignored) {
-      // The JVM, too, ignores what a handler throws.
-    }
   }
 
   void add(Job job) {
@@ -108,7 +101,7 @@ final class Workers {
       }
     } catch (OutOfMemoryError | StackOverflowError failure) {
       // Not thrown: the caller's own job is already accepted or taken. The next unlock tries again.
-      report(failure);
+      Uncaught.report(failure);
     }
     return started;
   }
@@ -144,17 +137,29 @@ final class Workers {
       thread.setContextClassLoader(job.lane.classLoader);
     }
     try {
-      job.task.run();
-      return Outcome.COMPLETED;
+      return runBody(job);
     } catch (Throwable failure) {
-      report(failure);
+      Uncaught.report(failure);
+      job.failFuture(failure); // The decorator may have thrown before it ran the task.
       return Outcome.FAILED;
     } finally {
+      OpenSlots.closeLeaked();
       AgentLink.resetThread();
       if (thread.getUncaughtExceptionHandler() != thread.getThreadGroup()) {
         thread.setUncaughtExceptionHandler(null);
       }
     }
+  }
+
+  /** A task with a future of its own always returns, so only that future tells how it ended. */
+  private static Outcome runBody(Job job) {
+    TaskFuture future = job.future;
+    boolean cancelled = future != null && future.isDone();
+    job.body.run();
+    if (cancelled) {
+      return Outcome.CANCELLED;
+    }
+    return future != null && future.hasFailed() ? Outcome.FAILED : Outcome.COMPLETED;
   }
 
   /** Ends one job and takes the next, in the usual case under a single hold of the lock. */
@@ -165,9 +170,7 @@ final class Workers {
       busy--;
       frame.job = null;
       done.lane.finish(done, outcome);
-      // A task that left a slot open would pass it on to the next task of this thread.
-      boolean reusable = REUSE_THREADS && !frame.hasNestedFrame();
-      if (!reusable || (sliceIsOver && standbys > wantedStandbys())) {
+      if (!REUSE_THREADS || (sliceIsOver && standbys > wantedStandbys())) {
         dispatcher.jobStacks.remove(frame);
         return null;
       }
@@ -201,6 +204,12 @@ final class Workers {
       // Lanes interrupt only under the lock, and only a RUNNING job's thread. So whatever is
       // pending now was meant for an earlier job, and whatever comes later is meant for this one.
       Thread.interrupted();
+      if (!job.isDroppable() && job.lane.lifecycle.isStopping()) {
+        Thread.currentThread().interrupt();
+      }
+      if (job.lane.timeLimit != null && job.kind == Job.Kind.TASK) {
+        job.lane.timeLimit.watch(job);
+      }
       job.state = Job.State.RUNNING;
       job.thread = Thread.currentThread();
       frame.job = job;

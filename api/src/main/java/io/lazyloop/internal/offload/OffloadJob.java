@@ -1,8 +1,10 @@
 package io.lazyloop.internal.offload;
 
+import io.lazyloop.internal.StoppingFuture;
+import io.lazyloop.internal.TaskFuture;
+import io.lazyloop.internal.Uncaught;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +42,18 @@ public abstract sealed class OffloadJob<T extends @Nullable Object> extends Futu
   /** Ends a job that never ran. */
   final void fail(Throwable cause) {
     setException(cause);
+  }
+
+  /**
+   * Whether the job must run even if it is cancelled, because nothing else would tell its caller.
+   */
+  boolean mustRun() {
+    return false;
+  }
+
+  /** Runs the job, unless it was cancelled and need not run. */
+  void runOnWorker() {
+    run();
   }
 
   /** Tells the poster of the outcome. The job is not running, and never will be again. */
@@ -98,37 +112,129 @@ public abstract sealed class OffloadJob<T extends @Nullable Object> extends Futu
       return switch (state()) {
         case SUCCESS -> resultNow();
         case FAILED -> throw (X) exceptionNow();
-        default -> throw new CancellationException("the offload pool was closed");
+        default -> throw closed();
       };
     }
   }
 
   /** A job whose poster holds a future. */
   public static final class Submitted<T extends @Nullable Object> extends OffloadJob<T> {
-    public final CompletableFuture<T> future;
+    public final StoppingFuture<T> future;
 
-    @SuppressWarnings("FutureReturnValueIgnored") // Withdrawing cannot fail.
     public Submitted(Callable<T> body, OffloadWorkers workers) {
       super(body);
       future =
-          new CompletableFuture<>() {
+          new StoppingFuture<>() {
             @Override
-            public boolean cancel(boolean mayInterruptIfRunning) {
-              workers.withdraw(Submitted.this, mayInterruptIfRunning);
-              return super.cancel(mayInterruptIfRunning);
+            protected void stopWork(boolean interruptIfRunning) {
+              workers.withdraw(Submitted.this, interruptIfRunning);
             }
           };
-      // A future that was completed from outside, as by orTimeout, has no use for its job.
-      future.whenComplete((value, failure) -> workers.withdraw(this, true));
     }
 
     @Override
     void notifyPoster() {
       switch (state()) {
-        case SUCCESS -> future.complete(resultNow());
-        case FAILED -> future.completeExceptionally(exceptionNow());
-        default -> future.cancel(false);
+        case SUCCESS -> future.settle(resultNow());
+        case FAILED -> future.settleExceptionally(exceptionNow());
+        default -> future.settleExceptionally(closed());
       }
     }
+  }
+
+  /** A task that was given to {@code execute}. Its poster may hold a future of its own making. */
+  public static final class Executed extends OffloadJob<Boolean> {
+    private final Execution execution;
+
+    /** The body is the task in the pool's decorator. */
+    public Executed(Runnable task, Runnable body) {
+      this(new Execution(body, TaskFuture.of(task)));
+    }
+
+    private Executed(Execution execution) {
+      super(execution);
+      this.execution = execution;
+    }
+
+    /** Frees the job's place if somebody else completes its future first. */
+    public void withdrawWhenFutureIsDone(OffloadWorkers workers) {
+      if (execution.future != null) {
+        execution.future.whenDone(
+            () -> {
+              if (!execution.started) {
+                workers.withdraw(this, false);
+              }
+            });
+      }
+    }
+
+    @Override
+    protected void set(Boolean succeeded) {
+      if (succeeded) {
+        super.set(true);
+      } else {
+        setException(new IllegalStateException("the task failed, and its poster has been told"));
+      }
+    }
+
+    @Override
+    boolean mustRun() {
+      return execution.future != null && !execution.future.isReachable();
+    }
+
+    @Override
+    void runOnWorker() {
+      run();
+      if (mustRun() && !execution.started) {
+        Thread.currentThread().interrupt();
+        execution.call();
+      }
+    }
+
+    @Override
+    void notifyPoster() {
+      if (execution.started) {
+        return;
+      }
+      Throwable why = isCancelled() ? closed() : exceptionNow();
+      if (execution.future != null && execution.future.isReachable()) {
+        execution.future.fail(why);
+      } else {
+        Uncaught.report(why);
+      }
+    }
+  }
+
+  /** Runs an executed task, reports what it throws, and returns whether it succeeded. */
+  private static final class Execution implements Callable<Boolean> {
+    private final Runnable body;
+    final @Nullable TaskFuture future;
+
+    /** Written by the worker. */
+    volatile boolean started;
+
+    Execution(Runnable body, @Nullable TaskFuture future) {
+      this.body = body;
+      this.future = future;
+    }
+
+    @Override
+    public Boolean call() {
+      started = true;
+      try {
+        body.run();
+        return future == null || !future.hasFailed();
+      } catch (Throwable failure) {
+        Uncaught.report(failure);
+        if (future != null) {
+          future.fail(failure); // The decorator may have thrown before it ran the task.
+        }
+        return false;
+      }
+    }
+  }
+
+  private static CancellationException closed() {
+    return new CancellationException("the offload pool was closed");
   }
 }

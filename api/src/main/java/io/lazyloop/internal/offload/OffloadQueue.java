@@ -2,7 +2,7 @@ package io.lazyloop.internal.offload;
 
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,8 +13,10 @@ import org.jspecify.annotations.Nullable;
 final class OffloadQueue {
   private final Queue<OffloadJob<?>> jobs = new ConcurrentLinkedQueue<>();
 
-  /** Raised before a job is added and lowered after it has left, by any thread. */
-  private final AtomicInteger places = new AtomicInteger();
+  // Any thread takes a place before it adds a job, and frees it after the job has left. The totals
+  // are kept apart so that a poster can tell whether a place came free while it looked elsewhere.
+  private final AtomicLong placesTaken = new AtomicLong();
+  private final AtomicLong placesFreed = new AtomicLong();
 
   boolean offer(OffloadJob<?> job, int capacity) {
     if (!reserve(capacity)) {
@@ -24,24 +26,24 @@ final class OffloadQueue {
     return true;
   }
 
-  /** Moves the other queue's oldest job here, if there is one and it fits. */
-  boolean refillFrom(OffloadQueue other, int capacity) {
+  /** Moves the other queue's oldest job here and returns it, if there is one and it fits. */
+  @Nullable OffloadJob<?> refillFrom(OffloadQueue other, int capacity) {
     if (other.isEmpty() || !reserve(capacity)) {
-      return false;
+      return null;
     }
     OffloadJob<?> job = other.poll();
     if (job == null) {
-      places.decrementAndGet();
-      return false;
+      placesFreed.incrementAndGet();
+    } else {
+      addReserved(job);
     }
-    addReserved(job);
-    return true;
+    return job;
   }
 
   @Nullable OffloadJob<?> poll() {
     OffloadJob<?> job = jobs.poll();
     if (job != null) {
-      places.decrementAndGet();
+      placesFreed.incrementAndGet();
     }
     return job;
   }
@@ -49,7 +51,7 @@ final class OffloadQueue {
   boolean remove(OffloadJob<?> job) {
     boolean removed = jobs.remove(job);
     if (removed) {
-      places.decrementAndGet();
+      placesFreed.incrementAndGet();
     }
     return removed;
   }
@@ -59,11 +61,24 @@ final class OffloadQueue {
   }
 
   int size() {
-    return places.get();
+    return Math.clamp(placesTaken.get() - placesFreed.get(), 0, Integer.MAX_VALUE);
+  }
+
+  long placesFreed() {
+    return placesFreed.get();
   }
 
   private boolean reserve(int capacity) {
-    return places.getAndUpdate(taken -> taken < capacity ? taken + 1 : taken) < capacity;
+    while (true) {
+      long taken = placesTaken.get();
+      // Freed places are read last, so the difference can be too low only if the swap then fails.
+      if (taken - placesFreed.get() >= capacity) {
+        return false;
+      }
+      if (placesTaken.compareAndSet(taken, taken + 1)) {
+        return true;
+      }
+    }
   }
 
   private void addReserved(OffloadJob<?> job) {

@@ -1,5 +1,6 @@
 package io.lazyloop.internal.offload;
 
+import io.lazyloop.internal.OpenSlots;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.CompletableFuture;
@@ -155,9 +156,10 @@ final class OffloadWorker {
       run(job);
       // A future's callbacks run here and may be slow, so the worker stays busy for them. A parked
       // caller is woken last, so that its next call finds this worker free.
-      boolean hasCallbacks = job instanceof OffloadJob.Submitted<?>;
+      boolean hasCallbacks = !(job instanceof OffloadJob.Awaited<?>);
       if (hasCallbacks) {
         pool.finish(job);
+        OpenSlots.closeLeaked();
       }
       OffloadJob<?> next = take();
       if (next == null) {
@@ -177,9 +179,10 @@ final class OffloadWorker {
     if (pool.isAborted()) {
       job.cancel(false);
     }
-    job.run();
+    job.runOnWorker();
     running = null;
     Thread.interrupted();
+    OpenSlots.closeLeaked();
   }
 
   private @Nullable OffloadJob<?> take() {

@@ -1,7 +1,9 @@
 package io.lazyloop.internal.offload;
 
 import io.lazyloop.internal.Drain;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
@@ -142,17 +144,37 @@ public final class OffloadWorkers {
         return false;
       }
       waiting.offer(job, Integer.MAX_VALUE);
+      // A place may have come free just before the job was there to be given it.
+      for (int i = 0; i < count; i++) {
+        admitWaiting(all[i].queue);
+      }
     }
     wakeForQueued();
     return true;
   }
 
+  /**
+   * Gives the job a place, after the callers who wait for one. It fails only after a pass over the
+   * queues during which no place came free, so all of them were full at one moment.
+   */
   private boolean enqueue(OffloadJob<?> job, int first, int count) {
-    for (int i = 0; i < count && waiting.isEmpty(); i++) {
-      if (workers[(first + i) % count].queue.offer(job, capacityPerWorker)) {
-        return true;
+    OffloadWorker[] all = workers;
+    long freedBefore;
+    long freed = -1;
+    do {
+      for (int i = 0; i < count; i++) {
+        OffloadQueue queue = all[(first + i) % count].queue;
+        admitWaiting(queue);
+        if (queue.offer(job, capacityPerWorker)) {
+          return true;
+        }
       }
-    }
+      freedBefore = freed;
+      freed = 0;
+      for (int i = 0; i < count; i++) {
+        freed += all[i].queue.placesFreed();
+      }
+    } while (freed != freedBefore);
     return false;
   }
 
@@ -226,11 +248,19 @@ public final class OffloadWorkers {
     return waiting.poll();
   }
 
-  /** Gives a freed place to the caller who has waited longest. */
-  private void admitWaiting(@Nullable OffloadQueue freed) {
-    if (freed != null && freed != waiting && freed.refillFrom(waiting, capacityPerWorker)) {
-      // While it moved the job was in no queue, so a worker may have missed it and become idle.
-      wakeForQueued();
+  /** Gives a queue's free places to the callers who have waited longest. */
+  private void admitWaiting(@Nullable OffloadQueue queue) {
+    if (queue == null || queue == waiting) {
+      return;
+    }
+    for (OffloadJob<?> job; (job = queue.refillFrom(waiting, capacityPerWorker)) != null; ) {
+      // While it moved the job was in no queue. So whoever cancelled it may have missed it, and so
+      // may a worker that has become idle.
+      if (job.isCancelled() && !job.mustRun() && queue.remove(job)) {
+        finish(job);
+      } else {
+        wakeForQueued();
+      }
     }
   }
 
@@ -274,9 +304,7 @@ public final class OffloadWorkers {
         all[i].unpark();
         continue;
       }
-      while (all[i].queue.refillFrom(waiting, newCapacityPerWorker)) {
-        wakeForQueued();
-      }
+      admitWaiting(all[i].queue);
       if (i >= oldLimit) {
         wakeForQueued();
       }
@@ -288,10 +316,7 @@ public final class OffloadWorkers {
     onClose.run();
     if (abort) {
       aborted = true;
-      for (OffloadJob<?> job = poll(0); job != null; job = poll(0)) {
-        job.cancel(false);
-        finish(job);
-      }
+      cancelQueued();
     }
     for (OffloadWorker worker : workers) {
       if (abort) {
@@ -299,6 +324,20 @@ public final class OffloadWorkers {
       }
       worker.unpark();
     }
+  }
+
+  private void cancelQueued() {
+    List<OffloadJob<?>> kept = new ArrayList<>();
+    for (OffloadJob<?> job = poll(0); job != null; job = poll(0)) {
+      if (job.mustRun()) {
+        kept.add(job);
+      } else {
+        job.cancel(false);
+        finish(job);
+      }
+    }
+    kept.forEach(job -> waiting.offer(job, Integer.MAX_VALUE));
+    wakeForQueued();
   }
 
   boolean hasQueued() {
