@@ -3,17 +3,21 @@ package io.lazyloop.net;
 import java.io.IOException;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 
-/** The thread that accepts a server's connections, for as long as the lane keeps up. */
+/** The thread that accepts a server's connections, up to its limit and while the lane keeps up. */
 final class Acceptor {
   private static final long RETRY_MILLIS = 50;
   private static final long WARNING_INTERVAL_NANOS = TimeUnit.MINUTES.toNanos(1);
 
   private final ServerSocketChannel listener;
   private final Server server;
-  private final Thread thread = Background.unstarted("acceptor", this::acceptAll);
+  private final Thread thread;
+
+  /** One for each further connection that the limit allows. */
+  private final Semaphore permits;
 
   /** Set by the first to shut the server down. */
   private final AtomicBoolean stopped = new AtomicBoolean();
@@ -24,10 +28,16 @@ final class Acceptor {
   Acceptor(ServerSocketChannel listener, Server server) {
     this.listener = listener;
     this.server = server;
+    thread = server.settings.threads().unstarted("acceptor", this::acceptAll);
+    permits = new Semaphore(server.settings.maxConnections());
   }
 
   void start() {
     thread.start();
+  }
+
+  void connectionEnded() {
+    permits.release();
   }
 
   /** Returns whether this was the first call. */
@@ -48,8 +58,11 @@ final class Acceptor {
   private void acceptAll() {
     try {
       while (!stopped.get()) {
+        permits.acquire();
         server.feeder.awaitOpen();
-        acceptOne();
+        if (!acceptOne()) {
+          permits.release();
+        }
         Thread.yield(); // With a full backlog accept never parks, and the handlers need their turn.
       }
     } catch (InterruptedException stopping) {
@@ -60,7 +73,8 @@ final class Acceptor {
     }
   }
 
-  private void acceptOne() throws InterruptedException {
+  /** Returns whether the server has a new connection. */
+  private boolean acceptOne() throws InterruptedException {
     SocketChannel channel;
     try {
       channel = listener.accept();
@@ -68,15 +82,17 @@ final class Acceptor {
       // Usually the descriptors have run out. Clients wait in the backlog until some come free.
       warn(failure);
       Thread.sleep(RETRY_MILLIS);
-      return;
+      return false;
     }
     try {
       server.adopt(Transport.of(channel, server.settings.requestNanos()));
+      return true;
     } catch (IOException alreadyReset) {
       Log.debug("A connection failed as it was accepted", alreadyReset);
     } catch (OutOfMemoryError failure) {
       warn(failure);
     }
+    return false;
   }
 
   private void warn(Throwable failure) {

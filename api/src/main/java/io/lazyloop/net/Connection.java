@@ -22,15 +22,19 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It belongs to its <em>holder</em>: the running handler or exchange, or the caller of {@code
  * open}. The holder may have one thread read while another writes. Other threads use a {@link
- * SendQueue}, or {@link #abort}.
+ * SendQueue}, or {@link #abort}. Once a handler or an exchange has returned, reading, writing and
+ * {@link #restartTimeout} throw {@link IllegalStateException}, also through a stream that was kept.
+ * Returning while another thread is still inside such a call resets the connection.
  *
  * <p>A wait ends with a {@link java.net.SocketTimeoutException} as {@link #restartTimeout}
  * describes, and with an {@link java.io.InterruptedIOException} on an interrupt.
  */
 public final class Connection implements Closeable {
   final Transport transport;
+  final Lease lease;
   final Input input;
   final Output output;
+  private final Background threads;
 
   /** Whether a server accepted it, and so releases its socket. */
   private final boolean served;
@@ -41,14 +45,28 @@ public final class Connection implements Closeable {
   /** Written by any thread. */
   private volatile @Nullable Object attachment;
 
-  /** Set by whoever closes. */
+  /** Set by whoever closes or aborts. */
   private volatile boolean closed;
 
-  Connection(Transport transport, boolean served) {
+  private Connection(Transport transport, boolean served, Background threads) {
     this.transport = transport;
     this.served = served;
-    input = new Input(transport);
-    output = new Output(transport);
+    this.threads = threads;
+    lease = new Lease(!served);
+    input = new Input(transport, lease);
+    output = new Output(transport, lease);
+  }
+
+  static Connection accepted(Transport transport, Background threads) {
+    return new Connection(transport, true, threads);
+  }
+
+  /** The same socket and attachment for a pool's next exchange, out of the last one's reach. */
+  Connection successor() {
+    var next = new Connection(transport, false, threads);
+    next.attachment = attachment;
+    next.input.sizeLike(input);
+    return next;
   }
 
   /**
@@ -78,7 +96,7 @@ public final class Connection implements Closeable {
       channel.close();
       throw failure;
     }
-    return new Connection(Transport.of(channel, timeoutNanos), false);
+    return new Connection(Transport.of(channel, timeoutNanos), false, Background.VIRTUAL);
   }
 
   /**
@@ -146,9 +164,12 @@ public final class Connection implements Closeable {
     if (position < 0 || count < 0) {
       throw new IllegalArgumentException("Negative position or count: " + position + ", " + count);
     }
-    output.checkUsable();
-    output.flush();
-    transport.transfer(file, position, Math.addExact(position, count));
+    lease.enter();
+    try {
+      output.sendFile(file, position, Math.addExact(position, count));
+    } finally {
+      lease.exit();
+    }
   }
 
   /**
@@ -160,9 +181,14 @@ public final class Connection implements Closeable {
    * @throws IOException if the connection has failed
    */
   public SendQueue openSendQueue(int maxBytes) throws IOException {
-    var queue = new SendQueue(transport, maxBytes, drain -> Background.start("send-queue", drain));
-    output.handOver();
-    sendQueue = queue;
+    var queue = new SendQueue(transport, maxBytes, drain -> threads.start("send-queue", drain));
+    lease.enter();
+    try {
+      output.handOver();
+      sendQueue = queue;
+    } finally {
+      lease.exit();
+    }
     return queue;
   }
 
@@ -175,7 +201,13 @@ public final class Connection implements Closeable {
    * @param timeout a positive duration
    */
   public void restartTimeout(Duration timeout) {
-    transport.restartTimeout(Checks.positiveNanos(timeout, "timeout"));
+    long nanos = Checks.positiveNanos(timeout, "timeout");
+    lease.enter();
+    try {
+      transport.restartTimeout(nanos);
+    } finally {
+      lease.exit();
+    }
   }
 
   /** {@return the peer's address} */
@@ -184,7 +216,7 @@ public final class Connection implements Closeable {
   }
 
   /**
-   * Keeps an object with this connection from one request to the next.
+   * Keeps an object with this connection from one request or exchange to the next.
    *
    * @param state the object, or null for none
    */
@@ -197,9 +229,16 @@ public final class Connection implements Closeable {
     return attachment;
   }
 
-  /** {@return whether this side has neither closed nor aborted the connection} */
+  /**
+   * {@return whether this side has neither closed nor aborted the connection, nor given it back to
+   * its pool}
+   */
   public boolean isOpen() {
-    return !closed && transport.isOpen();
+    return !closed && transport.isOpen() && !isReturned();
+  }
+
+  private boolean isReturned() {
+    return !served && lease.isOver();
   }
 
   /**
@@ -208,6 +247,28 @@ public final class Connection implements Closeable {
    * @throws IOException if not all of it could be sent
    */
   public void shutdownOutput() throws IOException {
+    asHolder(this::endOutput);
+  }
+
+  private interface Step {
+    void run() throws IOException;
+  }
+
+  /** Ending the output needs the lease, unless a send queue has taken the output over. */
+  private void asHolder(Step step) throws IOException {
+    if (hasSendQueue()) {
+      step.run();
+      return;
+    }
+    lease.enter();
+    try {
+      step.run();
+    } finally {
+      lease.exit();
+    }
+  }
+
+  void endOutput() throws IOException {
     SendQueue queue = sendQueue;
     if (queue == null) {
       output.end();
@@ -219,20 +280,24 @@ public final class Connection implements Closeable {
 
   /**
    * Sends what is buffered or queued, and closes. Any thread may call this once the connection has
-   * a send queue.
+   * a send queue. It does nothing unless the connection {@linkplain #isOpen is open}.
    *
+   * @throws IllegalStateException if called between requests, and there is no send queue
    * @throws IOException if not all of it could be sent; the connection is closed all the same
    */
   @Override
   public void close() throws IOException {
-    if (!isOpen()) {
-      return;
+    if (isOpen()) {
+      asHolder(this::sendAndClose);
     }
+  }
+
+  void sendAndClose() throws IOException {
     closed = true;
     try {
-      shutdownOutput();
+      endOutput();
     } catch (IOException failure) {
-      abort();
+      transport.abort();
       throw failure;
     }
     if (served) {
@@ -242,13 +307,48 @@ public final class Connection implements Closeable {
     }
   }
 
-  /** Resets the connection at once and drops unsent bytes. Any thread may call this. */
+  /**
+   * Resets the connection at once and drops unsent bytes. Any thread may call this. It does nothing
+   * to a connection that is back in its pool.
+   */
   public void abort() {
-    transport.abort();
+    // This sets the flag and then looks at the lease; the pool ends the lease and then looks at the
+    // flag. So a socket that this resets is never lent again.
+    closed = true;
+    if (!isReturned()) {
+      transport.abort();
+    }
   }
 
+  /** Takes the connection back from a handler or an exchange that returned, and flushes. */
+  void endLease() throws IOException {
+    if (!lease.end()) {
+      transport.abort();
+      throw new IllegalStateException(
+          "A handler or exchange returned while another thread was still using its " + this);
+    }
+    output.sendBuffered();
+  }
+
+  /** A count that rises whenever bytes go to the socket or the send queue. */
+  long sends() {
+    SendQueue queue = sendQueue;
+    return output.sends() + (queue == null ? 0 : queue.sends());
+  }
+
+  /** Whether something has gone since {@link #sends} gave this count, and no end of stream. */
+  boolean isInsideMessageSince(long sends) {
+    SendQueue queue = sendQueue;
+    return sends() != sends && (queue == null ? output.isWritable() : !queue.isFinished());
+  }
+
+  /** Called by the pool, after {@link #endLease}. */
   boolean isReusable() {
-    return isOpen() && !transport.isSpent() && output.isWritable() && input.available() == 0;
+    return !closed
+        && transport.isOpen()
+        && !transport.isSpent()
+        && output.isWritable()
+        && input.buffered() == 0;
   }
 
   void releaseBuffers() {
@@ -258,6 +358,11 @@ public final class Connection implements Closeable {
 
   boolean hasSendQueue() {
     return sendQueue != null;
+  }
+
+  boolean sendQueueWaitsForCaller() {
+    SendQueue queue = sendQueue;
+    return queue != null && queue.waitsForCaller();
   }
 
   boolean hasQueuedOutput() {

@@ -105,7 +105,7 @@ public final class ConnectionPool implements AutoCloseable {
     acquireNanos = builder.acquireNanos;
     connectNanos = builder.connectNanos;
     exchangeNanos = builder.exchangeNanos;
-    idle = new IdleConnections(builder.idleNanos);
+    idle = new IdleConnections(builder.idleNanos, builder.threads);
     permits = new Semaphore(maxConnections, true);
   }
 
@@ -202,16 +202,17 @@ public final class ConnectionPool implements AutoCloseable {
     try {
       connection.transport.restartTimeout(exchangeNanos);
       T result = exchange.over(connection);
-      connection.output.flush();
+      connection.endLease();
       if (connection.isReusable()) {
         connection.releaseBuffers();
-        idle.add(connection);
-      } else {
-        connection.close();
+        idle.add(connection.successor());
+      } else if (connection.transport.isOpen()) {
+        connection.sendAndClose();
       }
       return result;
     } catch (Throwable failure) {
-      connection.abort();
+      var _ = connection.lease.end();
+      connection.transport.abort();
       throw failure;
     }
   }
@@ -258,6 +259,7 @@ public final class ConnectionPool implements AutoCloseable {
     private long connectNanos = TimeUnit.SECONDS.toNanos(5);
     private long exchangeNanos = TimeUnit.SECONDS.toNanos(30);
     private long idleNanos = TimeUnit.SECONDS.toNanos(30);
+    Background threads = Background.VIRTUAL;
 
     private Builder(InetSocketAddress node) {
       this.node = node;

@@ -11,25 +11,37 @@ import org.jspecify.annotations.Nullable;
  */
 final class IdleConnections {
   private final long timeoutNanos;
+  private final Background threads;
 
   // All written under this object's monitor.
   private final ArrayDeque<Connection> oldestFirst = new ArrayDeque<>();
   private @Nullable Thread evictor;
   private volatile boolean closed;
 
-  IdleConnections(long timeoutNanos) {
+  IdleConnections(long timeoutNanos, Background threads) {
+    this.threads = threads;
     this.timeoutNanos = timeoutNanos;
   }
 
   synchronized void add(Connection connection) {
-    if (closed) {
+    if (closed || !hasEvictor()) {
       connection.transport.close();
       return;
     }
     connection.transport.touch();
     oldestFirst.add(connection);
-    if (evictor == null) {
-      evictor = Background.start("pool-evictor", this::evict);
+  }
+
+  /** Starts the evictor if need be. Without one the connection is not kept; its exchange stands. */
+  private boolean hasEvictor() {
+    try {
+      if (evictor == null) {
+        evictor = threads.start("pool-evictor", this::evict);
+      }
+      return true;
+    } catch (RuntimeException | Error failure) {
+      Log.debug("A pool's evictor did not start", failure);
+      return false;
     }
   }
 

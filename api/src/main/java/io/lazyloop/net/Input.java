@@ -11,21 +11,31 @@ import java.nio.charset.Charset;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** A connection's buffered input. All fields are written by the one thread that reads. */
+/**
+ * A connection's buffered input. All fields are written by the one thread that reads. The stream's
+ * methods and {@link #readLine} need the lease; the others are for the server and the pool.
+ */
 final class Input extends InputStream {
   private static final byte[] NONE = {};
   private static final int MIN_BUFFER = 1024;
   private static final int MAX_BUFFER = 16 * 1024;
 
   private final Transport transport;
+  private final Lease lease;
   private byte[] buffer = NONE;
   private int position;
   private int limit;
   private int nextBufferSize = MIN_BUFFER;
   private long received;
 
-  Input(Transport transport) {
+  Input(Transport transport, Lease lease) {
     this.transport = transport;
+    this.lease = lease;
+  }
+
+  /** Starts with the buffer size that an earlier input of the same socket has learnt. */
+  void sizeLike(Input earlier) {
+    nextBufferSize = earlier.nextBufferSize;
   }
 
   /**
@@ -46,21 +56,53 @@ final class Input extends InputStream {
 
   /** How many bytes callers have taken so far. */
   long consumed() {
-    return received - available();
+    return received - buffered();
   }
 
-  @Override
-  public int available() {
+  int buffered() {
     return limit - position;
   }
 
   @Override
+  public int available() {
+    lease.enter();
+    try {
+      return buffered();
+    } finally {
+      lease.exit();
+    }
+  }
+
+  @Override
   public int read() throws IOException {
-    return position < limit || fill(true) > 0 ? buffer[position++] & 0xff : -1;
+    lease.enter();
+    try {
+      return position < limit || fill(true) > 0 ? buffer[position++] & 0xff : -1;
+    } finally {
+      lease.exit();
+    }
   }
 
   @Override
   public int read(byte[] target, int offset, int length) throws IOException {
+    lease.enter();
+    try {
+      return readSome(target, offset, length);
+    } finally {
+      lease.exit();
+    }
+  }
+
+  @Nullable String readLine(int maxBytes, Charset charset) throws IOException {
+    lease.enter();
+    try {
+      return nextLine(maxBytes, charset);
+    } finally {
+      lease.exit();
+    }
+  }
+
+  private int readSome(byte[] target, int offset, int length) throws IOException {
     Objects.checkFromIndexSize(offset, length, target.length);
     if (length == 0) {
       return 0;
@@ -81,7 +123,7 @@ final class Input extends InputStream {
     return count;
   }
 
-  @Nullable String readLine(int maxBytes, Charset charset) throws IOException {
+  private @Nullable String nextLine(int maxBytes, Charset charset) throws IOException {
     ByteArrayOutputStream earlier = null;
     while (position < limit || fillOrPutBack(earlier) > 0) {
       int start = position;

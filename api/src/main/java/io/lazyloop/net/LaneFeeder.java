@@ -2,28 +2,49 @@ package io.lazyloop.net;
 
 import io.lazyloop.Entrance;
 import io.lazyloop.LaneRejectedException;
-import java.util.ArrayDeque;
+import io.lazyloop.Slot;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 
 /**
  * Submits a server's requests to its lane. Watchers must not wait, so a connection that finds the
- * lane full is queued here, and a feeder thread posts it to the lane later. While any is queued,
+ * lane full is queued here, and the feeder thread posts it to the lane later. While any is queued,
  * the server neither accepts nor reads new requests: they stay in the kernel, and TCP pushes back.
+ * The thread starts with the server, because under overload it might fail to.
  *
  * <pre>
- * open     the lane is full        stalled   starts the feeder
+ * open     the lane is full        stalled   the feeder wakes
  * stalled  a request arrives       stalled   is queued, unread
- * stalled  the last one is posted  open      the feeder ends, the acceptor wakes
+ * stalled  the last one is posted  open      the feeder waits, the acceptor wakes
  * </pre>
  */
 final class LaneFeeder {
   private final Entrance lane;
+  private final Thread thread;
 
-  // Both written under this object's monitor. A connection is in the queue at most once.
-  private final ArrayDeque<ServedConnection> queue = new ArrayDeque<>();
+  /**
+   * Added to under this object's monitor; only the thread removes. It is linked, because an
+   * ArrayDeque that fails to grow loses its elements.
+   */
+  private final Queue<ServedConnection> queue = new ConcurrentLinkedQueue<>();
+
+  // Both written under this object's monitor.
   private volatile boolean stalled;
+  private boolean stopped;
 
-  LaneFeeder(Entrance lane) {
+  LaneFeeder(Entrance lane, Background threads) {
     this.lane = lane;
+    thread = threads.unstarted("feeder", this::feed);
+  }
+
+  void start() {
+    thread.start();
+  }
+
+  /** Ends the thread, once every connection has ended. */
+  synchronized void stop() {
+    stopped = true;
+    thread.interrupt();
   }
 
   boolean isStalled() {
@@ -36,14 +57,31 @@ final class LaneFeeder {
     }
   }
 
-  /** Never waits. In the end the connection is either run or dropped. */
+  /** Never waits. In the end the connection is run, dropped or reset. */
   void offer(ServedConnection connection) {
     try {
       if (stalled || !lane.tryExecute(connection)) {
         enqueue(connection);
       }
-    } catch (LaneRejectedException closed) {
-      connection.dropped(closed);
+    } catch (RuntimeException | Error failure) {
+      giveUp(connection, failure);
+    }
+  }
+
+  /** Makes the task that the caller runs count as one of the lane's failures. */
+  void countFailure() {
+    boolean interrupted = Thread.interrupted();
+    try (Slot own = lane.enter()) {
+      own.fail();
+    } catch (InterruptedException justNow) {
+      interrupted = true;
+      countFailure();
+    } catch (RuntimeException | Error failure) {
+      Log.debug("A handler's failure went uncounted", failure);
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
     }
   }
 
@@ -51,32 +89,51 @@ final class LaneFeeder {
     queue.add(connection);
     if (!stalled) {
       stalled = true;
-      Background.start("feeder", this::feed);
+      notifyAll();
     }
   }
 
   private void feed() {
-    do {
-      ServedConnection next = takeFirst();
+    while (!isStopped()) {
+      ServedConnection next = null;
       try {
+        next = awaitFirst();
         lane.post(next);
-      } catch (LaneRejectedException closed) {
-        next.dropped(closed);
-      } catch (InterruptedException stray) {
-        enqueue(next); // Only an empty queue ends this thread.
+        queue.remove();
+      } catch (InterruptedException stopping) {
+        // Only stop interrupts. After a stray one, the connection is still first in the queue.
+      } catch (RuntimeException | Error failure) {
+        if (next != null) {
+          queue.remove();
+          giveUp(next, failure);
+        }
       }
-    } while (staysStalled());
+    }
   }
 
-  private synchronized ServedConnection takeFirst() {
-    return queue.remove();
+  private synchronized boolean isStopped() {
+    return stopped;
   }
 
-  private synchronized boolean staysStalled() {
-    if (queue.isEmpty()) {
+  private synchronized ServedConnection awaitFirst() throws InterruptedException {
+    while (queue.isEmpty()) {
       stalled = false;
       notifyAll();
+      wait();
     }
-    return stalled;
+    return queue.element();
+  }
+
+  private static void giveUp(ServedConnection connection, Throwable failure) {
+    try {
+      if (failure instanceof LaneRejectedException closed) {
+        connection.dropped(closed);
+      } else {
+        connection.force();
+        Log.warn("A request could not be submitted to its lane", failure);
+      }
+    } catch (RuntimeException | Error another) {
+      Log.warn("A connection could not be closed", another);
+    }
   }
 }

@@ -3,52 +3,97 @@ package io.lazyloop.net;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.util.Arrays;
 import java.util.Objects;
 
-/** A connection's buffered output. All fields are written by the one thread that writes. */
+/**
+ * A connection's buffered output. All fields are written by the one thread that writes. The
+ * stream's methods enter the lease; the callers of the others have entered it, or ended it.
+ */
 final class Output extends OutputStream {
   private static final byte[] NONE = {};
   private static final int MIN_BUFFER = 256;
   private static final int MAX_BUFFER = 16 * 1024;
 
   private final Transport transport;
+  private final Lease lease;
   private byte[] buffer = NONE;
   private int count;
+  private long sends;
   private boolean ended;
   private boolean handedOver;
 
-  Output(Transport transport) {
+  Output(Transport transport, Lease lease) {
     this.transport = transport;
+    this.lease = lease;
   }
 
   @Override
   public void write(int value) throws IOException {
-    makeRoom(1);
-    buffer[count++] = (byte) value;
+    lease.enter();
+    try {
+      makeRoom(1);
+      buffer[count++] = (byte) value;
+    } finally {
+      lease.exit();
+    }
   }
 
   @Override
   public void write(byte[] source, int offset, int length) throws IOException {
     Objects.checkFromIndexSize(offset, length, source.length);
-    if (length >= MAX_BUFFER) {
-      checkUsable();
-      flush();
-      transport.write(ByteBuffer.wrap(source, offset, length));
-    } else {
-      makeRoom(length);
-      System.arraycopy(source, offset, buffer, count, length);
-      count += length;
+    lease.enter();
+    try {
+      if (length >= MAX_BUFFER) {
+        checkUsable();
+        sendBuffered();
+        send(ByteBuffer.wrap(source, offset, length));
+      } else {
+        makeRoom(length);
+        System.arraycopy(source, offset, buffer, count, length);
+        count += length;
+      }
+    } finally {
+      lease.exit();
     }
   }
 
+  /** After the lease there is nothing to flush, so a wrapper can still be closed then. */
   @Override
   public void flush() throws IOException {
+    if (lease.tryEnter()) {
+      try {
+        sendBuffered();
+      } finally {
+        lease.exit();
+      }
+    }
+  }
+
+  void sendBuffered() throws IOException {
     if (count > 0) {
       ByteBuffer pending = ByteBuffer.wrap(buffer, 0, count);
       count = 0;
-      transport.write(pending);
+      send(pending);
     }
+  }
+
+  void sendFile(FileChannel file, long position, long end) throws IOException {
+    checkUsable();
+    sendBuffered();
+    sends++;
+    transport.transfer(file, position, end);
+  }
+
+  private void send(ByteBuffer bytes) throws IOException {
+    sends++;
+    transport.write(bytes);
+  }
+
+  /** How often bytes have been handed to the socket. */
+  long sends() {
+    return sends;
   }
 
   /** Only flushes, so that a wrapper in a try-with-resources leaves the connection open. */
@@ -66,13 +111,13 @@ final class Output extends OutputStream {
   /** Flushes, and refuses further writes because the output is shut down. */
   void end() throws IOException {
     ended = true;
-    flush();
+    sendBuffered();
   }
 
   /** Flushes, and refuses further writes because a send queue takes over. */
   void handOver() throws IOException {
     checkUsable();
-    flush();
+    sendBuffered();
     handedOver = true;
   }
 
@@ -80,7 +125,7 @@ final class Output extends OutputStream {
     return !ended && !handedOver;
   }
 
-  void checkUsable() throws IOException {
+  private void checkUsable() throws IOException {
     if (handedOver) {
       throw new IllegalStateException("This connection's output belongs to its send queue");
     }
@@ -92,7 +137,7 @@ final class Output extends OutputStream {
   private void makeRoom(int length) throws IOException {
     checkUsable();
     if (count + length > MAX_BUFFER) {
-      flush();
+      sendBuffered();
     }
     if (count + length > buffer.length) {
       buffer = Arrays.copyOf(buffer, Math.clamp(2L * (count + length), MIN_BUFFER, MAX_BUFFER));

@@ -72,7 +72,8 @@ public final class SendQueue {
   private final ArrayDeque<Condition> line = new ArrayDeque<>(0);
   private long bytesInLine;
   private @Nullable IOException failure;
-  private boolean finished;
+  private volatile boolean finished;
+  private volatile long sends;
 
   /** The drainer, once it has written one message and for as long as another follows. */
   private @Nullable Thread continuing;
@@ -119,6 +120,7 @@ public final class SendQueue {
     lock.lock();
     try {
       awaitRoom(message.length, nanos);
+      countSend();
       ByteBuffer bytes = ByteBuffer.wrap(message);
       return backlog.isEmpty() ? sendFirst(bytes) : enqueue(bytes);
     } finally {
@@ -134,6 +136,25 @@ public final class SendQueue {
     } finally {
       lock.unlock();
     }
+  }
+
+  @SuppressWarnings("NonAtomicVolatileUpdate") // The caller holds the lock.
+  private void countSend() {
+    sends++;
+  }
+
+  /** How many messages have been accepted. */
+  long sends() {
+    return sends;
+  }
+
+  boolean isFinished() {
+    return finished;
+  }
+
+  /** Whether the caller is the drainer, in a future's action, with messages still to write. */
+  boolean waitsForCaller() {
+    return nextForCaller() != null;
   }
 
   /** Refuses further messages, and waits until the kernel has those that were accepted. */

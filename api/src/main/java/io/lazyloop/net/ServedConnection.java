@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * WAITING  forced shutdown              ENDING   what the lane does later is ignored
  * RUNNING  returned, nothing buffered   IDLE
  * RUNNING  returned, more buffered      WAITING  a pipelining client takes turns like any other
- * RUNNING  failed, expired or retired   ENDING
+ * RUNNING  failed, expired or retired   ENDING   with a reset, if it failed inside a response
  * </pre>
  */
 final class ServedConnection implements DroppableTask {
@@ -45,13 +45,19 @@ final class ServedConnection implements DroppableTask {
   private State state = State.IDLE;
   private @Nullable Thread runner;
 
+  /** The thread that closes the connection and runs {@code onClose}. Written by that thread. */
+  private volatile @Nullable Thread closer;
+
+  /** Set by the last owner if the closer did not start, and cleared by the sweeper. */
+  private volatile boolean closerMissing;
+
   /** Runs in place of the first request. Written by the owner. */
   private Server.@Nullable Handler greeter;
 
   ServedConnection(Server server, Transport transport) {
     this.server = server;
     this.transport = transport;
-    connection = new Connection(transport, true);
+    connection = Connection.accepted(transport, server.settings.threads());
     greeter = server.settings.onOpen();
   }
 
@@ -72,10 +78,18 @@ final class ServedConnection implements DroppableTask {
         offer();
       }
     } catch (RuntimeException | Error failure) {
-      Log.warn("Cannot serve the " + connection, failure);
+      giveUp(failure);
+    }
+  }
+
+  /** Ends the connection after a failure of the server's own, such as a full heap. */
+  private void giveUp(Throwable failure) {
+    try {
       transport.abort();
+    } finally {
       end(true);
     }
+    Log.warn("Cannot serve a connection", failure);
   }
 
   /** Whether a request has begun. If not, the caller is no longer the owner. */
@@ -133,14 +147,19 @@ final class ServedConnection implements DroppableTask {
     if (!claim()) {
       return;
     }
-    Server.Handler handler = greeter;
-    greeter = null;
-    if (handler != null) {
-      carryOn(call(handler));
-    } else if (!connection.isOpen()) {
-      end(false);
-    } else if (pollRequest()) {
-      carryOn(call(this::serveRequest));
+    try {
+      Server.Handler handler = greeter;
+      greeter = null;
+      if (handler != null) {
+        carryOn(call(handler));
+      } else if (!connection.isOpen()) {
+        end(false);
+      } else if (pollRequest()) {
+        carryOn(call(this::serveRequest));
+      }
+    } catch (RuntimeException | Error failure) {
+      server.feeder.countFailure();
+      giveUp(failure);
     }
   }
 
@@ -157,9 +176,12 @@ final class ServedConnection implements DroppableTask {
   }
 
   private void carryOn(boolean succeeded) {
-    if (!succeeded || transport.waiters.isRetired()) {
+    if (!succeeded) {
+      server.feeder.countFailure();
       end(false);
-    } else if (connection.input.available() > 0) {
+    } else if (transport.waiters.isRetired()) {
+      end(false);
+    } else if (connection.input.buffered() > 0) {
       offer();
     } else {
       goIdle();
@@ -168,14 +190,21 @@ final class ServedConnection implements DroppableTask {
 
   /** Whether the handler returned normally and its output is sent. */
   private boolean call(Server.Handler handler) {
+    long sendsBefore = connection.sends();
     try {
       transport.restartTimeout(server.settings.requestNanos());
+      connection.lease.renew();
       handler.handle(connection);
-      connection.output.flush();
+      connection.endLease();
       return true;
-    } catch (Exception | Error failure) {
-      connection.output.release();
-      if (isOrdinary(failure)) {
+    } catch (Throwable failure) {
+      boolean ordinary = isOrdinary(failure);
+      if (!connection.lease.end() || connection.isInsideMessageSince(sendsBefore)) {
+        transport.abort(); // After a plain close, the peer would take the part for the whole.
+      } else {
+        connection.output.release();
+      }
+      if (ordinary) {
         Log.debug("The " + connection + " failed", failure);
       } else {
         Log.warn("The handler of the " + connection + " failed", failure);
@@ -200,9 +229,23 @@ final class ServedConnection implements DroppableTask {
       server.shutdown();
       end(false);
     } else if (claim()) {
-      var _ = call(server.settings.onExpired());
-      end(false);
+      try {
+        var _ = call(server.settings.onExpired());
+      } finally {
+        end(false);
+      }
     }
+  }
+
+  /** Whether the connection cannot end before the calling thread moves on. */
+  boolean waitsForCaller() {
+    Thread caller = Thread.currentThread();
+    synchronized (this) {
+      if (caller.equals(runner)) {
+        return true;
+      }
+    }
+    return caller.equals(closer) || connection.sendQueueWaitsForCaller();
   }
 
   /** Ends the connection after its current request, if it has one. */
@@ -244,16 +287,39 @@ final class ServedConnection implements DroppableTask {
     }
     boolean lingers = !inputEnded && transport.isOpen() && transport.quietNanos() < LINGER_NANOS;
     if (lingers || connection.hasSendQueue() || server.settings.onClose() != null) {
-      Background.start("closer", this::closeSlowly);
+      if (!startCloser()) {
+        server.sweeper.retryClosers();
+      }
     } else {
       transport.close();
       server.forget(this);
     }
   }
 
-  private void closeSlowly() {
+  /** Called by the sweeper. Returns false if the closer is still missing. */
+  boolean startCloserIfMissing() {
+    if (!closerMissing) {
+      return true;
+    }
+    closerMissing = false;
+    return startCloser();
+  }
+
+  private boolean startCloser() {
     try {
-      connection.shutdownOutput();
+      var _ = server.settings.threads().start("closer", this::closeSlowly);
+      return true;
+    } catch (RuntimeException | Error failure) {
+      closerMissing = true;
+      Log.debug("A connection's closer did not start, and will be tried again", failure);
+      return false;
+    }
+  }
+
+  private void closeSlowly() {
+    closer = Thread.currentThread();
+    try {
+      connection.endOutput();
       discardInput();
     } catch (IOException goneOrSilent) {
       // Either way there is nothing more to wait for. A send queue reports its own losses.

@@ -28,19 +28,18 @@ public final class Server implements AutoCloseable {
      * Reads one request, whose first byte has arrived, and answers it. On return the output is
      * flushed, and the connection waits for its next request unless it was closed.
      *
-     * @param client the connection
-     * @throws Exception to close the connection without its unflushed output
+     * @param client the connection, to be read and written only until this call returns
+     * @throws Exception to fail the lane's task and close the connection without its unflushed
+     *     output. If part of the response has gone, the connection is reset.
      */
     void handle(Connection client) throws Exception;
   }
 
   private static final int DEFAULT_LANE_SIZE = 1024;
 
-  /** A sweep visits every connection, so it waits for at least this fraction of the timeout. */
-  private static final int SWEEPS_PER_IDLE_TIMEOUT = 16;
-
   final ServerBuilder.Settings settings;
   final LaneFeeder feeder;
+  final Sweeper sweeper;
   private final @Nullable Lane ownLane;
   private final InetSocketAddress address;
   private final Acceptor acceptor;
@@ -69,7 +68,8 @@ public final class Server implements AutoCloseable {
     } else {
       ownLane = null;
     }
-    feeder = new LaneFeeder(lane);
+    feeder = new LaneFeeder(lane, settings.threads());
+    sweeper = new Sweeper(this, connections);
     acceptor = new Acceptor(listener, this);
   }
 
@@ -79,8 +79,14 @@ public final class Server implements AutoCloseable {
   }
 
   void start() {
-    Background.start("idle-sweeper", this::sweep);
-    acceptor.start();
+    try {
+      sweeper.start();
+      feeder.start();
+      acceptor.start();
+    } catch (RuntimeException | Error failure) {
+      finishOne(); // This stands for the acceptor, and ends the threads that did start.
+      throw failure;
+    }
   }
 
   /** {@return where it listens, with the port that was chosen if 0 was asked for} */
@@ -114,8 +120,10 @@ public final class Server implements AutoCloseable {
    * Waits until the server has been shut down, and every handler and connection has ended.
    *
    * @throws InterruptedException if interrupted first
+   * @throws IllegalStateException if called by one of its handlers, which would wait for itself
    */
   public void awaitTermination() throws InterruptedException {
+    checkNotWaitingForCaller();
     terminated.await();
   }
 
@@ -125,19 +133,26 @@ public final class Server implements AutoCloseable {
    * @param maxWait how long to wait
    * @return false if the time ran out
    * @throws InterruptedException if interrupted first
+   * @throws IllegalStateException if called by one of its handlers, which would wait for itself
    */
   public boolean awaitTermination(Duration maxWait) throws InterruptedException {
+    checkNotWaitingForCaller();
     return terminated.await(TimeUnit.NANOSECONDS.convert(maxWait), TimeUnit.NANOSECONDS);
   }
 
   /**
    * Calls {@link #shutdown} and waits for termination. After the {@linkplain
    * ServerBuilder#shutdownGrace grace period}, or on an interrupt, it calls {@link #shutdownNow}
-   * and returns. A handler would wait for itself here, and should call {@code shutdown}.
+   * and returns. Called by one of the server's handlers or actions, it returns at once, and the
+   * grace period runs all the same.
    */
   @Override
   public void close() {
     shutdown();
+    if (waitsForCaller()) {
+      sweeper.startGrace();
+      return;
+    }
     try {
       if (terminated.await(settings.graceNanos(), TimeUnit.NANOSECONDS)) {
         return;
@@ -148,10 +163,36 @@ public final class Server implements AutoCloseable {
     shutdownNow();
   }
 
-  /** Called by the acceptor. */
+  private void checkNotWaitingForCaller() {
+    if (waitsForCaller()) {
+      throw new IllegalStateException("A handler cannot wait for its own " + this + " to end");
+    }
+  }
+
+  /** Looks through the connections, so that requests pay nothing for this rare question. */
+  private boolean waitsForCaller() {
+    return connections.stream().anyMatch(ServedConnection::waitsForCaller);
+  }
+
+  boolean isForced() {
+    return forced;
+  }
+
+  /**
+   * Called by the acceptor. If it throws, the socket is closed and the server has no part of it.
+   */
   void adopt(Transport transport) {
-    var connection = new ServedConnection(this, transport);
-    connections.add(connection);
+    ServedConnection connection = null;
+    try {
+      connection = new ServedConnection(this, transport);
+      connections.add(connection);
+    } catch (OutOfMemoryError failure) {
+      if (connection != null) {
+        connections.remove(connection); // A set that fails to grow has the element already.
+      }
+      transport.abort();
+      throw failure;
+    }
     unfinished.incrementAndGet();
     connection.start();
   }
@@ -164,6 +205,7 @@ public final class Server implements AutoCloseable {
 
   void forget(ServedConnection connection) {
     connections.remove(connection);
+    acceptor.connectionEnded();
     finishOne();
   }
 
@@ -174,22 +216,9 @@ public final class Server implements AutoCloseable {
     if (ownLane != null) {
       ownLane.shutdown();
     }
+    feeder.stop();
+    sweeper.stop();
     terminated.countDown();
-  }
-
-  private void sweep() {
-    long timeout = settings.idleNanos();
-    try {
-      for (long pause = timeout; !terminated.await(pause, TimeUnit.NANOSECONDS); ) {
-        pause = timeout;
-        for (ServedConnection connection : connections) {
-          pause = Math.min(pause, connection.retireIfIdleFor(timeout));
-        }
-        pause = Math.max(pause, timeout / SWEEPS_PER_IDLE_TIMEOUT);
-      }
-    } catch (InterruptedException stray) {
-      throw new IllegalStateException("Nothing interrupts this thread", stray);
-    }
   }
 
   @Override

@@ -22,7 +22,9 @@ public final class ServerBuilder {
       @Nullable Entrance lane,
       long idleNanos,
       long requestNanos,
-      long graceNanos) {}
+      long graceNanos,
+      int maxConnections,
+      Background threads) {}
 
   private Server.@Nullable Handler onOpen;
   private Server.Handler onExpired = _ -> {};
@@ -32,6 +34,8 @@ public final class ServerBuilder {
   private long requestNanos = TimeUnit.SECONDS.toNanos(30);
   private long graceNanos = TimeUnit.SECONDS.toNanos(30);
   private int backlog = 4096;
+  private int maxConnections = Integer.MAX_VALUE;
+  Background threads = Background.VIRTUAL;
 
   ServerBuilder() {}
 
@@ -80,6 +84,19 @@ public final class ServerBuilder {
    */
   public ServerBuilder shutdownGrace(Duration grace) {
     graceNanos = Checks.nonNegativeNanos(grace, "shutdownGrace");
+    return this;
+  }
+
+  /**
+   * Sets the most connections that are open at once, idle and closing ones included. At the limit
+   * the server does not accept, and clients wait in the {@linkplain #backlog backlog}. By default
+   * only the process's descriptors limit them.
+   *
+   * @param count at least 1
+   * @return this builder
+   */
+  public ServerBuilder maxConnections(int count) {
+    maxConnections = Checks.atLeast(1, count, "maxConnections");
     return this;
   }
 
@@ -144,7 +161,16 @@ public final class ServerBuilder {
     requireNonNull(handler, "handler");
     var settings =
         new Settings(
-            handler, onOpen, onExpired, onClose, lane, idleNanos, requestNanos, graceNanos);
+            handler,
+            onOpen,
+            onExpired,
+            onClose,
+            lane,
+            idleNanos,
+            requestNanos,
+            graceNanos,
+            maxConnections,
+            threads);
     Log.prepare();
     Watcher.startAll();
     ServerSocketChannel listener = ServerSocketChannel.open();
@@ -152,7 +178,7 @@ public final class ServerBuilder {
       var server = new Server(listener.bind(address, backlog), settings);
       server.start();
       return server;
-    } catch (IOException | RuntimeException failure) {
+    } catch (IOException | RuntimeException | Error failure) {
       listener.close();
       throw failure;
     }

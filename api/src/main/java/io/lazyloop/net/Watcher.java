@@ -42,7 +42,12 @@ final class Watcher {
     Watcher watcher = ALL[loop];
     if (watcher == null) {
       watcher = new Watcher(Selector.open());
-      AgentLink.startOn(Background.unstarted("watcher-" + loop, watcher::watch), loop);
+      try {
+        AgentLink.startOn(Background.VIRTUAL.unstarted("watcher-" + loop, watcher::watch), loop);
+      } catch (RuntimeException | Error failure) {
+        watcher.selector.close();
+        throw failure;
+      }
       ALL[loop] = watcher;
     }
     return watcher;

@@ -8,6 +8,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.net.ConnectException;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
@@ -139,7 +141,55 @@ class ConnectionPoolTest {
       eventually(() -> first.input.poll() < 0);
 
       assertThat(ask(pool, "again")).isEqualTo("again");
-      assertThat(first.isOpen()).isFalse();
+      assertThat(first.transport.isOpen()).isFalse();
+    }
+  }
+
+  @Test
+  void aKeptConnectionCannotTouchItsSocketAgain() throws Exception {
+    record Kept(Connection connection, InputStream in, OutputStream out) {}
+    try (var pool = builder.maxConnections(1).build()) {
+      Kept kept =
+          pool.call(
+              connection -> {
+                connection.attach("logged in");
+                return new Kept(connection, connection.in(), connection.out());
+              });
+      Loopback.assertRefusesUse(kept.connection, kept.in, kept.out);
+      pool.run(
+          next -> {
+            Loopback.assertRefusesUse(kept.connection, kept.in, kept.out);
+            assertThat(kept.connection.isOpen()).isFalse();
+            kept.connection.close();
+            kept.connection.abort();
+            assertThat(ask(next, "mine")).isEqualTo("mine");
+            assertThat(next.attachment()).isEqualTo("logged in");
+          });
+      assertThat(accepted).hasSize(1);
+    }
+  }
+
+  @Test
+  void aReaderThatOutlastsItsExchangeGetsNoLaterAnswer() throws Exception {
+    try (var pool = builder.maxConnections(1).build()) {
+      var stolen = new CompletableFuture<Object>();
+      assertThatThrownBy(() -> pool.run(c -> Loopback.leaveReaderBehind(c, stolen)))
+          .hasMessageContaining("another thread was still using");
+      assertThat(ask(pool, "mine")).isEqualTo("mine");
+      assertThat(stolen.get()).isInstanceOf(IOException.class);
+    }
+  }
+
+  @Test
+  void anExchangeStandsThoughTheEvictorDoesNotStart() throws Exception {
+    builder.threads =
+        (job, _) -> {
+          throw new OutOfMemoryError("no " + job);
+        };
+    try (var pool = builder.build()) {
+      assertThat(ask(pool, "hello")).isEqualTo("hello");
+      assertThat(pool.idleCount()).isZero();
+      eventually(() -> ended.get() == 1);
     }
   }
 

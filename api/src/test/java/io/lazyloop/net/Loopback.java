@@ -1,18 +1,24 @@
 package io.lazyloop.net;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.time.Duration;
+import java.util.List;
 import java.util.Random;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.awaitility.Awaitility;
 
 /** Plain JDK sockets as the far side of a test. */
@@ -82,6 +88,40 @@ final class Loopback {
     var task = new FutureTask<>(body);
     Thread.startVirtualThread(task);
     return task;
+  }
+
+  /** Checks every use that needs the connection's handler or exchange to be running. */
+  static void assertRefusesUse(Connection kept, InputStream in, OutputStream out) {
+    List<ThrowingCallable> uses =
+        List.of(
+            () -> kept.write("stale\n"),
+            () -> kept.readLine(1),
+            () -> kept.sendFile(null, 0, 0),
+            () -> kept.openSendQueue(1),
+            () -> kept.restartTimeout(SHORT),
+            kept::shutdownOutput,
+            () -> out.write(1),
+            () -> out.write(new byte[20_000]),
+            in::read,
+            () -> in.read(new byte[1]),
+            in::available);
+    for (ThrowingCallable use : uses) {
+      assertThatIllegalStateException().isThrownBy(use).withMessageContaining("has returned");
+    }
+  }
+
+  /** Returns once another thread waits for input. The future gets what it reads or catches. */
+  static void leaveReaderBehind(Connection connection, CompletableFuture<Object> outcome) {
+    Thread reader =
+        Thread.startVirtualThread(
+            () -> {
+              try {
+                outcome.complete(connection.in().read());
+              } catch (IOException failure) {
+                outcome.complete(failure);
+              }
+            });
+    eventually(() -> reader.getState() == Thread.State.TIMED_WAITING);
   }
 
   static void eventually(Callable<Boolean> condition) {

@@ -18,7 +18,7 @@ abstract class ServerFixture {
   final CountDownLatch release = new CountDownLatch(1);
   final Semaphore holding = new Semaphore(0);
   private final List<Socket> clients = new CopyOnWriteArrayList<>();
-  Server server;
+  volatile Server server;
   Lane lane;
 
   void useLane(LaneBuilder settings) {

@@ -14,6 +14,7 @@ import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
 import java.net.Socket;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
@@ -64,6 +65,58 @@ class ServerShutdownTest extends ServerFixture {
     server.close();
     assertThat(server.awaitTermination(LONG)).isTrue();
     assertThatThrownBy(() -> readRest(running)).hasMessageContaining("reset");
+  }
+
+  @Test
+  void aHandlerThatClosesItsServerStillAnswers() throws Exception {
+    builder.shutdownGrace(LONG.multipliedBy(10));
+    start(
+        client -> {
+          assertThatThrownBy(server::awaitTermination).hasMessageContaining("its own server");
+          assertThatThrownBy(() -> server.awaitTermination(LONG)).hasMessageContaining("its own");
+          server.close();
+          echoLine(client);
+        });
+    assertThat(readRest(connect("bye\n"))).isEqualTo("bye\n");
+    assertThat(server.awaitTermination(LONG)).isTrue();
+  }
+
+  @Test
+  void theGracePeriodRunsAfterAHandlersClose() throws Exception {
+    builder.shutdownGrace(SHORT);
+    start(
+        client -> {
+          server.close();
+          echoLine(client);
+        });
+    Socket running = connect("hold\n");
+    assertThat(server.awaitTermination(LONG)).isTrue();
+    assertThatThrownBy(() -> readRest(running)).hasMessageContaining("reset");
+  }
+
+  @Test
+  void onCloseMayCloseTheServer() throws Exception {
+    builder.shutdownGrace(LONG.multipliedBy(10)).onClose(_ -> server.close());
+    start();
+    connectIdle().close();
+    assertThat(server.awaitTermination(LONG)).isTrue();
+  }
+
+  @Test
+  void theActionOfASentMessageMayCloseTheServer() throws Exception {
+    var queued = new CompletableFuture<Void>();
+    builder.shutdownGrace(LONG.multipliedBy(10));
+    builder.onOpen(
+        client -> {
+          SendQueue queue = client.openSendQueue(FLOOD_BYTES + 1);
+          var _ = queue.send(new byte[FLOOD_BYTES]).thenRun(server::close);
+          var _ = queue.send(new byte[1]);
+          queued.complete(null);
+        });
+    start();
+    Socket client = connect("");
+    queued.get();
+    assertThat(client.getInputStream().readAllBytes().length).isEqualTo(FLOOD_BYTES + 1);
   }
 
   @Test

@@ -103,6 +103,27 @@ class ServerTest extends ServerFixture {
   }
 
   @Test
+  void clientsBeyondTheConnectionLimitWaitForAPlace() throws Exception {
+    builder.maxConnections(2);
+    start();
+    Socket first = connectIdle();
+    Socket second = connectIdle();
+    Socket third = connect("third\n");
+    Socket fourth = connect("fourth\n");
+    Thread.sleep(SHORT);
+    assertThat(server.connectionCount()).isEqualTo(2);
+
+    first.close();
+    assertThat(readLine(third)).isEqualTo("third");
+    assertThat(fourth.getInputStream().available()).isZero();
+    second.setSoLinger(true, 0);
+    second.close();
+    assertThat(readLine(fourth)).isEqualTo("fourth");
+    server.shutdown();
+    assertThat(server.awaitTermination(Loopback.LONG)).as("though it is at its limit").isTrue();
+  }
+
+  @Test
   void aRunningHandlerStillGetsItsInputWhileTheLaneIsFull() throws Exception {
     useLane(Lane.builder("full").limit(1).queueCapacity(0));
     start();
@@ -280,5 +301,6 @@ class ServerTest extends ServerFixture {
         .isInstanceOf(BindException.class);
     assertThatThrownBy(() -> builder.idleTimeout(Duration.ZERO))
         .hasMessageContaining("idleTimeout");
+    assertThatThrownBy(() -> builder.maxConnections(0)).hasMessageContaining("maxConnections");
   }
 }
