@@ -198,7 +198,7 @@ public final class Bench implements Callable<Integer> {
         throw usage(peer + " cannot run here: " + obstacle.get());
       }
     }
-    if (running.contains(Peer.LAZYLOOP) && !Files.isRegularFile(agent)) {
+    if (running.stream().anyMatch(Peer::needsAgent) && !Files.isRegularFile(agent)) {
       throw usage("There is no agent at " + agent + ".");
     }
     return running;

@@ -173,6 +173,7 @@ final class Charts {
           case NETTY_URING -> 0x56B4E9;
           case GO -> 0x009E73;
           case LAZYLOOP -> 0xD55E00;
+          case LAZYLOOP_SERVER -> 0xE69F00;
         });
   }
 }

@@ -78,7 +78,7 @@ record JmhWorkload(String method, Set<String> parameters) implements Workload {
     return switch (peer) {
       case STOCK, EMPTY_AGENT, LAZYLOOP -> true;
       case PLATFORM -> parameters.contains(THREADS_PARAMETER);
-      case NETTY_EPOLL, NETTY_URING, GO -> false;
+      case NETTY_EPOLL, NETTY_URING, GO, LAZYLOOP_SERVER -> false;
     };
   }
 

@@ -2,6 +2,7 @@ package io.lazyloop.jmh.suite;
 
 import static java.util.Objects.requireNonNull;
 
+import io.lazyloop.jmh.servers.LibraryServer;
 import io.lazyloop.jmh.servers.NettyServer;
 import io.lazyloop.jmh.servers.Service;
 import io.lazyloop.jmh.servers.ThreadServer;
@@ -59,7 +60,7 @@ final class Launcher implements Closeable {
   /** Later options win, so a caller can append its own heap. */
   List<String> jvmOptions(Peer peer) {
     var options = new ArrayList<>(HEAP);
-    if (peer == Peer.LAZYLOOP) {
+    if (peer.needsAgent()) {
       options.add("-javaagent:" + agentArgument);
     } else if (peer == Peer.EMPTY_AGENT) {
       options.add("-javaagent:" + scratchFile("empty-agent.jar"));
@@ -87,6 +88,7 @@ final class Launcher implements Closeable {
             yield ChildJvm.answering(
                 options, NettyServer.class, transport, service.name(), argument);
           }
+          case LAZYLOOP_SERVER -> ChildJvm.answering(options, LibraryServer.class);
           default ->
               ChildJvm.answering(
                   options, ThreadServer.class, threadsOf(peer), service.name(), argument);

@@ -11,7 +11,13 @@ enum Peer {
   NETTY_EPOLL,
   NETTY_URING,
   GO,
-  LAZYLOOP;
+  LAZYLOOP,
+  /** The library's server under the agent. */
+  LAZYLOOP_SERVER;
+
+  boolean needsAgent() {
+    return this == LAZYLOOP || this == LAZYLOOP_SERVER;
+  }
 
   @Override
   public String toString() {

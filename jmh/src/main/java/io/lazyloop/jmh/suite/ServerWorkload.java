@@ -54,6 +54,9 @@ record ServerWorkload(
 
   @Override
   public boolean suits(Peer peer) {
+    if (peer == Peer.LAZYLOOP_SERVER) {
+      return name.equals("echo");
+    }
     return service != Service.LANE
         || peer == Peer.STOCK
         || peer == Peer.EMPTY_AGENT

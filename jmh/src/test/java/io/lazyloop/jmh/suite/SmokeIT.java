@@ -55,6 +55,11 @@ class SmokeIT {
   }
 
   @Test
+  void theLibrarysServerEchoes() throws Exception {
+    assertEveryFigureIsPositive("echo", List.of(Peer.LAZYLOOP_SERVER));
+  }
+
+  @Test
   void jmhReportsCpuTime() throws Exception {
     assertEveryFigureIsPositive("scheduler.spawn", List.of(Peer.LAZYLOOP));
   }
