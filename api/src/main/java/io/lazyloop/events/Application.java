@@ -1,9 +1,15 @@
 package io.lazyloop.events;
 
+import static java.util.Objects.requireNonNull;
+
 import io.lazyloop.Lane;
 import io.lazyloop.internal.Drain;
+import io.lazyloop.internal.lane.RunningTask;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.RejectedExecutionException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A set of event types, each with its queue and its handlers. An event raised here, and not in a
@@ -11,14 +17,16 @@ import java.util.concurrent.CompletableFuture;
  */
 public final class Application extends Context implements Raiser, AutoCloseable {
   final Handler.OnFailure onFailure;
+  final int pendingPerSession;
+  final WaitWatcher waitWatcher;
 
   /** Counts the events from outside that have not been finished with. */
   final Drain drain = new Drain();
 
   private final EventSystem system;
   private final String name;
-  private final int pendingPerSession;
   private final Map<Class<?>, EventQueue> queues;
+  private final SessionTable sessions;
 
   /** Set by {@link #closeNow}. */
   private volatile boolean aborted;
@@ -30,6 +38,8 @@ public final class Application extends Context implements Raiser, AutoCloseable 
     onFailure = settings.onFailure;
     pendingPerSession = settings.pendingPerSession;
     queues = settings.newQueues();
+    waitWatcher = new WaitWatcher(queues.values());
+    sessions = new SessionTable(this, settings.sessionTimeoutNanos);
   }
 
   /** {@return the system that this application belongs to} */
@@ -37,9 +47,31 @@ public final class Application extends Context implements Raiser, AutoCloseable 
     return system;
   }
 
-  /** {@return a new session} It holds no thread and needs no closing. */
+  /** {@return a new session without a key} It holds no thread, and needs no closing. */
   public Session newSession() {
-    return new Session(this, pendingPerSession);
+    return new Session(this, null);
+  }
+
+  /**
+   * Gives the session of a key, making it on first use. The application keeps it until it
+   * {@linkplain ApplicationBuilder#sessionTimeout expires}, so keep the key and not the session.
+   *
+   * @param key compared by {@code equals}
+   * @return the session, whose timeout starts again
+   * @throws RejectedExecutionException once the application has closed and drained
+   */
+  public Session session(Object key) {
+    return sessions.findOrMake(requireNonNull(key, "key"));
+  }
+
+  /**
+   * As {@link #session}, but makes none. Use it for keys that clients send.
+   *
+   * @param key compared by {@code equals}
+   * @return the session, whose timeout starts again, unless there is none or it has expired
+   */
+  public Optional<Session> findSession(Object key) {
+    return Optional.ofNullable(sessions.find(requireNonNull(key, "key")));
   }
 
   /**
@@ -51,7 +83,7 @@ public final class Application extends Context implements Raiser, AutoCloseable 
    * @throws IllegalArgumentException if the type has no handler
    */
   public Lane lane(Class<?> type) {
-    return queueFor(type).lane();
+    return queueFor(type).lane;
   }
 
   @Override
@@ -72,19 +104,20 @@ public final class Application extends Context implements Raiser, AutoCloseable 
   /**
    * Refuses events from outside, and waits until all others, and those that they cause, have been
    * handled. An interrupt turns this into {@link #closeNow}; it still waits, and the interrupt
-   * stays pending.
+   * stays pending. A callback of one of its futures does not wait.
    *
    * @throws IllegalStateException if called by one of its handlers, which would wait for itself
    */
   @Override
   public void close() {
-    if (Delivery.currentIn(this) != null) {
-      throw new IllegalStateException("a handler cannot wait for its own " + this + " to close");
-    }
+    checkCallerIsNoHandler();
     drain.close();
-    drain.await(this::closeNow);
-    system.forget(this);
-    queues.values().forEach(queue -> queue.lane().close());
+    retireIfDrained();
+    if (queues.values().stream().allMatch(queue -> RunningTask.ofCaller(queue.lane) == null)) {
+      drain.await(this::closeNow);
+      retireIfDrained();
+      queues.values().forEach(queue -> queue.lane.close());
+    }
   }
 
   /**
@@ -94,7 +127,35 @@ public final class Application extends Context implements Raiser, AutoCloseable 
   public void closeNow() {
     aborted = true;
     drain.close();
-    queues.values().forEach(queue -> queue.lane().shutdownNow());
+    queues.values().forEach(queue -> queue.lane.shutdownNow());
+    retireIfDrained();
+  }
+
+  void checkCallerIsNoHandler() {
+    if (Delivery.currentIn(this) != null) {
+      throw new IllegalStateException("a handler cannot wait for its own " + this + " to close");
+    }
+  }
+
+  /** Lets go of everything, once closed and empty. Whoever may have brought that about calls it. */
+  void retireIfDrained() {
+    if (drain.isDrained()) {
+      system.forget(this);
+      sessions.clear();
+      queues.values().forEach(queue -> queue.lane.shutdown());
+    }
+  }
+
+  RejectedExecutionException closed() {
+    return new RejectedExecutionException(this + " is closed");
+  }
+
+  boolean has(EventQueue queue) {
+    return queues.containsValue(queue);
+  }
+
+  @Nullable EventQueue exactQueueFor(Class<?> type) {
+    return queues.get(type);
   }
 
   boolean isAborted() {

@@ -2,33 +2,45 @@ package io.lazyloop.events;
 
 import static java.util.Objects.requireNonNull;
 
+import io.lazyloop.AdmissionPolicy;
 import io.lazyloop.Lane;
+import io.lazyloop.LaneBuilder;
 import io.lazyloop.LaneGroup;
 import io.lazyloop.OffloadPool;
 import io.lazyloop.internal.Checks;
+import io.lazyloop.internal.Uncaught;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The handlers and limits of a new application, from {@link EventSystem#application}. An event goes
  * to the handlers of its own class, or, if that has none, of the first supertype registered.
  */
 public final class ApplicationBuilder {
-  private record Limits(int running, int pending) {}
-
-  private static final Limits DEFAULT_LIMITS = new Limits(256, 1024);
+  /** One type's settings. Those that are null stay as a lane has them by default. */
+  private static final class TypeSettings {
+    int running = 256;
+    int pending = 1024;
+    int rank;
+    @Nullable Integer quantum;
+    @Nullable Integer burst;
+  }
 
   final String name;
   int pendingPerSession = 64;
-  Handler.OnFailure onFailure = (failure, _, _) -> Delivery.report(failure);
+  long sessionTimeoutNanos = TimeUnit.MINUTES.toNanos(30);
+  Handler.OnFailure onFailure = (failure, _, _) -> Uncaught.report(failure);
 
   private final EventSystem system;
   private final Map<Class<?>, List<Handler<Object>>> handlers = new LinkedHashMap<>();
-  private final Map<Class<?>, Limits> limits = new HashMap<>();
+  private final Map<Class<?>, TypeSettings> types = new HashMap<>();
+  private @Nullable AdmissionPolicy policy;
   private int running = 256;
 
   ApplicationBuilder(EventSystem system, String name) {
@@ -76,29 +88,93 @@ public final class ApplicationBuilder {
   }
 
   /**
-   * Limits one type's events from outside. The defaults are 256 and 1,024.
+   * Limits one type's events. The defaults are 256 and 1,024.
    *
    * @param type an event type that has a handler
-   * @param running how many are handled at once
-   * @param pending how many may be raised and not yet finished with, the running ones included
+   * @param running how many are handled at once, whoever raised them
+   * @param pending how many from outside may be unfinished, the running ones included
    * @return this builder
    */
   public ApplicationBuilder limit(Class<?> type, int running, int pending) {
-    limits.put(
-        type,
-        new Limits(Checks.atLeast(1, running, "running"), Checks.atLeast(1, pending, "pending")));
+    Checks.atLeast(1, running, "running");
+    Checks.atLeast(1, pending, "pending");
+    settingsOf(type).running = running;
+    settingsOf(type).pending = pending;
     return this;
   }
 
   /**
-   * Limits the events from outside that are handled at once, of all types together. The types take
-   * turns at these slots by deficit round robin. The default is 256.
+   * Limits the events that are handled at once, of all types together. The {@link #policy} shares
+   * these slots among the types. The default is 256.
    *
    * @param running at least 1
    * @return this builder
    */
   public ApplicationBuilder limit(int running) {
     this.running = Checks.atLeast(1, running, "running");
+    return this;
+  }
+
+  /**
+   * Sets which type gets a slot of the application that has come free. By default they take turns
+   * by {@linkplain AdmissionPolicy#deficitRoundRobin deficit round robin}.
+   *
+   * @param policy a policy for this application alone; its candidates are the types' lanes
+   * @return this builder
+   */
+  public ApplicationBuilder policy(AdmissionPolicy policy) {
+    this.policy = requireNonNull(policy, "policy");
+    return this;
+  }
+
+  /**
+   * Sets a type's share under deficit round robin, as {@link LaneBuilder#quantum} does.
+   *
+   * @param type an event type that has a handler
+   * @param events per round; at least 1
+   * @return this builder
+   */
+  public ApplicationBuilder quantum(Class<?> type, int events) {
+    Checks.atLeast(1, events, "quantum");
+    settingsOf(type).quantum = events;
+    return this;
+  }
+
+  /**
+   * Caps the credit that a type saves while it is quiet, as {@link LaneBuilder#burst} does.
+   *
+   * @param type an event type that has a handler
+   * @param events the most in one turn; at least the quantum
+   * @return this builder
+   */
+  public ApplicationBuilder burst(Class<?> type, int events) {
+    Checks.atLeast(1, events, "burst");
+    settingsOf(type).burst = events;
+    return this;
+  }
+
+  /**
+   * Sets a type's place under strict priority, as {@link LaneBuilder#rank} does.
+   *
+   * @param type an event type that has a handler
+   * @param rank higher goes first
+   * @return this builder
+   */
+  public ApplicationBuilder rank(Class<?> type, int rank) {
+    settingsOf(type).rank = rank;
+    return this;
+  }
+
+  /**
+   * Sets how long a {@linkplain Application#session session with a key} may go without an event or
+   * a look-up; by default 30 minutes. It expires up to a sixteenth later: its key no longer finds
+   * it, it refuses events from outside, and it gets a {@link Session.Expired}.
+   *
+   * @param timeout a positive duration
+   * @return this builder
+   */
+  public ApplicationBuilder sessionTimeout(Duration timeout) {
+    sessionTimeoutNanos = Checks.positiveNanos(timeout, "sessionTimeout");
     return this;
   }
 
@@ -129,32 +205,53 @@ public final class ApplicationBuilder {
    * Opens the application.
    *
    * @return the application
-   * @throws IllegalStateException if a limited type has no handler, or the system is closed
+   * @throws IllegalStateException if a type with settings has no handler, or the system is closed
+   * @throws IllegalArgumentException if a type's burst is less than its quantum
    */
   public Application build() {
-    for (Class<?> type : limits.keySet()) {
+    for (Class<?> type : types.keySet()) {
       if (!handlers.containsKey(type)) {
-        throw new IllegalStateException(type.getName() + " has a limit but no handler");
+        throw new IllegalStateException(type.getName() + " has settings but no handler");
       }
     }
     return system.open(this);
   }
 
+  private TypeSettings settingsOf(Class<?> type) {
+    return types.computeIfAbsent(requireNonNull(type, "type"), _ -> new TypeSettings());
+  }
+
   Map<Class<?>, EventQueue> newQueues() {
-    LaneGroup group = new LaneGroup(running).named(name);
+    LaneGroup group =
+        (policy == null ? new LaneGroup(running) : new LaneGroup(running, policy)).named(name);
     Map<Class<?>, EventQueue> queues = new LinkedHashMap<>();
-    handlers.forEach(
-        (type, ofType) -> {
-          Limits limit = limits.getOrDefault(type, DEFAULT_LIMITS);
-          Lane lane =
-              Lane.builder(name + "." + type.getSimpleName())
-                  .group(group)
-                  .limit(limit.running())
-                  .queueCapacity(Integer.MAX_VALUE)
-                  .build();
-          Semaphore places = new Semaphore(limit.pending(), true);
-          queues.put(type, new EventQueue(lane, places, List.copyOf(ofType)));
-        });
+    try {
+      handlers.forEach(
+          (type, ofType) -> {
+            TypeSettings settings = settingsOf(type);
+            queues.put(
+                type, new EventQueue(newLane(type, settings, group), settings.pending, ofType));
+          });
+    } catch (IllegalArgumentException badSettings) {
+      queues.values().forEach(queue -> queue.lane.shutdown());
+      throw badSettings;
+    }
     return queues;
+  }
+
+  private Lane newLane(Class<?> type, TypeSettings settings, LaneGroup group) {
+    LaneBuilder lane =
+        Lane.builder(name + "." + type.getSimpleName())
+            .group(group)
+            .limit(settings.running)
+            .queueCapacity(Integer.MAX_VALUE)
+            .rank(settings.rank);
+    if (settings.quantum != null) {
+      lane.quantum(settings.quantum);
+    }
+    if (settings.burst != null) {
+      lane.burst(settings.burst);
+    }
+    return lane.build();
   }
 }

@@ -2,6 +2,8 @@ package io.lazyloop.events;
 
 import io.lazyloop.Lane;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 
 /**
@@ -9,4 +11,17 @@ import java.util.concurrent.Semaphore;
  * session, so that none holds a slot while it waits for an earlier one. By then it is too late to
  * refuse it, so the bound is on the places and not on the lane.
  */
-record EventQueue(Lane lane, Semaphore places, List<Handler<Object>> handlers) {}
+final class EventQueue {
+  final Lane lane;
+  final Semaphore places;
+  final List<Handler<Object>> handlers;
+
+  /** The running events whose handlers have posted or waited. Each adds and removes itself. */
+  final Set<Delivery> mayWait = ConcurrentHashMap.newKeySet();
+
+  EventQueue(Lane lane, int places, List<Handler<Object>> handlers) {
+    this.lane = lane;
+    this.places = new Semaphore(places, true);
+    this.handlers = List.copyOf(handlers);
+  }
+}

@@ -28,11 +28,15 @@ public final class EventSystem extends Context implements AutoCloseable {
   /**
    * {@linkplain Application#close Closes} the applications one by one, newest first, so that one
    * that is draining can still raise events in those built before it.
+   *
+   * @throws IllegalStateException if called by a handler, which would wait for itself; nothing is
+   *     closed then
    */
   @Override
   public void close() {
     List<Application> open;
     synchronized (applications) {
+      applications.forEach(Application::checkCallerIsNoHandler);
       closed = true;
       open = List.copyOf(applications);
     }

@@ -12,7 +12,8 @@ public interface Handler<E> {
    *
    * @param event what was raised
    * @param session where it was raised, and the way to the application and the system
-   * @throws Exception to report a failure; other handlers and later events still run
+   * @throws Exception to report a failure, which the type's lane counts; other handlers and later
+   *     events still run
    */
   void handle(E event, Session session) throws Exception;
 

@@ -35,6 +35,11 @@ public final class Drain {
     return state.get() < 0;
   }
 
+  /** Whether it is closed and empty. */
+  public boolean isDrained() {
+    return state.get() == CLOSED;
+  }
+
   /** Waits until closed and empty. An interrupt runs the action, and is set again on return. */
   public void await(Runnable onInterrupt) {
     try {

@@ -53,7 +53,7 @@ class EventsTest {
     assertThatThrownBy(() -> app.raise("text"))
         .hasMessage("application types has no handler for java.lang.String");
     assertThatThrownBy(system.application("typo").limit(String.class, 1, 1)::build)
-        .hasMessage("java.lang.String has a limit but no handler");
+        .hasMessage("java.lang.String has settings but no handler");
   }
 
   @Test
@@ -142,7 +142,7 @@ class EventsTest {
             .limit(Hold.class, 1, 1)
             .build();
     CompletableFuture<Void> all = app.post(new Countdown(20));
-    started.acquire(20);
+    started.acquire();
     assertThat(app.tryRaise(new Countdown(0))).isFalse();
     assertThat(all).isNotDone();
     gate.release(20);

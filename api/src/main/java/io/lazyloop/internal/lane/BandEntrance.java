@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * an {@link AbstractExecutorService} because only those may make a completion service's futures.
  */
 public final class BandEntrance extends AbstractExecutorService implements Entrance {
-  private final LaneCore lane;
+  final LaneCore lane;
   private final Dispatcher dispatcher;
   private final Priority priority;
 
