@@ -4,6 +4,9 @@ import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
 import io.lazyloop.internal.loop.Race;
+import io.lazyloop.internal.offload.OffloadJob;
+import io.lazyloop.internal.offload.OffloadWorkers;
+import io.lazyloop.internal.offload.OffloadWorkers.WhenBusy;
 import java.time.Duration;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
@@ -130,6 +133,43 @@ public final class OffloadStress {
       result.r1 = busy.runs.get();
       result.r2 = (int) (end.succeeded() + end.cancelled());
       result.r3 = end.queued();
+    }
+  }
+
+  /** The pool's one worker never runs, and its one place is taken until the cancel. */
+  @JCStressTest
+  @Outcome(id = "1, 0", expect = ACCEPTABLE, desc = "The caller's job got the place.")
+  @Outcome(expect = FORBIDDEN, desc = "The caller waits beside a free place.")
+  @State
+  public static class WaitWhileAPlaceComesFree {
+    private final OffloadWorkers workers =
+        new OffloadWorkers("stress", 0, (_, _) -> 0, _ -> {}, () -> {});
+    private final OffloadJob.Submitted<Integer> queued =
+        new OffloadJob.Submitted<>(() -> 0, workers);
+    private final Race race = new Race();
+
+    public WaitWhileAPlaceComesFree() {
+      workers.resize(1, 1);
+      workers.postOrThrow(new OffloadJob.Submitted<>(() -> 0, workers), WhenBusy.QUEUE);
+      workers.postOrThrow(queued, WhenBusy.QUEUE);
+    }
+
+    @Actor
+    public void caller() {
+      race.start();
+      workers.postOrThrow(new OffloadJob.Awaited<>(() -> 0), WhenBusy.QUEUE_OR_WAIT);
+    }
+
+    @Actor
+    public void canceller() {
+      race.start();
+      queued.future.cancel(false);
+    }
+
+    @Arbiter
+    public void check(II_Result result) {
+      result.r1 = workers.queuedCount();
+      result.r2 = workers.waitingCount();
     }
   }
 }
