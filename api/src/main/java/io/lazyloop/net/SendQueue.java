@@ -103,7 +103,8 @@ public final class SendQueue {
    * Sends or queues a message, waiting for room if need be.
    *
    * @param message the bytes, which the caller may reuse on return
-   * @param maxWait how long to wait for room
+   * @param maxWait how long to wait for room. The action of one of this queue's futures does not
+   *     wait, since it holds up the messages that would make room.
    * @return a future as from {@link #send(byte[])}
    * @throws FullException if the queue still has no room for it
    * @throws IOException if the connection has failed or is closed, or on an interrupt
@@ -183,6 +184,9 @@ public final class SendQueue {
     checkOpen();
     if (fits(bytesInLine + length)) {
       return;
+    }
+    if (!fits(length) && waitsForCaller()) {
+      throw full(length, true); // Only the caller could make room, once its action has returned.
     }
     Condition turn = lock.newCondition();
     line.add(turn);

@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.net.SocketTimeoutException;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -61,6 +62,19 @@ class SendQueueTest {
     }
     assertThat(Arrays.mismatch(received.get(), expected)).isEqualTo(-1);
     assertThatThrownBy(() -> queue.send(new byte[1])).hasMessageContaining("closed");
+  }
+
+  @Test
+  void aSentMessagesActionDoesNotWaitForRoomThatOnlyItCanMake() throws Exception {
+    try (var other = Loopback.Pair.open()) {
+      int size = Loopback.FLOOD_BYTES;
+      SendQueue big = other.connection().openSendQueue(size + 1);
+      var sending = new FutureTask<>(() -> big.send(new byte[size + 1], Duration.ofDays(1)));
+      var _ = big.send(new byte[size]).thenRun(sending);
+      var _ = big.send(new byte[1]);
+      other.peer().getInputStream().skipNBytes(size + 1);
+      assertThatThrownBy(sending::get).hasCauseInstanceOf(SendQueue.FullException.class);
+    }
   }
 
   @Test
