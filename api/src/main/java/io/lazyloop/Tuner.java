@@ -3,9 +3,11 @@ package io.lazyloop;
 import static java.util.Objects.requireNonNull;
 
 import io.lazyloop.internal.Checks;
+import io.lazyloop.internal.tuner.TunedGroup;
 import io.lazyloop.internal.tuner.TunedLane;
 import io.lazyloop.internal.tuner.TunedPool;
-import io.lazyloop.internal.tuner.TunerSearch;
+import io.lazyloop.internal.tuner.TunerClaim;
+import io.lazyloop.internal.tuner.TunerControl;
 import io.lazyloop.internal.tuner.TunerTarget;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -16,35 +18,44 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the concurrency at which a lane or an offload pool completes the most work, within the
- * bounds that it is given, and follows as the workload changes.
+ * Finds the concurrency at which a lane, a group or an offload pool completes the most work, within
+ * the bounds that it is given, and protects whatever that work calls.
  *
- * <p>It adds concurrency while throughput rises. Otherwise it grows the queue or a quota if that is
- * the constraint, and if not it takes concurrency away. A change is first tried in turns with the
- * old setting, and is kept only if the difference stands out from the noise. So the limit of a
- * tuned lane moves about even when nothing is decided, though never out of bounds.
+ * <p>When work slows down or fails, it cuts the concurrency at once. It takes the cut back if load
+ * proves not to be the cause, and otherwise keeps looking for the backend's recovery.
  *
- * <p>A tuner has one daemon thread, which ends when the tuner or its target is closed. Give each
- * target one tuner at most.
+ * <p>At other times it adds concurrency while throughput rises. Failing that, it grows the queue or
+ * a quota if that is the constraint, and if not it takes concurrency away. Such a change is first
+ * tried in turns with the old setting, and is kept only if the difference stands out from the
+ * noise. So a tuned limit moves about even when nothing is decided, though never out of bounds.
+ *
+ * <p>A tuner has one daemon thread, which ends when the tuner, or its lane or pool, is closed.
  */
 public final class Tuner implements AutoCloseable {
   private static final int DECISIONS_KEPT = 256;
 
   private final TunerTarget target;
-  private final long intervalNanos;
+  private final TunerClaim claim;
 
-  /** Guards {@code search} and {@code decisions}, and writes to {@code closed}. */
+  /** Guards {@code control} and {@code decisions}, and writes to {@code closed}. */
   private final Object lock = new Object();
 
   private final Deque<Decision> decisions = new ArrayDeque<>();
-  private final TunerSearch search;
+  private final TunerControl control;
   private final Thread thread;
   private volatile boolean closed;
 
-  private Tuner(String name, TunerTarget target, Builder settings) {
+  private Tuner(String name, TunerClaim claim, TunerTarget target, Builder settings) {
     this.target = target;
-    intervalNanos = settings.intervalNanos;
-    search = new TunerSearch(target, settings.min, settings.max, System.nanoTime(), this::record);
+    this.claim = claim;
+    control =
+        new TunerControl(
+            target,
+            settings.min,
+            settings.max,
+            settings.intervalNanos,
+            System.nanoTime(),
+            this::record);
     // A green thread would tick only when a loop had nothing better to do, and see too little.
     thread =
         Thread.ofPlatform()
@@ -82,22 +93,31 @@ public final class Tuner implements AutoCloseable {
     synchronized (lock) {
       if (!closed) {
         closed = true;
-        search.finish();
+        try {
+          control.finish();
+        } finally {
+          claim.release();
+        }
       }
     }
     LockSupport.unpark(thread);
   }
 
   private void run() {
-    while (!closed && !target.isClosed() && !Thread.currentThread().isInterrupted()) {
-      LockSupport.parkNanos(this, intervalNanos);
-      synchronized (lock) {
-        if (!closed) {
-          search.tick(System.nanoTime());
-        }
+    try {
+      while (!closed && !target.isClosed() && !Thread.currentThread().isInterrupted()) {
+        LockSupport.parkNanos(this, tick());
       }
+    } finally {
+      close();
     }
-    close();
+  }
+
+  /** Returns the nanoseconds until the next tick. */
+  private long tick() {
+    synchronized (lock) {
+      return closed ? 0 : control.tick(System.nanoTime());
+    }
   }
 
   private void record(Decision decision) {
@@ -109,7 +129,7 @@ public final class Tuner implements AutoCloseable {
 
   /** What a decision changed. */
   public enum Setting {
-    /** A lane's limit, or a pool's number of workers. */
+    /** A lane's or a group's limit, or a pool's number of workers. */
     CONCURRENCY,
     /** A lane's queue capacity, or a pool's for each worker. */
     CAPACITY,
@@ -136,6 +156,7 @@ public final class Tuner implements AutoCloseable {
     private final int max;
     private int maxQueue;
     private @Nullable Quotas maxQuotas;
+    private @Nullable Priority goal;
     private long intervalNanos = TimeUnit.MILLISECONDS.toNanos(100);
 
     private Builder(int min, int max) {
@@ -166,8 +187,21 @@ public final class Tuner implements AutoCloseable {
     }
 
     /**
-     * Sets how often the tuner reads the counts; the default is 100 ms. A measurement lasts as many
-     * intervals as it takes to see enough work complete.
+     * Has the search count only one band's completions, as when the other bands prepare work that
+     * this one finishes. Latency and failures are still watched in all bands.
+     *
+     * @param band the band of a lane, or of all a group's lanes
+     * @return this builder
+     */
+    public Builder goal(Priority band) {
+      goal = requireNonNull(band, "band");
+      return this;
+    }
+
+    /**
+     * Sets the shortest measurement; the default is 100 ms. A measurement lasts longer if it takes
+     * that to see enough work complete. While work runs, the tuner looks for failures ten times in
+     * an interval.
      *
      * @param interval at least a millisecond
      * @return this builder
@@ -185,9 +219,32 @@ public final class Tuner implements AutoCloseable {
      *
      * @param lane the lane
      * @return the running tuner
+     * @throws IllegalStateException if the lane or its group has a tuner
      */
     public Tuner start(Lane lane) {
-      return start(lane.name(), new TunedLane(lane, maxQueue, maxQuotas));
+      return start(
+          lane.name(),
+          new TunerClaim("lane " + lane.name(), lane, lane.core.dispatcher),
+          new TunedLane(lane, lane.core, goal, maxQueue, maxQuotas));
+    }
+
+    /**
+     * Starts tuning a group's limit. A group is never closed, so close the tuner when done.
+     *
+     * @param group the group
+     * @return the running tuner
+     * @throws IllegalStateException if the group or one of its lanes has a tuner
+     */
+    public Tuner start(LaneGroup group) {
+      if (maxQueue > 0 || maxQuotas != null) {
+        throw new IllegalArgumentException(
+            "a group has no queue of its own, so queueUpTo and quotasUpTo do not apply");
+      }
+      String name = group.stats().name();
+      return start(
+          name,
+          new TunerClaim("group " + name, group.dispatcher, null),
+          new TunedGroup(group.dispatcher, goal));
     }
 
     /**
@@ -195,19 +252,33 @@ public final class Tuner implements AutoCloseable {
      *
      * @param pool the pool
      * @return the running tuner
+     * @throws IllegalStateException if the pool has a tuner
      */
     public Tuner start(OffloadPool pool) {
+      if (goal != null) {
+        throw new IllegalArgumentException("a pool has no bands, so goal does not apply");
+      }
       if (max > OffloadPool.MAX_WORKERS) {
         throw new IllegalArgumentException(
             "a pool has at most " + OffloadPool.MAX_WORKERS + " workers, not " + max);
       }
-      return start(pool.stats().name(), new TunedPool(pool, pool::isClosed, maxQueue));
+      String name = pool.stats().name();
+      return start(
+          name,
+          new TunerClaim("pool " + name, pool, null),
+          new TunedPool(pool, pool::isClosed, maxQueue));
     }
 
-    private Tuner start(String name, TunerTarget target) {
-      Tuner tuner = new Tuner(name, target, this);
-      tuner.thread.start();
-      return tuner;
+    private Tuner start(String name, TunerClaim claim, TunerTarget target) {
+      claim.acquire();
+      try {
+        Tuner tuner = new Tuner(name, claim, target, this);
+        tuner.thread.start();
+        return tuner;
+      } catch (RuntimeException | Error notStarted) {
+        claim.release();
+        throw notStarted;
+      }
     }
   }
 }

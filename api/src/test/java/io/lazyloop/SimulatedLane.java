@@ -1,6 +1,6 @@
 package io.lazyloop;
 
-import io.lazyloop.internal.tuner.TunerSearch;
+import io.lazyloop.internal.tuner.TunerControl;
 import io.lazyloop.internal.tuner.TunerTarget;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,7 +20,7 @@ final class SimulatedLane implements TunerTarget {
   final List<Tuner.Decision> decisions = new ArrayList<>();
   private final SplittableRandom random;
   private final double noise;
-  private final TunerSearch search;
+  private final TunerControl search;
 
   IntToDoubleFunction perSecond;
 
@@ -39,7 +39,7 @@ final class SimulatedLane implements TunerTarget {
   private long nowNanos;
   private double disturbance;
   private double completed;
-  private Counts counts = new Counts(0, 0, 0, 0, 0);
+  private Counts counts = new Counts(0, 0, 0, 0, 0, 0, 0);
 
   SimulatedLane(IntToDoubleFunction perSecond, int limit, double noise, long seed) {
     this(perSecond, limit, noise, seed, 1, MAX);
@@ -51,7 +51,7 @@ final class SimulatedLane implements TunerTarget {
     this.limit = limit;
     this.noise = noise;
     random = new SplittableRandom(seed);
-    search = new TunerSearch(this, min, max, 0, decisions::add);
+    search = new TunerControl(this, min, max, (long) (TICK_SECONDS * 1e9), 0, decisions::add);
   }
 
   /** Tasks wait 20 ms for a device that serves so many at once. */
@@ -83,6 +83,8 @@ final class SimulatedLane implements TunerTarget {
           new Counts(
               running,
               (long) completed,
+              (long) completed,
+              0,
               counts.fullPosts() + fullPostsPerTick,
               counts.quotaPosts() + quotaPostsPerTick,
               counts.emptyPolls() + emptyPollsPerTick);

@@ -4,17 +4,24 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.lazyloop.Tuner.Decision;
+import io.lazyloop.internal.tuner.TunedGroup;
 import io.lazyloop.internal.tuner.TunedLane;
+import io.lazyloop.internal.tuner.TunerTarget;
 import io.lazyloop.internal.tuner.TunerTarget.Growth;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 
-/** The tuner's wiring to real lanes and pools. Its reasoning is in {@link TunerSearchTest}. */
+/**
+ * The tuner's wiring to real lanes and pools. Its reasoning is in {@link TunerSearchTest} and
+ * {@link TunerProtectionTest}.
+ */
 class TunerTest {
   private static final Tuner.Builder UP_TO_FOUR =
       Tuner.between(1, 4).interval(Duration.ofMillis(5));
@@ -56,6 +63,112 @@ class TunerTest {
       Tuner tuner = UP_TO_FOUR.start(lane);
       assertThat(firstRise(tuner, () -> lane.submit(TunerTest::nap).get()).to()).isEqualTo(2);
       assertThat(lane.stats().limit()).isEqualTo(tuner.decisions().getLast().to());
+    }
+  }
+
+  @Test
+  void raisesAGroupsLimit() throws Exception {
+    LaneGroup group = new LaneGroup(1);
+    try (Lane lane = Lane.builder("tuned").group(group).build()) {
+      Tuner tuner = UP_TO_FOUR.start(group);
+      assertThat(firstRise(tuner, () -> lane.submit(TunerTest::nap).get()).to()).isEqualTo(2);
+      assertThat(group.stats().limit()).isEqualTo(tuner.decisions().getLast().to());
+    }
+  }
+
+  @Test
+  void failuresCutALaneAGroupAndAPool() throws Exception {
+    Callable<Integer> failing = () -> Integer.parseInt("no number");
+    LaneGroup group = new LaneGroup(4);
+    try (Lane lane = Lane.builder("failing").limit(4).build();
+        Lane grouped = Lane.builder("failing").group(group).build();
+        OffloadPool pool = OffloadPool.io("failing").workers(4).build();
+        Tuner ofLane = UP_TO_FOUR.start(lane);
+        Tuner ofGroup = UP_TO_FOUR.start(group);
+        Tuner ofPool = UP_TO_FOUR.start(pool)) {
+      while (lane.stats().limit() + group.stats().limit() + pool.stats().workers() > 3) {
+        assertThatThrownBy(lane.submit(failing)::get).isNotNull();
+        assertThatThrownBy(grouped.submit(failing)::get).isNotNull();
+        assertThatThrownBy(() -> pool.call(failing::call)).isNotNull();
+      }
+      for (Tuner tuner : List.of(ofLane, ofGroup, ofPool)) {
+        assertThat(tuner.decisions().getFirst().reason()).endsWith("% of the work failed");
+      }
+    }
+  }
+
+  @Test
+  void theGoalCountsOneBand() throws Exception {
+    LaneGroup group = new LaneGroup(4);
+    Lane lane = Lane.builder("bands").group(group).build();
+    try (lane) {
+      lane.band(Priority.LOW).execute(() -> {});
+      lane.band(Priority.MEDIUM).execute(() -> {});
+      lane.band(Priority.MEDIUM).execute(() -> {});
+      lane.followUp(() -> {});
+    }
+    for (TunerTarget target :
+        List.of(
+            new TunedLane(lane, lane.core, Priority.MEDIUM, 0, null),
+            new TunedGroup(group.dispatcher, Priority.MEDIUM))) {
+      assertThat(target.counts().completed()).isEqualTo(3);
+      assertThat(target.counts().goal()).isEqualTo(2);
+    }
+  }
+
+  @Test
+  void onlyTheGoalsCompletionsMoveTheSearch() throws Exception {
+    try (Lane lane = Lane.builder("goal").limit(1).build();
+        Lane other = Lane.builder("no goal").limit(1).build()) {
+      Tuner.Builder forLow = Tuner.between(1, 4).interval(Duration.ofMillis(5)).goal(Priority.LOW);
+      try (Tuner starved = forLow.start(other)) {
+        Callable<?> both =
+            () -> {
+              var ofOtherBand = other.submit(TunerTest::nap);
+              lane.band(Priority.LOW).submit(TunerTest::nap).get();
+              return ofOtherBand.get();
+            };
+        assertThat(firstRise(forLow.start(lane), both).to()).isEqualTo(2);
+        assertThat(starved.decisions()).isEmpty();
+      }
+    }
+  }
+
+  @Test
+  void theSameWorkGetsOnlyOneTuner() {
+    LaneGroup group = new LaneGroup(4).named("shared");
+    try (Lane lane = Lane.builder("first").group(group).build();
+        Lane sibling = Lane.builder("second").group(group).build();
+        OffloadPool pool = OffloadPool.io("disk").build()) {
+      try (Tuner _ = UP_TO_FOUR.start(lane);
+          Tuner _ = UP_TO_FOUR.start(sibling);
+          Tuner _ = UP_TO_FOUR.start(pool)) {
+        assertRefused(() -> Tuner.between(9, 9).start(lane), "lane first already has a tuner");
+        assertThat(lane.stats().limit()).isEqualTo(4);
+        assertRefused(() -> UP_TO_FOUR.start(pool), "pool disk already has a tuner");
+        assertRefused(() -> UP_TO_FOUR.start(group), "shares its work with lane first");
+      }
+      try (Tuner _ = UP_TO_FOUR.start(group)) {
+        assertRefused(() -> UP_TO_FOUR.start(group), "group shared already has a tuner");
+        assertRefused(() -> UP_TO_FOUR.start(lane), "shares its work with group shared");
+      }
+      UP_TO_FOUR.start(lane).close();
+    }
+  }
+
+  private static void assertRefused(ThrowingCallable start, String message) {
+    assertThatThrownBy(start)
+        .isInstanceOf(IllegalStateException.class)
+        .hasMessageContaining(message);
+  }
+
+  @Test
+  void settingsThatATargetLacksAreRefused() {
+    assertThatThrownBy(() -> Tuner.between(1, 4).queueUpTo(8).start(new LaneGroup(1)))
+        .hasMessageContaining("a group has no queue");
+    try (OffloadPool pool = OffloadPool.io("disk").build()) {
+      assertThatThrownBy(() -> Tuner.between(1, 4).goal(Priority.LOW).start(pool))
+          .hasMessageContaining("a pool has no bands");
     }
   }
 
@@ -107,7 +220,7 @@ class TunerTest {
   void growsTheQuotaThatPostsMetAndTheQueueUpToTheirBounds() {
     Semaphore gate = new Semaphore(0);
     try (Lane lane = Lane.builder("bands").limit(1).queueCapacity(10).quotas(10, 20, 70).build()) {
-      TunedLane target = new TunedLane(lane, 15, new Quotas(20, 30, 50));
+      TunedLane target = new TunedLane(lane, lane.core, null, 15, new Quotas(20, 30, 50));
       lane.execute(gate::acquireUninterruptibly);
       assertThat(target.growQuota()).isNull();
       fill(lane.band(Priority.LOW));

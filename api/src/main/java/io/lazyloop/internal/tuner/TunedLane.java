@@ -2,20 +2,32 @@ package io.lazyloop.internal.tuner;
 
 import io.lazyloop.Lane;
 import io.lazyloop.LaneStats;
+import io.lazyloop.Priority;
 import io.lazyloop.Quotas;
+import io.lazyloop.internal.lane.LaneCore;
+import io.lazyloop.internal.lane.SlotUse;
 import org.jspecify.annotations.Nullable;
 
 /** Lets a tuner read and change a lane. Only the tuner's thread calls it. */
 public final class TunedLane implements TunerTarget {
   private final Lane lane;
+  private final LaneCore core;
+  private final @Nullable Priority goal;
   private final int maxCapacity;
   private final @Nullable Quotas maxQuotas;
 
   /** The counts when a quota was last grown. */
   private LaneStats atLastGrowth;
 
-  public TunedLane(Lane lane, int maxCapacity, @Nullable Quotas maxQuotas) {
+  public TunedLane(
+      Lane lane,
+      LaneCore core,
+      @Nullable Priority goal,
+      int maxCapacity,
+      @Nullable Quotas maxQuotas) {
     this.lane = lane;
+    this.core = core;
+    this.goal = goal;
     this.maxCapacity = maxCapacity;
     this.maxQuotas = maxQuotas;
     atLastGrowth = lane.stats();
@@ -24,8 +36,15 @@ public final class TunedLane implements TunerTarget {
   @Override
   public Counts counts() {
     LaneStats now = lane.stats();
+    SlotUse slots = core.slotUse(goal);
     return new Counts(
-        now.running(), now.completed(), now.fullPosts(), now.quotaPosts(), now.emptyPolls());
+        slots.running(),
+        slots.completed(),
+        slots.completedInBand(),
+        slots.failed(),
+        now.fullPosts(),
+        now.quotaPosts(),
+        now.emptyPolls());
   }
 
   @Override

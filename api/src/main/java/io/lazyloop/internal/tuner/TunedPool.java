@@ -10,7 +10,14 @@ public record TunedPool(OffloadPool pool, BooleanSupplier closed, int maxQueuePe
   @Override
   public Counts counts() {
     OffloadPool.Stats now = pool.stats();
-    return new Counts(now.running(), now.succeeded(), now.fullPosts(), 0, now.emptyPolls());
+    return new Counts(
+        now.running(),
+        now.succeeded(),
+        now.succeeded(),
+        now.failed(),
+        now.fullPosts(),
+        0,
+        now.emptyPolls());
   }
 
   @Override

@@ -2,10 +2,21 @@ package io.lazyloop.internal.tuner;
 
 import org.jspecify.annotations.Nullable;
 
-/** A lane or a pool, as the tuner sees it. */
+/** A lane, a group or a pool, as the tuner sees it. */
 public interface TunerTarget {
-  /** What is running now, and totals since the start. */
-  record Counts(int running, long completed, long fullPosts, long quotaPosts, long emptyPolls) {}
+  /**
+   * What is running now, and totals since the start.
+   *
+   * @param goal the completions that the search counts: those of one band, or all
+   */
+  record Counts(
+      int running,
+      long completed,
+      long goal,
+      long failed,
+      long fullPosts,
+      long quotaPosts,
+      long emptyPolls) {}
 
   record Growth(int from, int to) {
     /** Doubles a setting, up to a bound. Returns null if it is there already. */

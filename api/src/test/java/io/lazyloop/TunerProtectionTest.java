@@ -1,0 +1,176 @@
+package io.lazyloop;
+
+import static io.lazyloop.SimulatedBackend.around;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lazyloop.SimulatedBackend.Figures;
+import io.lazyloop.Tuner.Decision;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The tuner against backends that slow down and fail, in simulated time. */
+class TunerProtectionTest {
+  private static final int SEEDS = 20;
+
+  private SimulatedTuner tuner;
+
+  /** Runs a check for each seed, on a backend of width 40 whose calls take 20 ms. */
+  private void forEachSeed(int start, Consumer<SimulatedBackend> check) {
+    forEachSeed(start, 1, check);
+  }
+
+  private void forEachSeed(int start, int min, Consumer<SimulatedBackend> check) {
+    for (int seed = 0; seed < SEEDS; seed++) {
+      SimulatedBackend backend = new SimulatedBackend(40, seed);
+      tuner = new SimulatedTuner(backend, start, min, 200);
+      backend.limitBy(tuner);
+      try {
+        check.accept(backend);
+      } catch (AssertionError failure) {
+        throw new AssertionError("seed " + seed + ": " + tuner.decisions, failure);
+      }
+    }
+  }
+
+  /** The backend changes at moments that fall into every phase of the search. */
+  @ParameterizedTest
+  @CsvSource({"12, 6", "21.3, 30", "40.7, 300"})
+  void followsAFallFromFortyToFiveAndTheRecovery(double secondsBefore, double secondsNarrow) {
+    forEachSeed(
+        20,
+        backend -> {
+          backend.run(secondsBefore);
+          backend.width = 5;
+          backend.run(5);
+          Figures narrow = backend.run(secondsNarrow - 5);
+          assertThat(narrow.highest()).isLessThanOrEqualTo(8);
+          assertThat(narrow.perSecond()).isGreaterThan(0.8 * 250);
+          assertThat(tuner.decisions).anyMatch(cut -> cut.reason().startsWith("latency rose"));
+          backend.width = 40;
+          assertThat(backend.run(15).highest()).isGreaterThan(32);
+          assertThat(tuner.decisions.getLast().to()).isGreaterThan(32);
+        });
+  }
+
+  @ParameterizedTest
+  @CsvSource({"0.06, 4", "0.06, 200", "1, 4", "1, 200", "20, 200", "1000, 4", "1000, 200"})
+  void fewCallsFailAtABackendThatFailsBeyondItsWidth(double refusalMillis, int start) {
+    forEachSeed(
+        start,
+        backend -> {
+          backend.width = 10;
+          backend.refusalMillis = refusalMillis;
+          backend.run(5);
+          Figures tuned = backend.run(60);
+          assertThat(tuned.failedShare()).isLessThan(0.05);
+          assertThat(tuned.perSecond()).isGreaterThan(0.6 * 500);
+        });
+  }
+
+  @ParameterizedTest
+  @ValueSource(doubles = {0.01, 0.04, 0.3, 0.7})
+  void failuresThatDoNotDependOnLoadCostLittleThroughput(double share) {
+    forEachSeed(
+        40,
+        backend -> {
+          backend.run(10);
+          backend.errorShare = share;
+          backend.run(20);
+          assertThat(backend.run(30).perSecond()).isGreaterThan(0.8 * 2000 * (1 - share));
+        });
+  }
+
+  @Test
+  void anOutageTakesTheLimitToItsMinimumUntilItEnds() {
+    forEachSeed(
+        40,
+        2,
+        backend -> {
+          backend.run(10);
+          backend.errorShare = 1;
+          backend.run(2);
+          assertThat(backend.run(60).highest()).isEqualTo(2);
+          backend.errorShare = 0;
+          assertThat(backend.run(15).highest()).isGreaterThan(32);
+          // The outage's failures must not have become the usual ones.
+          backend.run(5);
+          backend.refusalMillis = 20;
+          backend.width = 10;
+          backend.run(2);
+          assertThat(backend.run(20).failedShare()).isLessThan(0.05);
+        });
+  }
+
+  @Test
+  void aCutIsTakenBackIfTheBackendIsJustSlower() {
+    forEachSeed(
+        40,
+        backend -> {
+          backend.run(20);
+          backend.serviceMillis = around(100, 0.1);
+          assertThat(backend.run(5).lowest()).isLessThan(20);
+          assertThat(backend.run(20).perSecond()).isGreaterThan(0.85 * 400);
+          assertThat(tuner.decisions)
+              .extracting(Decision::reason)
+              .contains("work is as slow with less");
+        });
+  }
+
+  @Test
+  void aBackendThatIsSlowerAndNarrowerGetsItsNewWidth() {
+    forEachSeed(
+        40,
+        backend -> {
+          backend.run(20);
+          backend.serviceMillis = around(60, 0.1);
+          backend.width = 16;
+          backend.run(5);
+          Figures after = backend.run(10);
+          assertThat(after.highest()).isLessThan(32);
+          assertThat(after.perSecond()).isGreaterThan(0.8 * 16 / 0.060);
+        });
+  }
+
+  @Test
+  void aPauseCutsNothing() {
+    forEachSeed(
+        40,
+        backend -> {
+          for (double seconds : new double[] {0.05, 0.15, 0.5, 3}) {
+            backend.run(5);
+            backend.freeze(seconds);
+          }
+          backend.run(5);
+          assertThat(tuner.decisions).noneMatch(cut -> cut.reason().startsWith("latency rose"));
+        });
+  }
+
+  @Test
+  void protectsTheBackendFromCallersWhoAreFewerThanTheLimit() {
+    forEachSeed(
+        200,
+        backend -> {
+          backend.callers = 30;
+          backend.run(2);
+          backend.width = 5;
+          backend.run(2);
+          assertThat(backend.limit()).isLessThanOrEqualTo(8);
+        });
+  }
+
+  @Test
+  void aLimitThatALullLoweredReturnsWithTheDemand() {
+    forEachSeed(
+        40,
+        backend -> {
+          backend.arrivalsPerSecond = 100;
+          assertThat(backend.run(120).lowest()).isLessThan(10);
+          backend.arrivalsPerSecond = 1600;
+          backend.run(15);
+          assertThat(backend.run(10).perSecond()).isGreaterThan(0.95 * 1600);
+        });
+  }
+}
