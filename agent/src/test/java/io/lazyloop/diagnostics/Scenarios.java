@@ -1,12 +1,16 @@
 package io.lazyloop.diagnostics;
 
 import io.lazyloop.Lane;
+import io.lazyloop.LaneGroup;
 import io.lazyloop.OffloadPool;
 import io.lazyloop.metrics.LazyloopMXBean;
+import io.lazyloop.metrics.LibraryMXBean;
+import io.lazyloop.net.ConnectionPool;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.lang.ref.Reference;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.time.Duration;
@@ -68,15 +72,19 @@ final class Scenarios {
       Socket served = listener.accept();
       green("reader-" + index, () -> echo(served));
     }
+    Lane failing = Lane.builder("payments").group(new LaneGroup(9).named("database")).build();
+    ConnectionPool connections =
+        ConnectionPool.builder((InetSocketAddress) listener.getLocalSocketAddress()).build();
     System.out.println("ready");
     try {
       while (true) {
+        var _ = failing.submit(() -> Integer.parseInt("no number"));
         clients[0].getOutputStream().write(1);
         clients[0].getInputStream().read();
         sleep(1);
       }
     } finally {
-      Reference.reachabilityFence(new Object[] {lane, pool, clients});
+      Reference.reachabilityFence(new Object[] {lane, pool, clients, connections});
     }
   }
 
@@ -216,6 +224,15 @@ final class Scenarios {
         sleep(20);
       }
       System.out.println("lanes equal " + bean.getLanes().contains(lane.stats()));
+      LaneGroup group = new LaneGroup(1);
+      try (Lane _ = Lane.builder("grouped").group(group).build()) {
+        var library =
+            JMX.newMXBeanProxy(
+                ManagementFactory.getPlatformMBeanServer(),
+                new ObjectName(LibraryMXBean.NAME),
+                LibraryMXBean.class);
+        System.out.println("groups equal " + library.getGroups().contains(group.stats()));
+      }
       System.out.println("pools equal " + bean.getPools().contains(pool.stats()));
       System.out.println(
           "reliefs " + bean.getLoops().stream().mapToLong(loop -> loop.reliefs()).sum());

@@ -38,6 +38,9 @@ class ToolsIT {
         .containsPattern("Socket I/O: (4[5-9]|5[0-5])% on the loops")
         .containsPattern("(?m)^1 +\\d+% ")
         .containsPattern("orders \\[2J +2 +2 +3 ")
+        .containsPattern("FAILED/s.*\\Rpayments( +\\d+){4} +0 +[1-9].*\\Rorders")
+        .containsPattern("GROUP .*\\Rdatabase +\\d +9 +\\d+ +1 +0 +[1-9]")
+        .containsPattern("CONNECTIONS TO .*\\R\\S+:\\d+ +0 +16 ")
         .containsPattern("images +0 +3 ")
         .containsPattern("pinned +Scenarios\\$Pin.loadClass")
         .doesNotContain("\033");
@@ -119,7 +122,7 @@ class ToolsIT {
   void bothMxBeansTellTheTruth() throws Exception {
     try (ChildProcess jvm = Commands.scenario("beans", agent("threads=all"))) {
       assertThat(jvm.finish().succeeded())
-          .contains("lanes equal true", "pools equal true", "outcome=green")
+          .contains("lanes equal true", "groups equal true", "pools equal true", "outcome=green")
           .containsPattern("reliefs [1-9]")
           .containsPattern("kind=pinned, frame=\\S+Pin.loadClass")
           .containsPattern("parallelism=2, size=([5-9]|\\d\\d), mounted=[3-9]")

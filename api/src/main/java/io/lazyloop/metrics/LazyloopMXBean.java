@@ -1,12 +1,10 @@
 package io.lazyloop.metrics;
 
-import io.lazyloop.LaneStats;
-import io.lazyloop.OffloadPool;
 import java.util.List;
 
 /**
  * What the runtime is doing. The agent registers it with the platform MBean server; without the
- * agent there is none.
+ * agent there is only a {@link LibraryMXBean}.
  *
  * {@snippet :
  * LazyloopMXBean runtime = JMX.newMXBeanProxy(
@@ -15,7 +13,7 @@ import java.util.List;
  *     LazyloopMXBean.class);
  * }
  */
-public interface LazyloopMXBean {
+public interface LazyloopMXBean extends LibraryMXBean {
   /** The bean's object name. */
   String NAME = "io.lazyloop:type=Runtime";
 
@@ -27,12 +25,6 @@ public interface LazyloopMXBean {
 
   /** {@return the platform threads that run green threads} */
   CarrierStats getCarriers();
-
-  /** {@return the lanes that have not terminated, by name; names need not be unique} */
-  List<LaneStats> getLanes();
-
-  /** {@return the open offload pools, the agent's own included, by name} */
-  List<OffloadPool.Stats> getPools();
 
   /** {@return what the option {@code threads} made of the platform threads; empty if it is off} */
   List<ThreadCount> getThreadCounts();

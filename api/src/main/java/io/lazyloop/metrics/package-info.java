@@ -1,4 +1,4 @@
-/** The runtime's counters, as {@link io.lazyloop.metrics.LazyloopMXBean} gives them. */
+/** The counters of the library and the runtime, for JMX and Micrometer. */
 @NullMarked
 package io.lazyloop.metrics;
 

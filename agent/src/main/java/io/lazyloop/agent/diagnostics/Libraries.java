@@ -1,5 +1,6 @@
 package io.lazyloop.agent.diagnostics;
 
+import io.lazyloop.internal.link.RuntimeStats;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -20,6 +21,11 @@ public final class Libraries {
     synchronized (SOURCES) {
       SOURCES.add(source);
     }
+  }
+
+  /** The loops' counters, for a library's Micrometer binder. */
+  public static Map<String, String> runtimeStats() {
+    return new RuntimeStats(Readings.loops()).toPairs();
   }
 
   static List<Supplier<Map<String, String>>> all() {

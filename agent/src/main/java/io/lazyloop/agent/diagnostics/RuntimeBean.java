@@ -1,13 +1,16 @@
 package io.lazyloop.agent.diagnostics;
 
+import io.lazyloop.LaneGroup;
 import io.lazyloop.LaneStats;
 import io.lazyloop.OffloadPool;
 import io.lazyloop.internal.io.Io;
 import io.lazyloop.metrics.CarrierStats;
 import io.lazyloop.metrics.LazyloopMXBean;
+import io.lazyloop.metrics.LibraryMXBean;
 import io.lazyloop.metrics.LoopStats;
 import io.lazyloop.metrics.StallSite;
 import io.lazyloop.metrics.ThreadCount;
+import io.lazyloop.net.ConnectionPool;
 import java.lang.System.Logger.Level;
 import java.lang.reflect.RecordComponent;
 import java.util.HashMap;
@@ -32,14 +35,14 @@ import javax.management.openmbean.OpenDataException;
 import javax.management.openmbean.OpenType;
 
 /**
- * The MXBean. JMX derives its open types from the interface, but cannot call into the engine's
+ * Both MXBeans. JMX derives its open types from an interface, but cannot call into the engine's
  * module, which exports nothing. So this class calls its own getters, and converts their results.
  */
 final class RuntimeBean extends StandardMBean implements LazyloopMXBean {
   private static final AtomicBoolean REGISTERED = new AtomicBoolean();
 
-  private RuntimeBean() {
-    super(LazyloopMXBean.class, true);
+  private RuntimeBean(Class<? extends LibraryMXBean> view) {
+    super(view, true);
   }
 
   /** Runs inside the application's first call for the platform server, so it throws nothing. */
@@ -48,7 +51,10 @@ final class RuntimeBean extends StandardMBean implements LazyloopMXBean {
       return;
     }
     try {
-      ((MBeanServer) server).registerMBean(new RuntimeBean(), new ObjectName(NAME));
+      MBeanServer beans = (MBeanServer) server;
+      beans.registerMBean(
+          new RuntimeBean(LazyloopMXBean.class), new ObjectName(LazyloopMXBean.NAME));
+      beans.registerMBean(new RuntimeBean(LibraryMXBean.class), new ObjectName(LibraryMXBean.NAME));
     } catch (JMException | RuntimeException refused) {
       Log.LOGGER.log(Level.WARNING, "lazyloop cannot register its MXBean", refused);
     }
@@ -77,6 +83,16 @@ final class RuntimeBean extends StandardMBean implements LazyloopMXBean {
   @Override
   public List<OffloadPool.Stats> getPools() {
     return Readings.library().pools();
+  }
+
+  @Override
+  public List<LaneGroup.Stats> getGroups() {
+    return Readings.library().groups();
+  }
+
+  @Override
+  public List<ConnectionPool.Stats> getConnectionPools() {
+    return Readings.library().connectionPools();
   }
 
   @Override

@@ -1,11 +1,13 @@
 package io.lazyloop.agent.diagnostics;
 
+import io.lazyloop.LaneGroup;
 import io.lazyloop.LaneStats;
 import io.lazyloop.OffloadPool;
 import io.lazyloop.metrics.CarrierStats;
 import io.lazyloop.metrics.LoopStats;
 import io.lazyloop.metrics.StallSite;
 import io.lazyloop.metrics.ThreadCount;
+import io.lazyloop.net.ConnectionPool;
 import java.util.List;
 
 /**
@@ -16,7 +18,9 @@ public record Snapshot(
     List<LoopStats> loops,
     CarrierStats carriers,
     List<LaneStats> lanes,
+    List<LaneGroup.Stats> groups,
     List<OffloadPool.Stats> pools,
+    List<ConnectionPool.Stats> connectionPools,
     List<StallSite> stallSites,
     List<ThreadCount> threadCounts,
     long socketOperationsOnLoops,

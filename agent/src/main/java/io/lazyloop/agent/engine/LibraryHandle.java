@@ -22,6 +22,7 @@ final class LibraryHandle
         LongSupplier,
         Runnable,
         ObjIntConsumer<Thread>,
+        Supplier<Map<String, String>>,
         Consumer<Supplier<Map<String, String>>> {
   private LibraryHandle() {}
 
@@ -39,6 +40,8 @@ final class LibraryHandle
         "sliceNanos",
         handle,
         "resetThread",
+        handle,
+        "runtimeStats",
         handle,
         "publish",
         handle,
@@ -63,6 +66,11 @@ final class LibraryHandle
     if (Thread.currentThread().isVirtual()) {
       ThreadInternals.clearThreadLocals();
     }
+  }
+
+  @Override
+  public Map<String, String> get() {
+    return Libraries.runtimeStats();
   }
 
   @Override

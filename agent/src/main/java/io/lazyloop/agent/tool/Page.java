@@ -4,8 +4,6 @@ import static java.util.Comparator.comparingLong;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.summingLong;
 
-import io.lazyloop.LaneStats;
-import io.lazyloop.OffloadPool;
 import io.lazyloop.agent.diagnostics.Snapshot;
 import io.lazyloop.agent.diagnostics.Text;
 import io.lazyloop.metrics.CarrierStats;
@@ -39,7 +37,9 @@ final class Page {
 
   /** Shortens the longest tables until the page fits. */
   List<String> lines(int height) {
-    List<Table> tables = List.of(loops(), stallSites(), lanes(), pools(), threadCounts());
+    List<Table> tables = new ArrayList<>(List.of(loops(), stallSites()));
+    tables.addAll(LibraryTables.between(before, after, this::rate));
+    tables.add(threadCounts());
     for (int maxRows = height; ; maxRows--) {
       List<String> lines = summary();
       for (Table table : tables) {
@@ -135,60 +135,10 @@ final class Page {
     return table;
   }
 
-  private Table lanes() {
-    Named<LaneStats> lanes = new Named<>(Snapshot::lanes, LaneStats::name);
-    return lanes.table(
-        List.of(
-            "LANE", "RUNNING", "LIMIT", "QUEUED", "WAITING", "DONE/s", "REJECTED/s", "EXPIRED/s"),
-        List.of(LaneStats::running, LaneStats::limit, LaneStats::queued, LaneStats::waiting),
-        List.of(lane -> lane.completed() + lane.failed(), LaneStats::rejected, LaneStats::expired));
-  }
-
-  private Table pools() {
-    Named<OffloadPool.Stats> pools = new Named<>(Snapshot::pools, OffloadPool.Stats::name);
-    return pools.table(
-        List.of("POOL", "RUNNING", "WORKERS", "QUEUED", "WAITING", "DONE/s", "FULL/s"),
-        List.of(
-            OffloadPool.Stats::running,
-            OffloadPool.Stats::workers,
-            OffloadPool.Stats::queued,
-            OffloadPool.Stats::waiting),
-        List.of(pool -> pool.succeeded() + pool.failed(), OffloadPool.Stats::fullPosts));
-  }
-
   private Table threadCounts() {
     Table table = new Table(1, "STARTED", "PLATFORM THREADS, AND WHAT THEY BECAME");
     after.threadCounts().forEach(count -> table.add(count.started(), count.outcome()));
     return table;
-  }
-
-  /** Lanes or pools. Those of one name cannot be told apart, so they share a row. */
-  private final class Named<T> {
-    private final Function<Snapshot, List<T>> members;
-    private final Function<T, String> name;
-
-    Named(Function<Snapshot, List<T>> members, Function<T, String> name) {
-      this.members = members;
-      this.name = name;
-    }
-
-    Table table(
-        List<String> headings, List<ToLongFunction<T>> levels, List<ToLongFunction<T>> counts) {
-      Map<String, List<Object>> rows = new TreeMap<>();
-      for (ToLongFunction<T> level : levels) {
-        sums(members.apply(after), name, level).forEach((key, sum) -> row(rows, key).add(sum));
-      }
-      for (ToLongFunction<T> count : counts) {
-        growth(members, name, count).forEach((key, grown) -> row(rows, key).add(rate(grown)));
-      }
-      Table table = new Table(0, headings.toArray());
-      rows.values().forEach(row -> table.add(row.toArray()));
-      return table;
-    }
-
-    private static List<Object> row(Map<String, List<Object>> rows, String name) {
-      return rows.computeIfAbsent(name, _ -> new ArrayList<>(List.of(name)));
-    }
   }
 
   private <T> Map<String, Long> growth(

@@ -63,6 +63,12 @@ public final class AgentLink {
     agent.accept(source);
   }
 
+  /** The agent's {@link RuntimeStats} as pairs; none without the agent. */
+  static Map<String, String> runtimeStats() {
+    Supplier<Map<String, String>> agent = entry("runtimeStats", Map::of);
+    return agent.get();
+  }
+
   private static Map<?, ?> find() {
     try {
       Class<?> holder =

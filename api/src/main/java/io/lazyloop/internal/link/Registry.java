@@ -1,9 +1,8 @@
 package io.lazyloop.internal.link;
 
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.TreeMap;
 import java.util.WeakHashMap;
 import java.util.function.Supplier;
 
@@ -44,17 +43,23 @@ public final class Registry {
   record Snapshots(
       List<Record> lanes, List<Record> groups, List<Record> pools, List<Record> connectionPools) {}
 
-  /** Guarded by itself. Members take this lock inside their own, so none is called under it. */
-  private final Set<Supplier<? extends Record>> members =
-      Collections.newSetFromMap(new WeakHashMap<>());
+  /**
+   * Each member with its number. Guarded by itself. Members take this lock inside their own, so
+   * none is called under it.
+   */
+  private final Map<Supplier<? extends Record>, Long> members = new WeakHashMap<>();
+
+  /** Guarded by {@code members}. */
+  private long added;
 
   private Registry() {}
 
   /** Lists a member for as long as something else keeps the supplier alive. */
   public void add(Supplier<? extends Record> member) {
     synchronized (members) {
-      members.add(member);
+      members.put(member, added++);
     }
+    JmxWatch.memberAdded();
   }
 
   /** Stops listing a member. */
@@ -64,11 +69,28 @@ public final class Registry {
     }
   }
 
-  private List<Record> snapshots() {
-    List<Supplier<? extends Record>> live;
+  /** A snapshot of each member, under a number that no other member ever has. */
+  public <T extends Record> Map<Long, T> byNumber(Class<T> type) {
+    Map<Long, Supplier<? extends Record>> live = new TreeMap<>();
     synchronized (members) {
-      live = List.copyOf(members);
+      members.forEach((member, number) -> live.put(number, member));
     }
-    return live.stream().<Record>map(Supplier::get).toList();
+    Map<Long, T> snapshots = new TreeMap<>();
+    live.forEach((number, member) -> snapshots.put(number, type.cast(member.get())));
+    return snapshots;
+  }
+
+  static boolean hasMembers() {
+    return !(LANES.isEmpty() && GROUPS.isEmpty() && POOLS.isEmpty() && CONNECTION_POOLS.isEmpty());
+  }
+
+  private boolean isEmpty() {
+    synchronized (members) {
+      return members.isEmpty();
+    }
+  }
+
+  private List<Record> snapshots() {
+    return List.copyOf(byNumber(Record.class).values());
   }
 }

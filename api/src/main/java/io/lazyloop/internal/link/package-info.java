@@ -1,4 +1,4 @@
-/** How the library finds the agent, and reports its lanes and pools to it. */
+/** How the library finds the agent, and reports its lanes and pools to it or to JMX. */
 @NullMarked
 package io.lazyloop.internal.link;
 

@@ -2,31 +2,21 @@ package io.lazyloop.samples.metrics;
 
 import io.lazyloop.Lane;
 import io.lazyloop.OffloadPool;
-import io.lazyloop.metrics.LazyloopMXBean;
+import io.lazyloop.metrics.LazyloopMetrics;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
-import java.lang.management.ManagementFactory;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
-import javax.management.JMX;
-import javax.management.MBeanServer;
-import javax.management.ObjectName;
 import picocli.CommandLine.Command;
 
 /** Gives a lane and a pool some work, and prints what Micrometer would export. */
-@Command(name = "metrics", description = "Prints the runtime's counters as Micrometer meters.")
+@Command(name = "metrics", description = "Prints lazyloop's counters as Micrometer meters.")
 public final class Metrics implements Callable<Integer> {
   private static final int TASKS = 100;
 
   @Override
   public Integer call() throws Exception {
-    MBeanServer server = ManagementFactory.getPlatformMBeanServer();
-    ObjectName name = new ObjectName(LazyloopMXBean.NAME);
-    if (!server.isRegistered(name)) {
-      System.err.println("There are no counters without the agent: add -javaagent:lazyloop.jar");
-      return 1;
-    }
     try (OffloadPool pool = OffloadPool.io("primes").workers(2).build();
         Lane lane = Lane.builder("orders").limit(2).queueCapacity(TASKS).build()) {
       List<Callable<BigInteger>> orders = new ArrayList<>();
@@ -39,7 +29,7 @@ public final class Metrics implements Callable<Integer> {
       }
 
       SimpleMeterRegistry registry = new SimpleMeterRegistry();
-      new LazyloopMetrics(JMX.newMXBeanProxy(server, name, LazyloopMXBean.class)).bindTo(registry);
+      new LazyloopMetrics().bindTo(registry);
       System.out.println(registry.getMetersAsString());
     }
     return 0;

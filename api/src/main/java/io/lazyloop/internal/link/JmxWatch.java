@@ -1,0 +1,56 @@
+package io.lazyloop.internal.link;
+
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
+
+/**
+ * Keeps the library's MXBean registered while there is something to show, where no agent does.
+ *
+ * <p>It never makes the platform MBean server. That takes long, and starts {@code
+ * java.util.logging} before the application can choose its log manager. The JDK announces no new
+ * server, so this looks for one every second. The class names no type of {@code java.management},
+ * which a linked runtime may lack.
+ */
+final class JmxWatch implements BooleanSupplier {
+  private static final boolean NEEDED =
+      !AgentLink.present() && ModuleLayer.boot().findModule("java.management").isPresent();
+
+  private static final JmxWatch INSTANCE = new JmxWatch();
+
+  /** Set by whoever then starts the chore, and cleared by the chore as it ends. */
+  private final AtomicBoolean watching = new AtomicBoolean();
+
+  private JmxWatch() {}
+
+  /** Called after a member has joined a registry. */
+  static void memberAdded() {
+    if (NEEDED && !INSTANCE.watching.get() && INSTANCE.watching.compareAndSet(false, true)) {
+      try {
+        Lazy.CHORE.start();
+      } catch (OutOfMemoryError noThread) {
+        // The member must work without metrics. The next one tries again.
+        INSTANCE.watching.set(false);
+      }
+    }
+  }
+
+  @Override
+  public boolean getAsBoolean() {
+    if (Registry.hasMembers()) {
+      LibraryBean.register();
+      return true;
+    }
+    LibraryBean.unregister();
+    watching.set(false);
+    // A member that joined since the look above found the flag set, and started nothing.
+    if (Registry.hasMembers()) {
+      memberAdded();
+    }
+    return false;
+  }
+
+  /** Keeps the timer's classes from being loaded under the agent. */
+  private static final class Lazy {
+    static final Chore CHORE = new Chore(INSTANCE);
+  }
+}

@@ -1,0 +1,89 @@
+package io.lazyloop.internal.meters;
+
+import static java.util.stream.Collectors.toMap;
+
+import io.lazyloop.LaneGroup;
+import io.lazyloop.LaneStats;
+import io.lazyloop.OffloadPool;
+import io.lazyloop.internal.link.Registry;
+import io.lazyloop.internal.link.RuntimeStats;
+import io.lazyloop.metrics.LoopStats;
+import io.lazyloop.net.ConnectionPool;
+import java.util.List;
+import java.util.Map;
+
+/** Which figure becomes which meter. */
+final class MeterTable {
+  private MeterTable() {}
+
+  static List<MeterFamily<?>> newFamilies() {
+    return List.of(loops(), lanes(), groups(), pools(), connectionPools());
+  }
+
+  private static MeterFamily<LoopStats> loops() {
+    return new MeterFamily<>("loop", MeterTable::readLoops, loop -> Integer.toString(loop.index()))
+        .gauge("queued", LoopStats::queued)
+        .counter("busy.seconds", loop -> loop.busyNanos() / 1e9)
+        .counter("turn.seconds", loop -> loop.turnNanos() / 1e9)
+        .counter("turns", LoopStats::turns)
+        .counter("polls", LoopStats::polls)
+        .counter("steals", LoopStats::steals)
+        .counter("reliefs", LoopStats::reliefs);
+  }
+
+  private static Map<Long, LoopStats> readLoops() {
+    return RuntimeStats.read().loops().stream()
+        .collect(toMap(loop -> (long) loop.index(), loop -> loop));
+  }
+
+  private static MeterFamily<LaneStats> lanes() {
+    return new MeterFamily<>(
+            "lane", () -> Registry.LANES.byNumber(LaneStats.class), LaneStats::name)
+        .gauge("limit", LaneStats::limit)
+        .gauge("running", LaneStats::running)
+        .gauge("queued", LaneStats::queued)
+        .gauge("waiting", LaneStats::waiting)
+        .counter("completed", LaneStats::completed)
+        .counter("failed", LaneStats::failed)
+        .counter("cancelled", LaneStats::cancelled)
+        .counter("rejected", LaneStats::rejected)
+        .counter("expired", LaneStats::expired);
+  }
+
+  private static MeterFamily<LaneGroup.Stats> groups() {
+    return new MeterFamily<>(
+            "group", () -> Registry.GROUPS.byNumber(LaneGroup.Stats.class), LaneGroup.Stats::name)
+        .gauge("limit", LaneGroup.Stats::limit)
+        .gauge("running", LaneGroup.Stats::running)
+        .gauge("queued", LaneGroup.Stats::queued)
+        .counter("completed", LaneGroup.Stats::completed)
+        .counter("failed", LaneGroup.Stats::failed);
+  }
+
+  private static MeterFamily<OffloadPool.Stats> pools() {
+    return new MeterFamily<>(
+            "pool", () -> Registry.POOLS.byNumber(OffloadPool.Stats.class), OffloadPool.Stats::name)
+        .gauge("workers", OffloadPool.Stats::workers)
+        .gauge("running", OffloadPool.Stats::running)
+        .gauge("queued", OffloadPool.Stats::queued)
+        .gauge("waiting", OffloadPool.Stats::waiting)
+        .counter("succeeded", OffloadPool.Stats::succeeded)
+        .counter("failed", OffloadPool.Stats::failed)
+        .counter("cancelled", OffloadPool.Stats::cancelled)
+        .counter("full", OffloadPool.Stats::fullPosts);
+  }
+
+  private static MeterFamily<ConnectionPool.Stats> connectionPools() {
+    return new MeterFamily<>(
+            "connections",
+            () -> Registry.CONNECTION_POOLS.byNumber(ConnectionPool.Stats.class),
+            ConnectionPool.Stats::name)
+        .gauge("limit", ConnectionPool.Stats::maxConnections)
+        .gauge("running", ConnectionPool.Stats::running)
+        .gauge("idle", ConnectionPool.Stats::idle)
+        .gauge("waiting", ConnectionPool.Stats::waiting)
+        .counter("succeeded", ConnectionPool.Stats::succeeded)
+        .counter("failed", ConnectionPool.Stats::failed)
+        .counter("exhausted", ConnectionPool.Stats::exhausted);
+  }
+}
