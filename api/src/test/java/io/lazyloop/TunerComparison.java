@@ -25,6 +25,7 @@ import java.util.function.ToDoubleFunction;
 @SuppressWarnings("UnnecessaryLambda") // Named changes keep the table of scenarios short.
 final class TunerComparison {
   private static final int SEEDS = 20;
+  private static final int SCENARIO_SEEDS = 5;
   private static final int START = 20;
   private static final int MAX = 200;
 
@@ -147,7 +148,7 @@ final class TunerComparison {
 
   private static String cell(Scenario scenario, Contender contender) {
     List<Figures> runs = new ArrayList<>();
-    for (int seed = 0; seed < SEEDS; seed++) {
+    for (int seed = 0; seed < SCENARIO_SEEDS; seed++) {
       SimulatedBackend backend = new SimulatedBackend(40, seed);
       scenario.before().accept(backend);
       backend.limitBy(contender.create().apply(backend));

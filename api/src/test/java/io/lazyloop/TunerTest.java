@@ -10,6 +10,7 @@ import io.lazyloop.internal.tuner.TunerTarget;
 import io.lazyloop.internal.tuner.TunerTarget.Growth;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -119,14 +120,13 @@ class TunerTest {
   @Test
   void onlyTheGoalsCompletionsMoveTheSearch() throws Exception {
     try (Lane lane = Lane.builder("goal").limit(1).build();
-        Lane other = Lane.builder("no goal").limit(1).build()) {
+        Lane other = Lane.builder("no goal").limit(1).queueCapacity(8).build()) {
       Tuner.Builder forLow = Tuner.between(1, 4).interval(Duration.ofMillis(5)).goal(Priority.LOW);
       try (Tuner starved = forLow.start(other)) {
         Callable<?> both =
             () -> {
-              var ofOtherBand = other.submit(TunerTest::nap);
-              lane.band(Priority.LOW).submit(TunerTest::nap).get();
-              return ofOtherBand.get();
+              var _ = other.tryExecute(() -> LockSupport.parkNanos(1_000_000));
+return lane.band(Priority.LOW).submit(TunerTest::nap).get();
             };
         assertThat(firstRise(forLow.start(lane), both).to()).isEqualTo(2);
         assertThat(starved.decisions()).isEmpty();

@@ -22,6 +22,9 @@ final class FailureCut implements TunerCut {
 
   private @Nullable TunerWindow previous;
 
+  /** All that has been measured since the first halving, at higher limits than the present one. */
+  private TunerWindow higher = TunerWindow.EMPTY;
+
   FailureCut(
       TunedLimit limit,
       FailureAlarm alarm,
@@ -45,6 +48,7 @@ final class FailureCut implements TunerCut {
     if (canHalve && alarm.excessIn(after) >= FLOOD && after.failed() > after.completed()) {
       if (!discardIfLate(after)) {
         previous = null;
+        higher = higher.plus(after);
         halve(after);
       }
       return false;
@@ -59,19 +63,27 @@ final class FailureCut implements TunerCut {
     } else if (discardIfLate(after)) {
       return false;
     } else if (before != null && isUnrelatedToLoad(before, after)) {
-      alarm.accept(before.plus(after));
-      limit.choose(from, after.goalPerSecond(), "as much fails with less");
-      search.restart();
+      takeBack(after);
     } else if (canHalve) {
       previous = after;
+      higher = higher.plus(after);
       halve(after);
       return false;
+    } else if (after.completed() > 0 && higher.completedPerSecond() > 3 * after.completedPerSecond()) {
+      // Most of the work fails even at the minimum, yet the slots that were cut had successes.
+      takeBack(after);
     } else {
       // The search raises the limit again if more work succeeds that way.
       alarm.accept(after);
       search.resumeAfterFailureCut(from, Integer.MAX_VALUE, after);
     }
     return true;
+  }
+
+  private void takeBack(TunerWindow after) {
+    alarm.accept(higher.plus(after));
+    limit.choose(from, after.goalPerSecond(), "as much fails with less");
+    search.restart();
   }
 
   private boolean discardIfLate(TunerWindow failing) {

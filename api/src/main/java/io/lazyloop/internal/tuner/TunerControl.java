@@ -96,12 +96,12 @@ public final class TunerControl {
     TunerWindow slow = latency.add(tick, probeRatio);
     TunerWindow failing = withdrawing ? null : failures.add(tick, probeRatio == 1);
     if (withdrawing) {
-      search.charge(tick.failed());
+      search.charge(unusualFailures(tick));
     }
-    if (failing != null && search.withdrawHigherProbe(failing.failed())) {
+    if (failing != null && search.withdrawHigherProbe(unusualFailures(failing))) {
       withdrawing = true;
     } else if (failing != null && late.fellFrom() > limit.chosen() && late.explain(failing)) {
-      search.blame(late.fellFrom(), failing.failed());
+      search.blame(late.fellFrom(), unusualFailures(failing));
     } else if (failing != null) {
       cut = new FailureCut(limit, failures, late, search, intervalNanos, failing);
     } else if (slow != null && probeRatio < 1) {
@@ -116,6 +116,10 @@ public final class TunerControl {
         failures.lowerTo(measured);
       }
     }
+  }
+
+  private long unusualFailures(TunerWindow window) {
+    return (long) Math.ceil(Math.max(0, failures.excessIn(window)));
   }
 
   private long nextTickNanos(TunerWindow last) {

@@ -119,6 +119,8 @@ final class TunerSearch {
 
   /** Starts a round from the chosen limit, after one window there. */
   void restart() {
+    // If a cut has followed a probe's failures, they were not the probe's doing.
+    owedCompletions = 0;
     restLength = SHORT_REST_WINDOWS;
     rest(0);
   }
