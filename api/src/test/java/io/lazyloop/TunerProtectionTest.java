@@ -171,7 +171,7 @@ class TunerProtectionTest {
         backend -> {
           backend.arrivalsPerSecond = 100;
           backend.run(120);
-inTheLull.add(backend.limit());
+          inTheLull.add(backend.limit());
           backend.arrivalsPerSecond = 1600;
           backend.run(15);
           assertThat(backend.run(10).perSecond()).isGreaterThan(0.95 * 1600);

@@ -19,7 +19,9 @@ final class TunerRealTime {
     Semaphore queueing = new Semaphore(40, true);
     Semaphore refusing = new Semaphore(10);
     Lane slow = flood("queueing", () -> serve(queueing));
+    Tuner tuner = Tuner.between(1, 200).start(slow);
     Lane failing = flood("refusing", () -> serveOrRefuse(refusing));
+    var _ = Tuner.between(1, 200).start(failing);
     Thread.sleep(10_000);
 
     for (int taken = 0; taken < 35; taken++) {
@@ -39,6 +41,7 @@ final class TunerRealTime {
     while (slow.stats().limit() <= 32 && secondsSince(start) < 30) {
       Thread.sleep(10);
     }
+    tuner.decisions().forEach(System.out::println);
     LaneStats refused = failing.stats();
     System.out.printf(
         Locale.ROOT,
@@ -55,7 +58,6 @@ final class TunerRealTime {
 
   private static Lane flood(String name, Call call) {
     Lane lane = Lane.builder(name).limit(20).build();
-    var _ = Tuner.between(1, 200).start(lane);
     for (int caller = 0; caller < 200; caller++) {
       Thread.startVirtualThread(
           () -> {

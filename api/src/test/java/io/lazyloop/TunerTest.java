@@ -10,12 +10,12 @@ import io.lazyloop.internal.tuner.TunerTarget;
 import io.lazyloop.internal.tuner.TunerTarget.Growth;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 
@@ -126,7 +126,7 @@ class TunerTest {
         Callable<?> both =
             () -> {
               var _ = other.tryExecute(() -> LockSupport.parkNanos(1_000_000));
-return lane.band(Priority.LOW).submit(TunerTest::nap).get();
+              return lane.band(Priority.LOW).submit(TunerTest::nap).get();
             };
         assertThat(firstRise(forLow.start(lane), both).to()).isEqualTo(2);
         assertThat(starved.decisions()).isEmpty();

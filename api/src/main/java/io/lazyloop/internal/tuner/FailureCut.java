@@ -7,8 +7,8 @@ final class FailureCut implements TunerCut {
   private static final int CHECK_ENDINGS = 50;
   private static final int CHECK_TURNOVERS = 2;
 
-  /** So many failures, if they are also the majority, halve the limit again without a window. */
-  private static final int FLOOD = 5;
+  /** So many failures, and so many for each success, halve the limit again without a window. */
+  private static final int FLOOD = 10;
 
   private final TunedLimit limit;
   private final FailureAlarm alarm;
@@ -45,7 +45,7 @@ final class FailureCut implements TunerCut {
   public boolean check() {
     TunerWindow after = limit.window();
     boolean canHalve = limit.chosen() > limit.min;
-    if (canHalve && alarm.excessIn(after) >= FLOOD && after.failed() > after.completed()) {
+    if (canHalve && alarm.excessIn(after) >= FLOOD && after.failed() > FLOOD * after.completed()) {
       if (!discardIfLate(after)) {
         previous = null;
         higher = higher.plus(after);
@@ -69,7 +69,8 @@ final class FailureCut implements TunerCut {
       higher = higher.plus(after);
       halve(after);
       return false;
-    } else if (after.completed() > 0 && higher.completedPerSecond() > 3 * after.completedPerSecond()) {
+    } else if (after.completed() > 0
+        && higher.completedPerSecond() > 3 * after.completedPerSecond()) {
       // Most of the work fails even at the minimum, yet the slots that were cut had successes.
       takeBack(after);
     } else {
