@@ -43,10 +43,36 @@
           <compilerArgs combine.children="append">
             <!-- The first indified concatenation costs tens of milliseconds of start-up. -->
             <arg>-XDstringConcat=inline</arg>
-            <arg>--add-exports=java.base/jdk.internal.access=ALL-UNNAMED</arg>
-            <arg>--add-exports=java.base/jdk.internal.misc=ALL-UNNAMED</arg>
             <arg>--add-exports=java.base/jdk.internal.vm=ALL-UNNAMED</arg>
           </compilerArgs>
+        </configuration>
+      </plugin>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <version>3.6.4</version>
+        <executions>
+          <execution>
+            <id>pad-not-inlined</id>
+            <phase>process-classes</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>${java.home}/bin/java</executable>
+              <arguments>
+                <argument>${project.basedir}/src/build/java/PadNotInlined.java</argument>
+                <argument>${project.build.outputDirectory}</argument>
+              </arguments>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- The simulator runs each platform thread as a continuation. -->
+          <argLine>--add-exports=java.base/jdk.internal.vm=ALL-UNNAMED</argLine>
         </configuration>
       </plugin>
     </plugins>

@@ -55,7 +55,7 @@ final class PacedEcho {
   }
 
   /** Keeps the loop in one slice meanwhile, so that its next poll finds them all. */
-  private static void sendTogether(List<Socket> clients, int value)
+  static void sendTogether(List<Socket> clients, int value)
       throws IOException, InterruptedException {
     CountDownLatch holding = new CountDownLatch(1);
     AtomicBoolean sent = new AtomicBoolean();
@@ -75,9 +75,12 @@ final class PacedEcho {
   }
 
   private static boolean isPausing(Thread carrier) {
+    String stack = Arrays.toString(carrier.getStackTrace());
+    // A loop that watches sockets sleeps in its poller, and parks only to pause.
     return carrier.getState() == Thread.State.TIMED_WAITING
-        && Arrays.stream(carrier.getStackTrace())
-            .anyMatch(frame -> frame.getMethodName().equals("pause"));
+        && stack.contains(".IdleWait.sleep(")
+        && stack.contains(".ParkingIo.await(")
+        && !stack.contains(".Reactor.");
   }
 
   private static void echo(Socket socket) {

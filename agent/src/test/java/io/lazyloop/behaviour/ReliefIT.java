@@ -30,7 +30,9 @@ import org.junit.jupiter.api.io.TempDir;
 @SuppressWarnings("ThreadPriorityCheck") // Yields are part of what is tested.
 class ReliefIT {
   private static final int MORE_THAN_LOOPS = Run.LOOPS + 2;
-  private static final int HUNDREDS = 300;
+
+  /** Fewer than the 256 carriers that are allowed, with room for the loops' own. */
+  private static final int MANY = 150;
 
   /** Set by the test's thread; by the clean-up if that is stuck. */
   private volatile boolean over;
@@ -169,9 +171,9 @@ class ReliefIT {
   }
 
   @Test
-  void hundredsOfPinnedThreads() throws Exception {
+  void manyPinnedThreads() throws Exception {
     Pinned.run(() -> {});
-    servedBeside(HUNDREDS, _ -> Pinned.run(released::await));
+    servedBeside(MANY, _ -> Pinned.run(released::await));
   }
 
   @Test

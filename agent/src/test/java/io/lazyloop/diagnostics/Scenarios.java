@@ -118,14 +118,14 @@ final class Scenarios {
     sleep(1500);
   }
 
-  /** Three threads pin for good, and then the lookout must end. */
+  /** Three threads pin for good, and then the stall reporter must end. */
   private static void pinned() {
     for (int index = 0; index < 3; index++) {
       green("stuck", Pin::new);
     }
     sleep(1000);
     while (Thread.getAllStackTraces().keySet().stream()
-        .anyMatch(thread -> thread.getName().equals("lazyloop-lookout"))) {
+        .anyMatch(thread -> thread.getName().equals("lazyloop-stall-reporter"))) {
       sleep(100);
     }
   }

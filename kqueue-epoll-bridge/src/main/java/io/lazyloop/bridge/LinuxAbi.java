@@ -32,6 +32,8 @@ public final class LinuxAbi {
   static final int SYS_FSYNC = X86_64 ? 74 : 82;
   static final int SYS_FDATASYNC = X86_64 ? 75 : 83;
   static final int SYS_GETTID = X86_64 ? 186 : 178;
+  static final int SYS_SCHED_SETAFFINITY = X86_64 ? 203 : 122;
+  static final int SYS_SCHED_GETAFFINITY = X86_64 ? 204 : 123;
   static final int SYS_CLOCK_GETTIME = X86_64 ? 228 : 113;
   static final int SYS_EPOLL_CTL = X86_64 ? 233 : 21;
   static final int SYS_OPENAT = X86_64 ? 257 : 56;
@@ -39,6 +41,7 @@ public final class LinuxAbi {
   static final int SYS_EPOLL_PWAIT = X86_64 ? 281 : 22;
   static final int SYS_EVENTFD2 = X86_64 ? 290 : 19;
   static final int SYS_EPOLL_CREATE1 = X86_64 ? 291 : 20;
+  static final int SYS_GETCPU = X86_64 ? 309 : 168;
   static final int SYS_GETRANDOM = X86_64 ? 318 : 278;
   static final int SYS_PREADV2 = X86_64 ? 327 : 286;
   static final int SYS_PWRITEV2 = X86_64 ? 328 : 287;

@@ -5,7 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.lazyloop.agent.jdk25.JavaBase;
 import io.lazyloop.internal.io.Backend;
 import io.lazyloop.internal.io.Io;
-import io.lazyloop.internal.loop.Lookout;
+import io.lazyloop.internal.relief.Incidents;
+import io.lazyloop.internal.relief.StallReporter;
 import java.lang.System.Logger.Level;
 import java.util.List;
 import java.util.Properties;
@@ -16,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * and it names no type outside {@code java.base}: the application must be the first to touch
  * logging, JMX and JFR, and a linked runtime may lack them.
  */
-public final class Diagnostics implements Lookout.Duty {
+public final class Diagnostics implements StallReporter.Duty {
   /** Written by {@link SocketTally}. It stands here so that no request has to load that class. */
   static volatile boolean tallying;
 
@@ -26,8 +27,9 @@ public final class Diagnostics implements Lookout.Duty {
   private final String report;
   private final long stallNanos;
 
-  /** The lookout's. */
+  // Only the stall reporter uses these.
   private @Nullable StallSampler sampler;
+  private @Nullable IncidentLog incidentLog;
 
   private Diagnostics(String report, long stallNanos) {
     this.report = report;
@@ -42,7 +44,10 @@ public final class Diagnostics implements Lookout.Duty {
    */
   public static void start(String report, long stallNanos, List<Class<?>> hooked)
       throws NoSuchFieldException {
-    Io.scheduler().relief().lookout.assign(new Diagnostics(report, stallNanos));
+    Incidents incidents = Io.relief().incidents;
+    incidents.listen(
+        new StallReporter(
+            Io.machine().threadGroup(), new Diagnostics(report, stallNanos), incidents));
     Object server = JavaBase.beanServer(hooked);
     if (server != null) {
       serverCreated(server);
@@ -54,9 +59,11 @@ public final class Diagnostics implements Lookout.Duty {
 
   @Override
   public long look() {
-    if (sampler == null) {
+    if (sampler == null || incidentLog == null) {
+      incidentLog = new IncidentLog();
       sampler = new StallSampler(new StallLog(report), stallNanos);
     }
+    incidentLog.look();
     return sampler.look();
   }
 

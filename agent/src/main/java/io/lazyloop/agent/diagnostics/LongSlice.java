@@ -1,14 +1,12 @@
 package io.lazyloop.agent.diagnostics;
 
-import io.lazyloop.internal.loop.CarrierProbe;
-import io.lazyloop.internal.loop.CarrierView;
-import io.lazyloop.internal.loop.Stall;
+import io.lazyloop.internal.machine.CarrierProbe;
+import io.lazyloop.internal.relief.CarrierView;
+import io.lazyloop.internal.relief.Stall;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One slice that runs off the loops, as far as the lookout has seen it. Only that thread uses it.
- */
+/** One long slice, as far as the stall reporter has seen it. Only that thread uses it. */
 final class LongSlice {
   /** A slice is sampled again when it has become this many times as long. */
   private static final int RESAMPLE_FACTOR = 4;
@@ -36,7 +34,7 @@ final class LongSlice {
   }
 
   boolean isRunning() {
-    return carrier.isOffLoop() && carrier.isInSlice() && carrier.sliceStartNanos() == startNanos;
+    return carrier.isInLongSlice() && carrier.carrier().sliceStartNanos() == startNanos;
   }
 
   /** Whether it has had its last sample, and needs no look until it ends. */
@@ -65,12 +63,12 @@ final class LongSlice {
 
   /** Takes the stack. Returns null if the slice has ended meanwhile. */
   @Nullable StallSample sample(CarrierProbe probe) {
-    long cpuNanos = carrier.cpuNanos(probe);
+    long cpuNanos = probe.cpuNanos(carrier.thread());
     // A thread that computes also stands still now and then, for the collector.
     boolean wasBusy = sample != null && cpuNanos - cpuNanosAtSample > (nanos - nanosAtSample) / 2;
     boolean blocked = !wasBusy && carrier.isBlocked(probe);
     Thread green = carrier.mounted();
-    Thread thread = green != null ? green : carrier.carrier();
+    Thread thread = green != null ? green : carrier.thread();
     // A mounted thread that waits in Java's sense would have unmounted if it could.
     boolean pinned = green != null && green.getState() != Thread.State.RUNNABLE;
     List<StackTraceElement> stack = List.of(thread.getStackTrace());

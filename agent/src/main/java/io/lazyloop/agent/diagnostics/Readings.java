@@ -4,9 +4,9 @@ import io.lazyloop.agent.threads.ThreadCensus;
 import io.lazyloop.internal.io.Io;
 import io.lazyloop.internal.link.FlatRecords;
 import io.lazyloop.internal.link.LibraryStats;
-import io.lazyloop.internal.loop.CarrierView;
 import io.lazyloop.internal.loop.Loop;
 import io.lazyloop.internal.loop.LoopCounters;
+import io.lazyloop.internal.relief.CarrierView;
 import io.lazyloop.metrics.CarrierStats;
 import io.lazyloop.metrics.LoopStats;
 import io.lazyloop.metrics.ThreadCount;
@@ -31,7 +31,7 @@ final class Readings {
               loop.load().busyNanos(now),
               loop.queueDepth(),
               loop.timerCount(),
-              loop.slices(),
+              loop.token.slices(),
               counters.polls,
               counters.events,
               counters.batched,
@@ -44,23 +44,21 @@ final class Readings {
   }
 
   static CarrierStats carriers() {
-    List<CarrierView> carriers = CarrierView.all(Io.scheduler());
+    List<CarrierView> carriers = CarrierView.all(Io.relief(), Io.machine());
     int mounted = 0;
     int stalled = 0;
     for (CarrierView carrier : carriers) {
-      if (carrier.isInSlice()) {
+      if (carrier.carrier().isInSlice()) {
         mounted++;
         stalled += carrier.isOffLoop() ? 1 : 0;
       }
     }
-    return new CarrierStats(
-        carriers.size(), mounted, stalled, Io.scheduler().relief().longRunnersWaiting());
+    return new CarrierStats(carriers.size(), mounted, stalled, Io.relief().longRunnersWaiting());
   }
 
   /** The tasks that wait for a loop or for a spare carrier. */
   static long queued() {
-    return loops().stream().mapToLong(LoopStats::queued).sum()
-        + Io.scheduler().relief().longRunnersWaiting();
+    return loops().stream().mapToLong(LoopStats::queued).sum() + Io.relief().longRunnersWaiting();
   }
 
   /** The lanes, groups and pools of every copy of the library, by name. */

@@ -1,10 +1,12 @@
 package io.lazyloop.agent.diagnostics;
 
-import io.lazyloop.internal.loop.Stall;
+import io.lazyloop.internal.relief.Stall;
 import java.lang.System.Logger.Level;
 import java.util.concurrent.TimeUnit;
 
-/** Decides which stalls are reported, at what level and how often. Only the lookout uses it. */
+/**
+ * Decides which stalls are reported, at what level and how often. Only the stall reporter uses it.
+ */
 final class StallLog {
   /** Far above what class loading and initialisation take, even on a busy machine. */
   private static final long DEFAULT_THRESHOLD_NANOS = TimeUnit.SECONDS.toNanos(5);

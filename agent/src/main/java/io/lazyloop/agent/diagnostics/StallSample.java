@@ -1,6 +1,6 @@
 package io.lazyloop.agent.diagnostics;
 
-import io.lazyloop.internal.loop.Stall;
+import io.lazyloop.internal.relief.Stall;
 import java.util.List;
 import java.util.Locale;
 

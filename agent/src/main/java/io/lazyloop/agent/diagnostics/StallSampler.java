@@ -1,20 +1,21 @@
 package io.lazyloop.agent.diagnostics;
 
-import static io.lazyloop.internal.loop.Lookout.TICK_NANOS;
+import static io.lazyloop.internal.relief.StallReporter.TICK_NANOS;
 
 import io.lazyloop.internal.io.Io;
-import io.lazyloop.internal.loop.CarrierProbe;
-import io.lazyloop.internal.loop.CarrierView;
-import io.lazyloop.internal.loop.LoopIo;
+import io.lazyloop.internal.loop.Carrier;
+import io.lazyloop.internal.machine.CarrierProbe;
+import io.lazyloop.internal.relief.CarrierView;
+import io.lazyloop.internal.sync.Parker;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.ObjLongConsumer;
 
 /**
- * The lookout's duty: follows the slices that run off the loops, samples them ever more rarely, and
- * reports those that reach the threshold. It then leaves them alone, so that a thread which blocks
- * for good keeps nothing ticking.
+ * The stall reporter's duty: follows the long slices, samples them ever more rarely, and reports
+ * those that reach the threshold. It then leaves them alone, so that a thread which blocks for good
+ * keeps nothing ticking.
  */
 final class StallSampler {
   /** Bounds the cost when very many threads stall at once. */
@@ -29,9 +30,8 @@ final class StallSampler {
   /** Told of each stall that ends, with its length. Written once, when JFR starts. */
   static volatile ObjLongConsumer<StallSample> recorder = (_, _) -> {};
 
-  private final CarrierProbe probe =
-      Io.backend().isLinux() ? CarrierProbe.ofLinux() : CarrierProbe.ofJvm();
-  private final Map<CarrierView, LongSlice> slices = new LinkedHashMap<>();
+  private final CarrierProbe probe = Io.machine().newProbe();
+  private final Map<Carrier, LongSlice> slices = new LinkedHashMap<>();
   private final StallLog log;
   private final long stallNanos;
   private final long settleNanos;
@@ -50,9 +50,9 @@ final class StallSampler {
     followKnownSlices(now - lastLookNanos);
     lastLookNanos = now;
     boolean mayBeMore = findNewSlices(now);
-    long pause = Math.min(sampleDueSlices(), mayBeMore ? TICK_NANOS : LoopIo.FOREVER);
+    long pause = Math.min(sampleDueSlices(), mayBeMore ? TICK_NANOS : Parker.FOREVER);
     plannedPauseNanos = Math.min(pause, MAX_PAUSE_NANOS);
-    return pause == LoopIo.FOREVER ? pause : plannedPauseNanos;
+    return pause == Parker.FOREVER ? pause : plannedPauseNanos;
   }
 
   private void followKnownSlices(long gapNanos) {
@@ -76,13 +76,14 @@ final class StallSampler {
   /** Returns whether some spare is in a slice that is short so far, or between two. */
   private boolean findNewSlices(long now) {
     boolean mayBeMore = false;
-    for (CarrierView carrier : CarrierView.all(Io.scheduler())) {
-      if (carrier.isOffLoop() && !slices.containsKey(carrier)) {
-        boolean inSlice = carrier.isInSlice();
+    for (CarrierView view : CarrierView.all(Io.relief(), Io.machine())) {
+      Carrier carrier = view.carrier();
+      boolean isLong = view.isInLongSlice();
+      if ((isLong || view.isOffLoop()) && !slices.containsKey(carrier)) {
         long start = carrier.sliceStartNanos();
-        if (inSlice && now - start >= stallNanos) {
+        if (isLong && now - start >= stallNanos) {
           long age = Math.min(now - start, stallNanos + MAX_LATENESS_NANOS);
-          slices.put(carrier, new LongSlice(carrier, start, age));
+          slices.put(carrier, new LongSlice(view, start, age));
         } else {
           mayBeMore = true;
         }
@@ -93,7 +94,7 @@ final class StallSampler {
 
   /** Returns the time until the next sample is due. */
   private long sampleDueSlices() {
-    long pause = LoopIo.FOREVER;
+    long pause = Parker.FOREVER;
     int samples = 0;
     for (LongSlice slice : slices.values()) {
       if (!slice.isSettled() && untilDue(slice) <= 0 && samples++ < SAMPLES_PER_LOOK) {

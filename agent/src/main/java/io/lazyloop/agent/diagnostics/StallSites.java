@@ -11,7 +11,9 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Stalled time, by kind and method. The lookout writes and anyone reads, under its monitor. */
+/**
+ * Stalled time, by kind and method. The stall reporter writes and anyone reads, under its monitor.
+ */
 final class StallSites {
   static final StallSites ALL = new StallSites();
 

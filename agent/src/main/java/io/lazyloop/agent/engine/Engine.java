@@ -15,11 +15,11 @@ import io.lazyloop.internal.io.Io;
 import io.lazyloop.internal.io.file.FileReads;
 import io.lazyloop.internal.io.poll.Waits;
 import io.lazyloop.internal.io.uuid.Uuids;
-import io.lazyloop.internal.loop.CarrierProbe;
 import io.lazyloop.internal.loop.Completion;
 import io.lazyloop.internal.loop.Scheduler;
 import io.lazyloop.internal.loop.Settings;
-import io.lazyloop.internal.loop.Stall;
+import io.lazyloop.internal.machine.JvmMachine;
+import io.lazyloop.internal.relief.ReliefService;
 import java.lang.instrument.Instrumentation;
 import java.lang.instrument.UnmodifiableClassException;
 import java.util.ArrayList;
@@ -33,6 +33,9 @@ public final class Engine {
   private static final String OFF = "off";
 
   private static final int QUEUE_CAPACITY = 1024;
+
+  /** As on stock, unless there are more loops. */
+  private static final int DEFAULT_MAX_CARRIERS = 256;
 
   /** Tiny queues and a threshold near zero, so that the rare paths run all the time. */
   private static final String STRESS_PROPERTY = "lazyloop.internal.stress";
@@ -100,7 +103,7 @@ public final class Engine {
     boolean running = false;
     try {
       installer.install();
-      Io.initialize(Stall.class, Completion.class, ChannelUsers.class, Uuids.class);
+      Io.initialize(Completion.class, ChannelUsers.class, Uuids.class);
       Waits.loadClasses();
       FileReads.loadClasses();
       Backends.Opened opened = opening.get();
@@ -110,9 +113,12 @@ public final class Engine {
         installer = new HookInstaller(instrumentation, hooks, late);
         installer.install();
       }
-      Scheduler scheduler = new Scheduler(backends.settings(), opened.pollers());
-      Io.install(scheduler, opened.backend());
-      scheduler.start(opened.backend().isLinux() ? CarrierProbe.ofLinux() : CarrierProbe.ofJvm());
+      Settings settings = backends.settings();
+      JvmMachine machine = new JvmMachine(opened.backend().isLinux(), settings);
+      ReliefService relief = new ReliefService(settings, machine, opened.pollers());
+      Scheduler scheduler = relief.scheduler;
+      Io.install(relief, machine, opened.backend());
+      relief.start();
       gateway.switchOn();
       SelfTest.passOrThrow(scheduler);
       if ("auto".equals(options.get("tomcat-poller"))) {
@@ -126,7 +132,7 @@ public final class Engine {
         PlatformThreads.rewriteClasses(instrumentation);
       }
       if (opened.backend().isLinux()) {
-        new LateLinker(scheduler.threadGroup()).start();
+        new LateLinker(machine.threadGroup()).start();
       }
       running = true;
       return scheduler;
@@ -147,11 +153,19 @@ public final class Engine {
                 "jdk.virtualThreadScheduler.parallelism",
                 Runtime.getRuntime().availableProcessors())
             : Integer.parseInt(loops);
+    int maxCarriers =
+        Math.clamp(
+            Integer.getInteger(
+                "jdk.virtualThreadScheduler.maxPoolSize", Math.max(count, DEFAULT_MAX_CARRIERS)),
+            1,
+            Short.MAX_VALUE);
     String pacing = options.getOrDefault("pacing", "");
-    long pacingNanos = pacing.equals("off") ? 0 : Long.parseLong(pacing);
-    return Boolean.getBoolean(STRESS_PROPERTY)
-        ? new Settings(count, STRESS_STALL_NANOS, pacingNanos, STRESS_QUEUE_CAPACITY)
-        : new Settings(
-            count, Long.parseLong(options.getOrDefault("stall", "")), pacingNanos, QUEUE_CAPACITY);
+    boolean stress = Boolean.getBoolean(STRESS_PROPERTY);
+    return new Settings(
+        Math.min(count, maxCarriers),
+        maxCarriers,
+        stress ? STRESS_STALL_NANOS : Long.parseLong(options.getOrDefault("stall", "")),
+        pacing.equals(OFF) ? 0 : Long.parseLong(pacing),
+        stress ? STRESS_QUEUE_CAPACITY : QUEUE_CAPACITY);
   }
 }

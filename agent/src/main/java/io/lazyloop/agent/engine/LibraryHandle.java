@@ -6,6 +6,7 @@ import io.lazyloop.internal.io.Io;
 import io.lazyloop.internal.link.AgentLink;
 import io.lazyloop.internal.loop.Carrier;
 import io.lazyloop.internal.loop.Scheduler;
+import io.lazyloop.internal.loop.Submissions;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.IntSupplier;
@@ -80,6 +81,6 @@ final class LibraryHandle
 
   @Override
   public void accept(Thread thread, int loop) {
-    Carrier.startOn(thread, loop);
+    Submissions.startOn(thread, loop);
   }
 }

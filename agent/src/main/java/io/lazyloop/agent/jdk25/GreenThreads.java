@@ -1,8 +1,8 @@
 package io.lazyloop.agent.jdk25;
 
 import io.lazyloop.internal.io.Io;
+import io.lazyloop.internal.jdk.Jdk;
 import io.lazyloop.internal.loop.Carrier;
-import io.lazyloop.internal.loop.Jdk;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -18,8 +18,8 @@ final class GreenThreads {
     Thread platform = Jdk.platformThread();
     boolean inheritsOther =
         Thread.currentThread().isVirtual()
-            && !(platform instanceof Carrier || platform instanceof CarrierThread);
-    return requested != null || inheritsOther ? null : Io.scheduler();
+            && !(Carrier.current() != null || platform instanceof CarrierThread);
+    return requested != null || inheritsOther ? null : Io.scheduler().newThread();
   }
 
   static @Nullable Future<?> timer(Runnable callback, long delay, TimeUnit unit) {

@@ -22,7 +22,7 @@ import io.lazyloop.internal.io.poll.Waits;
 import io.lazyloop.internal.io.socket.Receives;
 import io.lazyloop.internal.io.socket.Sends;
 import io.lazyloop.internal.io.uuid.Uuids;
-import io.lazyloop.internal.loop.Carrier;
+import io.lazyloop.internal.loop.Budget;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -139,8 +139,7 @@ public final class HookTable {
             .beforeCallTo("closeIntFD(I)V")
             .calls(Waits.class, "forgetNumber", A0));
     hooks.add(
-        in(selector, "doSelect(Ljava/util/function/Consumer;J)I")
-            .calls(Carrier.class, "spendBudget"));
+        in(selector, "doSelect(Ljava/util/function/Consumer;J)I").calls(Budget.class, "spend"));
   }
 
   private void blockingCalls(boolean waitsForFiles) {
@@ -183,7 +182,7 @@ public final class HookTable {
             .calls(Receives.class, "intoArray", A0, A1, A2, A3, parameter(4)));
     hooks.add(
         in(type, "tryWrite(" + FD + "[BII)I").calls(Sends.class, "fromArray", A0, A1, A2, A3));
-    hooks.add(in(type, "beginAccept()" + FD).calls(Carrier.class, "spendBudget"));
+    hooks.add(in(type, "beginAccept()" + FD).calls(Budget.class, "spend"));
   }
 
   private void channels() {

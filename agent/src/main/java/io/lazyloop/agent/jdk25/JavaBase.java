@@ -1,7 +1,7 @@
 package io.lazyloop.agent.jdk25;
 
 import io.lazyloop.internal.io.Io;
-import io.lazyloop.internal.loop.Jdk;
+import io.lazyloop.internal.jdk.Jdk;
 import java.lang.instrument.Instrumentation;
 import java.lang.reflect.Field;
 import java.util.HashMap;

@@ -1,6 +1,6 @@
 package io.lazyloop.agent.jdk25;
 
-import io.lazyloop.internal.loop.Jdk;
+import io.lazyloop.internal.jdk.Jdk;
 import java.lang.reflect.Field;
 import jdk.internal.access.JavaLangAccess;
 import jdk.internal.access.SharedSecrets;
@@ -20,6 +20,11 @@ public final class ThreadInternals extends Jdk.Internals {
   @Override
   protected Thread platformThread() {
     return LANG.currentCarrierThread();
+  }
+
+  @Override
+  protected void unparkPlatformThread(Thread thread) {
+    UNSAFE.unpark(thread);
   }
 
   @Override

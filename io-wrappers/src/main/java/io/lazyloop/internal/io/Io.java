@@ -3,20 +3,24 @@ package io.lazyloop.internal.io;
 import static java.util.Objects.requireNonNull;
 
 import io.lazyloop.internal.loop.Scheduler;
+import io.lazyloop.internal.machine.JvmMachine;
+import io.lazyloop.internal.relief.ReliefService;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The running scheduler and its backend. The agent writes each field once, before any hook is live.
  */
 public final class Io {
-  private static @Nullable Scheduler scheduler;
+  private static @Nullable ReliefService relief;
+  private static @Nullable JvmMachine machine;
   private static @Nullable JdkIo jdk;
   private static Backend backend = Backend.JDK;
 
   private Io() {}
 
-  public static void install(Scheduler running, Backend chosen) {
-    scheduler = running;
+  public static void install(ReliefService running, JvmMachine real, Backend chosen) {
+    relief = running;
+    machine = real;
     backend = chosen;
   }
 
@@ -41,7 +45,15 @@ public final class Io {
   }
 
   public static Scheduler scheduler() {
-    return requireNonNull(scheduler);
+    return relief().scheduler;
+  }
+
+  public static ReliefService relief() {
+    return requireNonNull(relief);
+  }
+
+  public static JvmMachine machine() {
+    return requireNonNull(machine);
   }
 
   public static Backend backend() {

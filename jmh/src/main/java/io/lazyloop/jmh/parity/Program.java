@@ -15,6 +15,9 @@ public record Program(String name, String description, Callable<Double> body) {
   /** The property that gives every JVM of a comparison the same work for a millisecond. */
   public static final String STEPS_PROPERTY = "parity.stepsPerMilli";
 
+  /** The property that says for how many milliseconds a program runs before it is timed. */
+  public static final String WARM_UP_PROPERTY = "parity.warmUpMillis";
+
   public static List<Program> all() {
     return Stream.of(
             SyncPrograms.ALL,

@@ -7,7 +7,8 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 
 /** Collects the times of a program's steps, from any thread, once the warm-up is over. */
 final class Stopwatch {
-  private static final Duration WARM_UP = Duration.ofMillis(550);
+  private static final Duration WARM_UP =
+      Duration.ofMillis(Long.getLong(Program.WARM_UP_PROPERTY, 550));
   private static final Duration MEASURED = Duration.ofMillis(550);
 
   /** A program whose steps are slow runs on until it has this many. */

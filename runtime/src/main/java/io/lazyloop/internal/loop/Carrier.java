@@ -2,53 +2,46 @@ package io.lazyloop.internal.loop;
 
 import static java.util.Objects.requireNonNull;
 
-import io.lazyloop.bridge.Syscalls;
+import io.lazyloop.internal.jdk.Jdk;
+import io.lazyloop.internal.jdk.NotInlined;
+import io.lazyloop.internal.policy.ComputeSlots;
+import io.lazyloop.internal.policy.Tuning;
 import java.util.concurrent.Future;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A platform thread that runs slices: for a loop, or as a spare for the long runners that the loops
- * have set aside. A green thread must look its carrier up again after anything that may unmount it.
+ * Runs slices on one platform thread, for a loop or off the loops. A green thread must look its
+ * carrier up again after anything that may unmount it.
  */
-@SuppressWarnings({"ThreadPriorityCheck", "ReferenceEquality"}) // this is the scheduler
-public final class Carrier extends Thread {
+@SuppressWarnings("ReferenceEquality")
+public final class Carrier {
   /** What the layer above keeps for each carrier. */
   public interface Attachment {
     /** Called by the carrier as it ends. */
     void release();
   }
 
-  /** A thread that never has to wait yields after this long, at one of its operations. */
-  private static final long BUDGET_NANOS = 500_000;
+  /** A borrower gives the token back after one poll, unless the kernel has preempted it. */
+  private static final int SPINS_FOR_BORROWER = 1000;
 
-  private static final int OPERATIONS_PER_CLOCK_READ = 16;
+  private final int number;
+  private final Machine machine;
+  private final Relief relief;
+  private final SliceRecorder recorder;
+  public final ComputeSlots.Slot slot;
+  public final Budget budget;
+  final Submissions submissions;
 
-  private final Scheduler scheduler;
-  final Shift shift = new Shift();
+  // Written by this carrier. The watchdog and the diagnostics read them without ordering.
+  private @Nullable GreenThread mounted;
+  private boolean inSlice;
+  private long sliceStartNanos;
 
-  /**
-   * The kernel's number for this thread, or 0 where none is needed. Written once, by this thread.
-   */
-  volatile int nativeId;
+  /** The start of the slice that last said it would block. Written by this carrier. */
+  private volatile long blockingSliceNanos;
 
-  /** The running task. Written by this thread; the watchdog reads it as a hint. */
-  @Nullable Runnable task;
-
-  /** Counts the slices run as a spare. Written by this thread. */
-  volatile int spareSlice;
-
-  /** When the last of those began. Written by this thread, for the lookout. */
-  volatile long spareSliceStartNanos = System.nanoTime();
-
-  /** When the slice began in which it was last relieved. Written by the watchdog, likewise. */
-  volatile long relievedSliceStartNanos = spareSliceStartNanos;
-
-  /** Watchdog. The {@code spareSlice} in which it found this carrier blocked. */
-  int blockedSlice = -1;
-
-  /** Watchdog. This spare's CPU time when it last looked. */
-  long probedCpuNanos = -1;
+  /** The start of the slice that the watchdog last found computing on a loop. Written by it. */
+  private volatile long stalledSliceNanos;
 
   /** The mounted green thread's: the JDK has said that the call which follows will block. */
   public boolean expectsToBlock;
@@ -56,151 +49,184 @@ public final class Carrier extends Thread {
   /** The mounted green thread's: it was unmounted inside a call where stock never is. */
   public boolean resumedInCall;
 
-  // The rest belongs to this thread and the green thread that it has mounted.
-  Loop loop;
-  long ticket;
+  // The rest belongs to this carrier and the green thread that it has mounted.
+  private Loop loop;
+  private long ticket;
   private boolean holding;
-  private boolean waking;
-  private @Nullable Runnable woken;
-  private int operations;
-  private int postTo = -1;
-  @Nullable Completion awaited;
+  private boolean ranLongRunner;
   private @Nullable Attachment attachment;
 
-  Carrier(Scheduler scheduler, ThreadGroup group, int number) {
-    super(group, null, "lazyloop-carrier-" + number, 0, false);
-    this.scheduler = scheduler;
+  public Carrier(Scheduler scheduler, int number, ComputeSlots.Slot slot) {
+    this.number = number;
+    this.slot = slot;
+    machine = scheduler.machine;
+    relief = scheduler.relief;
+    recorder = new SliceRecorder(this, machine, scheduler.settings().stallNanos());
+    budget = new Budget(this, relief);
+    submissions = new Submissions(this, scheduler, recorder);
     loop = scheduler.loop(number % scheduler.loopCount());
-    setDaemon(true);
-    setContextClassLoader(ClassLoader.getSystemClassLoader());
   }
 
   /** The carrier under the caller, or null on a thread that is not lazyloop's. */
   public static @Nullable Carrier current() {
-    return Jdk.platformThread() instanceof Carrier carrier ? carrier : null;
+    return Jdk.platformThread() instanceof CarrierThread thread ? thread.carrier : null;
   }
 
   /** The same, but null on a bare carrier too, where another agent may be reading a class's jar. */
   public static @Nullable Carrier ofGreenThread() {
-    Carrier carrier = current();
-    return carrier == Thread.currentThread() ? null : carrier;
+    return Jdk.platformThread() instanceof CarrierThread thread && thread != Thread.currentThread()
+        ? thread.carrier
+        : null;
   }
 
-  /**
-   * Gives a claimed carrier a loop, whose token the caller holds, or with null the long runners.
-   */
-  void assign(@Nullable Loop assigned) {
-    if (assigned != null) {
-      assigned.carrier = this;
-    }
-    shift.assign(assigned);
-    LockSupport.unpark(this);
-    scheduler.relief.lookout.alert();
-  }
-
-  @Override
-  public void run() {
-    try {
-      nativeId = scheduler.relief.needsNativeIds ? Syscalls.threadId() : 0;
-    } catch (OutOfMemoryError ignored) {
-      // The watchdog will be slower to judge this carrier, whose loop may already be waiting.
-    }
-    while (shift.awaitAssignment()) {
-      Loop assigned = shift.loop();
-      if (assigned != null) {
-        serve(assigned);
-        scheduler.relief.lastProgressNanos = System.nanoTime();
-        scheduler.relief.lookout.alert();
-      }
-      try {
-        if (assigned == null || !scheduler.relief.shouldRest()) {
-          serveLongRunners(assigned == null);
-        }
-      } catch (OutOfMemoryError ignored) {
-        // A carrier that ended here would count as working for ever.
-      }
-      shift.rest();
-      scheduler.relief.carrierRests();
-    }
-    if (attachment != null) {
-      attachment.release();
-    }
-  }
-
-  /** Returns once this carrier has been relieved. */
-  private void serve(Loop assigned) {
+  /** Serves a loop whose token the caller holds. Returns once this carrier has been relieved. */
+  public void serve(Loop assigned) {
     loop = assigned;
+    long now = machine.nanoTime();
     do {
-      task = nextOf(assigned);
-      holding = false;
-      ticket = assigned.token.open();
-      runTask();
-    } while (hold());
+      Runnable task = nextTask(now);
+      open(assigned, assigned.sliceStartNanos);
+      // A wake-up and the thread that it wakes make one slice.
+      GreenThread thread = task instanceof GreenThread green ? green : runWakeUp(task);
+      boolean runs = thread != null && admit(thread);
+      now =
+          endSlice(
+              thread, thread != null && runs ? run(thread, thread != task) : machine.nanoTime());
+    } while (ticket != 0);
   }
 
-  private static Runnable nextOf(Loop loop) {
+  /** Runs long runners off the loops, for as long as there are any and a slot for each. */
+  public void runLongRunners() {
+    for (GreenThread thread; (thread = relief.takeLongRunner(this)) != null; ) {
+      if (thread.isLongRunner()) {
+        sliceStartNanos = machine.nanoTime();
+        inSlice = true;
+        endSlice(thread, run(thread, false));
+      } else {
+        slot.release();
+        submissions.requeue(thread); // Its siblings have been short since, so it goes to a loop.
+      }
+    }
+  }
+
+  private Runnable nextTask(long now) {
     while (true) {
       try {
-        return loop.next();
-      } catch (RuntimeException | Error outOfMemory) {
+        return loop.next(this, now);
+      } catch (RuntimeException | Error failure) {
         // The loop must not die with its carrier, and what is queued may free the memory.
-        Runnable queued = loop.queue.hasNext() ? loop.queue.takeNext() : loop.queue.take();
+        relief.failed(failure);
+        Runnable queued = loop.take();
         if (queued != null) {
+          loop.sliceStartNanos = machine.nanoTime();
           return queued;
         }
-        Jdk.pausePlatformThread(BUDGET_NANOS);
+        machine.pause(Tuning.MAX_POLL_GAP_NANOS);
+        now = machine.nanoTime();
       }
     }
   }
 
-  @SuppressWarnings("NonAtomicVolatileUpdate") // one writer
-  private void serveLongRunners(boolean justAdded) {
-    Relief relief = scheduler.relief;
-    for (Runnable taken; (taken = relief.takeLongRunner(justAdded)) != null; justAdded = false) {
-      long start = System.nanoTime();
-      spareSliceStartNanos = start;
-      task = taken;
-      spareSlice++;
-      Runnable ran = runTask();
-      if (relief.spareSliceEnded(ran, start) && relief.shouldRest()) {
-        return;
-      }
-    }
+  void open(Loop held, long now) {
+    loop = held;
+    sliceStartNanos = now;
+    inSlice = true;
+    holding = false;
+    ticket = held.token.open();
   }
 
-  /** A wake-up and the thread that it wakes make one slice. Returns the task that ran last. */
-  private Runnable runTask() {
-    Runnable first = requireNonNull(task);
-    waking = first instanceof WakeUp;
-    runCaught();
-    waking = false;
-    Runnable next = woken;
-    woken = null;
-    if (next != null && !(ticket != 0 && scheduler.relief.divert(next, loop.sliceStartNanos))) {
-      task = next;
-      runCaught();
-      return next;
-    }
-    return first;
+  @NotInlined
+  private long run(GreenThread thread, boolean wokenByEvent) {
+    recorder.begin(sliceStartNanos, wokenByEvent, loop.demand.wantsStandby() || slot.isInUse());
+    mount(thread);
+    runCaught(thread);
+    mounted = null;
+    long now = machine.nanoTime();
+    recorder.end(
+        thread,
+        sliceStartNanos,
+        now,
+        budget.cutsSliceShort() || stalledSliceNanos == sliceStartNanos);
+    return now;
   }
 
-  private void runCaught() {
+  @NotInlined
+  private @Nullable GreenThread runWakeUp(Runnable wakeUp) {
+    submissions.wakeUpBegins();
+    runCaught(wakeUp);
+    return submissions.wakeUpEnded();
+  }
+
+  /** Prepares the loop for a slice. Returns false for a long runner that now waits for a slot. */
+  @NotInlined
+  private boolean admit(GreenThread thread) {
     try {
-      requireNonNull(task).run();
-    } catch (Throwable ignored) {
-      // The JDK has already given a green thread's own exceptions to its handler, and its scheduler
-      // drops what is left too.
+      if (thread.isLongRunner()
+          && !slot.isInUse()
+          && !relief.tryAdmit(this)
+          && relief.defer(thread, sliceStartNanos)) {
+        return false;
+      }
+      boolean isLong = slot.isInUse();
+      if ((isLong || (!thread.habits().isBrief() && !loop.queue.isEmpty())) && hold()) {
+        loop.expectSlowSlice(isLong);
+      }
+    } catch (RuntimeException | Error failure) {
+      relief.failed(failure); // The thread must run all the same.
     }
-    task = null;
-    operations = 0;
+    if (holding) {
+      letGo();
+    }
+    return true;
+  }
+
+  void mount(GreenThread thread) {
+    mounted = thread;
     expectsToBlock = false;
     resumedInCall = false;
-    postTo = -1;
-    awaited = null;
+    budget.sliceBegins();
+  }
+
+  private void runCaught(Runnable task) {
+    try {
+      task.run();
+    } catch (Throwable failure) {
+      // The JDK has already given a green thread's own exceptions to its handler.
+      relief.failed(failure);
+    }
+  }
+
+  /** Takes the loop back if it is still this carrier's, and queues a thread that only yielded. */
+  long endSlice(@Nullable GreenThread thread, long now) {
+    for (int spins = 0; !hold() && ticket != 0; spins++) {
+      if (spins < SPINS_FOR_BORROWER) {
+        machine.spin();
+      } else {
+        machine.pause(Tuning.WAKE_UP_NANOS);
+      }
+    }
+    inSlice = false;
+    if (ticket != 0) {
+      loop.demand.sliceLasted(now - sliceStartNanos);
+    }
+    try {
+      if (thread != null) {
+        submissions.sliceEnded(thread);
+      }
+    } catch (RuntimeException | Error failure) {
+      relief.failed(failure); // The thread is queued, and only the call to its loop has failed.
+    }
+    ranLongRunner = slot.isInUse();
+    if (ranLongRunner) {
+      budget.longSliceEnded();
+      relief.longSliceEnded(this, now - sliceStartNanos, now);
+    }
+    return now;
   }
 
   /**
-   * Takes the loop for a moment of a slice, unless this carrier has none. Pair with {@link #letGo}.
+   * Takes the loop for a moment of a slice. It fails if this carrier has none, or if another has
+   * borrowed it. Pair with {@link #letGo}.
    */
   public boolean hold() {
     // Still holding means that a stack overflow cut letGo short.
@@ -208,7 +234,9 @@ public final class Carrier extends Thread {
       holding = true;
       return true;
     }
-    ticket = 0;
+    if (!servesLoop()) {
+      ticket = 0;
+    }
     return false;
   }
 
@@ -219,7 +247,7 @@ public final class Carrier extends Thread {
 
   /** Whether the loop was still this carrier's a moment ago. */
   public boolean servesLoop() {
-    return ticket != 0 && loop.token.peek() == ticket;
+    return ticket != 0 && (holding || loop.token.runningTicket() == ticket);
   }
 
   /** The loop that this carrier serves, or last served. */
@@ -227,138 +255,65 @@ public final class Carrier extends Thread {
     return loop;
   }
 
-  /**
-   * Queues a task that this carrier's slice submits. Returns false if it has no loop to do so on.
-   */
-  boolean accept(Runnable submitted) {
-    boolean own = submitted == task;
-    if (waking && woken == null) {
-      woken = submitted;
-      return true;
-    }
-    Completion completion = awaited;
-    if (own && completion != null) {
-      awaited = null;
-      if (!completion.isDone()) {
-        return true;
-      }
-    }
-    int chosen = own ? -1 : postTo;
-    if (chosen >= 0 && chosen != loop.index()) {
-      scheduler.loop(chosen).post(submitted);
-      return true;
-    }
-    if (!hold()) {
-      return false;
-    }
-    try {
-      loop.addFromSlice(submitted, (own && completion == null) || chosen >= 0);
-    } finally {
-      letGo();
-    }
-    return true;
-  }
-
-  /** Starts a green thread at the tail of a chosen loop's queue. */
-  public static void startOn(Thread thread, int index) {
-    Carrier carrier = current();
-    if (carrier == null) {
-      thread.start();
-      return;
-    }
-    carrier.postTo = Math.floorMod(index, carrier.scheduler.loopCount());
-    try {
-      thread.start();
-    } finally {
-      if (carrier == current()) {
-        carrier.postTo = -1;
-      }
-    }
-  }
-
-  /**
-   * Unmounts the calling green thread until a completion is done. Returns false if it is pinned.
-   */
-  boolean suspend(Completion completion) {
-    awaited = completion;
-    try {
-      Thread.yield();
-    } catch (OutOfMemoryError | StackOverflowError ignored) {
-      // There was no room to unmount, which comes to the same as being pinned.
-    }
-    if (this == current() && awaited == completion) {
-      awaited = null;
-      return false;
-    }
-    noteResumed();
-    return true;
-  }
-
   /** Arms a timer for the thread that this carrier has just unmounted. */
   public Future<?> arm(Runnable callback, long delayNanos) {
-    Timers timers = loop.timers;
-    Timer timer =
-        new Timer(
-            timers, callback, System.nanoTime() + Math.min(delayNanos, Timer.MAX_DELAY_NANOS));
-    if (hold()) {
-      try {
-        timers.link(timer);
-      } finally {
-        letGo();
-      }
-    } else {
-      timers.postLink(timer);
-    }
-    return timer;
-  }
-
-  static void unlink(Timers timers, Timer timer) {
-    Carrier carrier = current();
-    if (carrier != null && carrier.loop.timers == timers && carrier.hold()) {
-      timers.unlink(timer);
-      carrier.letGo();
-    } else {
-      timers.postUnlink(timer);
-    }
+    return loop.timers.arm(callback, machine.nanoTime(), delayNanos);
   }
 
   /** Asks for relief now, because this carrier is about to block. */
   public void willBlock() {
-    if (servesLoop()) {
-      loop.pinnedTicket = ticket;
-      scheduler.relief.alert();
+    if (blockingSliceNanos != sliceStartNanos) {
+      blockingSliceNanos = sliceStartNanos;
+      relief.alert();
     }
   }
 
-  /** Counts an operation that may never wait, and yields if the slice has had its time. */
-  public static void spendBudget() {
-    Carrier carrier = ofGreenThread();
-    if (carrier != null
-        && ++carrier.operations % OPERATIONS_PER_CLOCK_READ == 0
-        && carrier.isOverBudget()) {
-      try {
-        Thread.yield();
-        noteResumed();
-      } catch (OutOfMemoryError ignored) {
-        // The operation itself may need no memory.
-      }
-    }
+  boolean ranLongRunner() {
+    return ranLongRunner;
   }
 
-  /** How long the running slice has kept the loop; the maximum if this carrier has lost it. */
+  /** Counts a send of the mounted thread, and returns whether it may be left to the batch. */
+  public boolean mayBatchSend(boolean socketIsShared) {
+    return recorder.sends(requireNonNull(mounted), socketIsShared)
+        && ticket != 0
+        && loop.isBatching();
+  }
+
+  /** The mounted thread is leaving a send to the batch, or has just been resumed from one. */
+  public void touchedBatch() {
+    recorder.touchedBatch();
+  }
+
+  /** Watchdog. The running slice computes and stalls its loop. */
+  public void foundStalling(long startNanos) {
+    stalledSliceNanos = startNanos;
+  }
+
+  /** Whether the running slice has said that it blocks. */
+  public boolean saysItBlocks() {
+    return blockingSliceNanos == sliceStartNanos;
+  }
+
   public long sliceNanos() {
-    return servesLoop() ? System.nanoTime() - loop.sliceStartNanos : Long.MAX_VALUE;
+    return machine.nanoTime() - sliceStartNanos;
   }
 
-  private static void noteResumed() {
-    requireNonNull(current()).resumedInCall = true;
+  /** When the last slice began, which also tells it from the next. */
+  public long sliceStartNanos() {
+    return sliceStartNanos;
   }
 
-  private boolean isOverBudget() {
-    // A spare's thread goes back to the loops, or it would keep a carrier of its own for ever.
-    return servesLoop()
-        ? System.nanoTime() - loop.sliceStartNanos > BUDGET_NANOS
-        : operations % 256 == 0;
+  public boolean isInSlice() {
+    return inSlice;
+  }
+
+  public @Nullable GreenThread mounted() {
+    return mounted;
+  }
+
+  /** A small number that no other living carrier has. */
+  public int number() {
+    return number;
   }
 
   public @Nullable Attachment attachment() {

@@ -2,6 +2,7 @@ package io.lazyloop.internal.loop;
 
 import static java.util.Objects.requireNonNull;
 
+import io.lazyloop.internal.jdk.Jdk;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,7 +52,7 @@ public class Completion {
 
   /** The green thread on this carrier is about to hand an operation on. */
   public final void prepare(Carrier carrier) {
-    prepare(requireNonNull(carrier.task), carrier.loop());
+    prepare(requireNonNull(carrier.mounted()), carrier.loop());
   }
 
   final void prepare(Runnable waiter, Loop home) {
@@ -65,7 +66,25 @@ public class Completion {
    * Continuation.isPinned} says yes to every caller that the optimising compiler has not reached.
    */
   public static boolean isPinned() {
-    return !requireNonNull(Carrier.current()).suspend(DONE);
+    return !DONE.suspend();
+  }
+
+  /** Unmounts the calling green thread until this is done. Returns false if it is pinned. */
+  @SuppressWarnings({"ThreadPriorityCheck", "ReferenceEquality"}) // This is the scheduler.
+  private boolean suspend() {
+    Carrier carrier = requireNonNull(Carrier.current());
+    carrier.submissions.awaited = this;
+    try {
+      Thread.yield();
+    } catch (OutOfMemoryError | StackOverflowError ignored) {
+      // There was no room to unmount, which comes to the same as being pinned.
+    }
+    if (carrier == Carrier.current() && carrier.submissions.awaited == this) {
+      carrier.submissions.awaited = null;
+      return false;
+    }
+    requireNonNull(Carrier.current()).resumedInCall = true;
+    return true;
   }
 
   public final boolean isDone() {
@@ -75,7 +94,7 @@ public class Completion {
   /** Waits until it is done, and returns true; or returns false as soon as the thread is pinned. */
   public final boolean tryAwait() {
     while (!done) {
-      if (!requireNonNull(Carrier.current()).suspend(this)) {
+      if (!suspend()) {
         return false;
       }
     }
@@ -93,15 +112,7 @@ public class Completion {
   /** Any thread. Resumes the waiter on the loop where it waited, however long memory is short. */
   public final void complete() {
     Loop home = requireNonNull(loop);
-    Runnable waiter = finish();
-    while (true) {
-      try {
-        home.post(waiter);
-        return;
-      } catch (OutOfMemoryError full) {
-        Jdk.pausePlatformThread(20 * PINNED_POLL_NANOS);
-      }
-    }
+    home.postPatiently(finish());
   }
 
   /** The holder of a loop. Resumes the waiter there. */

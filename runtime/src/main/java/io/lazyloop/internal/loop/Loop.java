@@ -1,106 +1,125 @@
 package io.lazyloop.internal.loop;
 
+import static io.lazyloop.internal.policy.Tuning.MAX_POLL_GAP_NANOS;
+import static io.lazyloop.internal.policy.Tuning.MIN_BATCHED_TURN;
+import static io.lazyloop.internal.policy.Tuning.MIN_POLL_GAP_NANOS;
+import static io.lazyloop.internal.policy.Tuning.RUN_NEXT_STREAK;
+
+import io.lazyloop.internal.jdk.NotInlined;
+import io.lazyloop.internal.policy.Affinity;
+import io.lazyloop.internal.policy.Demand;
+import io.lazyloop.internal.policy.LoopLoad;
+import io.lazyloop.internal.policy.Pacing;
+import io.lazyloop.internal.sync.RunQueue;
+import io.lazyloop.internal.sync.Sleep;
+import io.lazyloop.internal.sync.Token;
+import io.lazyloop.internal.timer.Timers;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A run queue, a timer queue and a poller, and the duty cycle over them. A <em>turn</em> is the
  * tasks that were queued at the last poll.
  */
-public final class Loop {
-  /** Threads that wake each other get this many slices in a row before the queue has one. */
-  private static final int RUN_NEXT_CAP = 3;
-
-  /** Polling sooner than the end of a turn gains nothing, as what it finds joins the tail. */
-  private static final long MIN_POLL_GAP_NANOS = 100_000;
-
-  private static final long MAX_POLL_GAP_NANOS = 1_000_000;
-
-  /** A queue of long runners that would take longer than this goes to the spare carriers. */
-  private static final long SWEEP_NANOS = 50_000_000;
-
+public final class Loop implements Timers.Owner {
   /** Bounds how long a burst of timers keeps the loop held. */
   private static final int TIMERS_PER_CYCLE = 256;
 
-  private static final int MIN_BATCHED_TURN = 4;
-
   private final int index;
   private final Scheduler scheduler;
+  private final Machine machine;
   private final LoopIo io;
-  private final LoopLoad load = new LoopLoad();
+  private final LoopLoad load;
   private final LoopCounters counters = new LoopCounters();
-  final Token token = new Token();
-  final RunQueue queue;
-  final Sleep sleep;
-  final Timers timers;
-  final Backlog backlog;
   private final Pacing pacing;
-
-  /** Written by the watchdog as it gives the loop to a carrier. */
-  volatile @Nullable Carrier carrier;
+  private final Asker asker;
+  private final Thief thief;
+  public final Token token = new Token();
+  public final Sleep sleep = new Sleep();
+  final Timers timers = new Timers(this);
+  final RunQueue queue;
+  final Demand demand;
+  final CpuSpread spread;
+  final IdleWait idleWait;
 
   /** Holder; published to others by the token. */
   long sliceStartNanos;
 
-  /** The ticket of a slice that is about to block its carrier. Written by that carrier. */
-  volatile long pinnedTicket;
-
   // Holder.
-  private boolean sliceRan;
-  private boolean sliceWasWakeUp;
   private int runNextStreak;
   private long lastPollNanos;
+  private long lastHelpedNanos;
   private long turnEnd;
   private boolean turnIsOpen;
   private boolean turnIsBatched;
-  private long lastBalanceNanos;
 
-  Loop(int index, Scheduler scheduler, LoopIo io, Settings settings) {
+  Loop(int index, Scheduler scheduler, LoopIo io) {
     this.index = index;
     this.scheduler = scheduler;
     this.io = io;
-    queue = new RunQueue(settings.queueCapacity());
-    sleep = new Sleep(io);
-    timers = new Timers(sleep);
-    backlog = new Backlog(this, scheduler, load);
-    pacing = new Pacing(settings.pacingNanos(), System.nanoTime());
-    lastPollNanos = lastBalanceNanos = System.nanoTime();
+    machine = scheduler.machine;
+    long now = machine.nanoTime();
+    queue = new RunQueue(scheduler.settings().queueCapacity());
+    load = new LoopLoad(now);
+    demand = new Demand(now);
+    pacing = new Pacing(scheduler.settings().pacingNanos());
+    spread = new CpuSpread(this, scheduler, now);
+    thief = new Thief(this, scheduler);
+    asker = new Asker(this, scheduler.idle);
+    idleWait = new IdleWait(this, scheduler, thief);
+    sliceStartNanos = now;
+    lastPollNanos = now;
+    lastHelpedNanos = now;
   }
 
   /** Holder. The duty cycle: serves timers, I/O and other loops until there is a task to run. */
-  Runnable next() {
-    long now = System.nanoTime();
-    if (sliceRan) {
-      sliceRan = false;
-      load.sliceEnded(now - sliceStartNanos, sliceWasWakeUp);
-    }
+  @NotInlined
+  Runnable next(Carrier carrier, long now) {
+    idleWait.sliceEnded(now);
+    boolean polled = false;
+    boolean searched = false;
+    boolean longRunnersTurn = false;
     while (true) {
       fireTimers(now);
-      queue.refill();
-      if (turnIsOpen && turnIsOver()) {
-        now = endTurn(now);
+      if (queue.refill() && queue.size() > 1) {
+        demand.watchBriefly(); // A burst from outside has woken only this loop.
       }
-      if (queue.isEmpty()) {
-        now = turnIsOpen ? endTurn(now) : idle(now);
-        backlog.clear(now);
+      // A thief may empty the queue at any time, and the loop must never sleep on a turn's sends.
+      boolean dry = queue.isEmpty();
+      if (turnIsOpen && (dry || turnIsOver(now))) {
+        now = endTurn(now);
         continue;
       }
-      if (now - lastPollNanos > (turnIsOpen ? MAX_POLL_GAP_NANOS : MIN_POLL_GAP_NANOS)
-          && queue.hasReserve()) {
-        now = pollWhileBusy(now);
-      }
-      weighBacklog(now);
-      Runnable task = take();
-      if (task != null && !scheduler.relief.divert(task, now)) {
-        sliceStartNanos = now;
-        sliceRan = true;
-        sliceWasWakeUp = task instanceof WakeUp;
-        return task;
+      boolean idle = dry && !scheduler.relief.hasAdmissible();
+      boolean helps =
+          !searched && (idle ? thief.isWanted() : now - lastHelpedNanos > MAX_POLL_GAP_NANOS);
+      if (helps && (polled || !idle)) { // An idle loop's own events come first.
+        now = help(idle, now);
+        searched = true;
+      } else if (idle || isPollDue(now)) {
+        // Short threads go first (promise 3), but not for ever (promise 5).
+        longRunnersTurn = !idle && !carrier.ranLongRunner();
+        now = poll(idle && !helps, now);
+        if (load.windowIsOver(now)) {
+          load.endWindow(now, machine.cpuNanos(carrier));
+        }
+        polled = true;
+        searched &= !idle;
+      } else {
+        // Whatever may fail comes first, because a task that has been taken must not be lost.
+        thief.resign();
+        asker.beforeSlice(now);
+        Runnable task = dry || longRunnersTurn ? scheduler.relief.takeLongRunner(carrier) : take();
+        if (task != null) {
+          sliceStartNanos = now;
+          return task;
+        }
+        longRunnersTurn = false;
       }
     }
   }
 
-  private @Nullable Runnable take() {
-    if (runNextStreak < RUN_NEXT_CAP) {
+  @Nullable Runnable take() {
+    if (runNextStreak < RUN_NEXT_STREAK) {
       Runnable task = queue.takeNext();
       if (task != null) {
         runNextStreak++;
@@ -114,7 +133,7 @@ public final class Loop {
 
   private void fireTimers(long now) {
     timers.drainInbox();
-    Timer due;
+    Runnable due;
     for (int fired = 0;
         fired < TIMERS_PER_CYCLE && queue.hasReserve() && (due = timers.takeDue(now)) != null;
         fired++) {
@@ -123,109 +142,100 @@ public final class Loop {
     }
   }
 
-  private long idle(long now) {
-    queue.clearTaken();
-    backlog.clear(now);
-    if (scheduler.anyOtherWantsHelp(this)) {
-      now = poll(0, now);
-      if (!queue.isEmpty() || steal(now)) {
-        return now;
-      }
+  /** Holder. The slice that has begun is not expected to be brief. */
+  @NotInlined
+  void expectSlowSlice(boolean isLong) {
+    asker.expectSlowSlice(sliceStartNanos);
+    if (isLong && turnIsBatched) {
+      turnIsBatched = false;
+      io.flush(this);
     }
-    long pauseNanos = pacing.pauseNanos(now);
-    if (pauseNanos > 0) {
-      now = pause(Math.min(pauseNanos, timers.nanosUntilDue(now)), now);
-      if (scheduler.anyOtherWantsHelp(this)) {
-        return poll(0, now); // its call may be what ended the pause
-      }
-    }
-    return poll(timers.nanosUntilDue(now), now);
   }
 
-  /** Lets events gather. Anything else that comes ends the pause, as it would a sleep. */
-  long pause(long nanos, long now) {
-    load.sleepBegan(now);
-    sleep.announcePause();
-    try {
-      if (queue.isEmpty() && !timers.hasPosts()) {
-        sleep.pause(nanos);
-      }
-    } finally {
-      sleep.endPause();
-      now = System.nanoTime();
-      load.sleepEnded(now);
-    }
-    return now;
+  /** Holder. Has another loop look after this one until the running slice ends. */
+  public void callStandby() {
+    asker.callStandby(sliceStartNanos);
   }
 
-  private long pollWhileBusy(long now) {
-    if (turnIsOpen) {
-      endTurn(now);
-    }
-    now = poll(0, now);
-    // A loop that never runs dry must still share the work of a busier one.
-    if (backlog.ageNanos(now) > MAX_POLL_GAP_NANOS && now - lastBalanceNanos > MAX_POLL_GAP_NANOS) {
-      lastBalanceNanos = now;
-      counters.steals += scheduler.stealFor(this, 2 * queue.size() + 2, now);
-    }
-    return now;
-  }
-
-  private boolean steal(long now) {
-    int stolen = scheduler.stealFor(this, 0, now);
+  @NotInlined
+  private long help(boolean idle, long now) {
+    lastHelpedNanos = now;
+    int stolen = thief.steal(idle, now);
     counters.steals += stolen;
-    beginTurn(stolen);
-    return stolen > 0;
+    if (idle && stolen > 0) {
+      beginTurn(stolen);
+      if (thief.isStandby()) {
+        spread.leaveSharedCpu(now);
+      }
+    }
+    return machine.nanoTime();
   }
 
-  private long poll(long timeoutNanos, long now) {
+  private boolean isPollDue(long now) {
+    return !turnIsOpen && now - lastPollNanos > MIN_POLL_GAP_NANOS && queue.hasReserve();
+  }
+
+  /** Asks the poller, and if it {@code sleeps}, waits for an event, a timer or a task. */
+  @NotInlined
+  private long poll(boolean sleeps, long now) {
+    long timeoutNanos = sleeps ? timers.nanosUntilDue(now) : 0;
     if (timeoutNanos == 0) {
-      io.collect(0);
+      io.await(0);
     } else {
-      now = sleep(timeoutNanos, now);
+      queue.clearTaken();
+      now = idleWait.await(timeoutNanos, now);
+      lastHelpedNanos = now;
     }
     pacing.polled(now);
     long before = queue.entered();
     io.dispatch(this);
     long woken = queue.entered() - before;
     if (woken >= MIN_BATCHED_TURN) {
-      now = System.nanoTime();
+      now = machine.nanoTime();
     }
     beginTurn(woken);
     counters.polls++;
-    load.updateWindow(now);
     lastPollNanos = now;
     return now;
   }
 
-  /** The sleeper's side of {@link Sleep}, and then the waker's side of the watchdog's. */
-  long sleep(long timeoutNanos, long now) {
-    load.sleepBegan(now);
-    sleep.announce();
-    try {
-      io.collect(queue.isEmpty() && !timers.hasPosts() ? timeoutNanos : 0);
-    } finally {
-      sleep.end();
-      now = System.nanoTime();
-      load.sleepEnded(now);
+  /**
+   * Any platform thread. Queues the events and timers that a slow slice keeps waiting, so that they
+   * can be stolen, and sends what earlier slices have left.
+   */
+  @NotInlined
+  public void pollDuringSlice(long now, long gapNanos) {
+    long ticket = token.runningTicket();
+    if (ticket == 0 || now - lastPollNanos <= gapNanos || !token.tryBorrow(ticket)) {
+      return;
     }
-    scheduler.relief.watchdogSleep.wake();
-    return now;
+    try {
+      if (turnIsOpen) {
+        endTurn(now);
+      }
+      fireTimers(now);
+      queue.refill();
+      if (queue.hasReserve()) {
+        poll(false, now);
+        turnIsBatched = false; // The running slice must not leave a send that nobody may flush.
+      }
+    } finally {
+      token.reopen(ticket);
+    }
   }
 
   private void beginTurn(long woken) {
     turnEnd = queue.entered();
     turnIsOpen = queue.size() > 0;
-    turnIsBatched = turnIsOpen && woken >= MIN_BATCHED_TURN && load.hasShortSlices();
+    turnIsBatched = turnIsOpen && woken >= MIN_BATCHED_TURN;
   }
 
-  private boolean turnIsOver() {
-    if (turnIsBatched && !load.hasShortSlices()) {
-      return true; // the sends must not wait for more long slices
-    }
-    return queue.left() >= turnEnd && (!queue.hasNext() || runNextStreak >= RUN_NEXT_CAP);
+  private boolean turnIsOver(long now) {
+    return now - lastPollNanos > MAX_POLL_GAP_NANOS
+        || (queue.left() >= turnEnd && (!queue.hasNext() || runNextStreak >= RUN_NEXT_STREAK));
   }
 
+  @NotInlined
   private long endTurn(long now) {
     counters.delaySamples++;
     counters.delayNanos += now - lastPollNanos;
@@ -235,32 +245,19 @@ public final class Loop {
     }
     turnIsBatched = false;
     io.flush(this);
-    return System.nanoTime();
-  }
-
-  /** Looks at what will wait behind the task that is about to be taken. */
-  private void weighBacklog(long now) {
-    int waiting = queue.size() - (queue.hasNext() ? 0 : 1);
-    if (waiting <= 0) {
-      backlog.clear(now);
-    } else if (waiting * load.longRunNanos() > SWEEP_NANOS) {
-      load.forgetLongRun();
-      scheduler.relief.sweep(queue, load.longRunnersWake());
-    } else {
-      backlog.weigh(waiting, now);
-    }
+    return machine.nanoTime();
   }
 
   /**
-   * Holder, within a slice. Queues a task that the slice woke or started, or its own at the tail.
+   * Holder, within a slice. Queues a thread that the slice has woken or started.
+   *
+   * @param urgent whether the slice is expected to go on, so that the thread needs another core
    */
-  void addFromSlice(Runnable task, boolean atTail) {
-    if (atTail) {
-      queue.add(task);
-      return;
+  void addFromSlice(GreenThread thread, boolean urgent) {
+    queue.addNext(thread);
+    if (urgent) {
+      asker.addedUrgent(sliceStartNanos);
     }
-    queue.addNext(task);
-    backlog.weighAdded(queue.size() + 1, sliceStartNanos);
   }
 
   /** Holder, between slices. Waits for memory rather than lose a wake-up. */
@@ -270,25 +267,65 @@ public final class Loop {
         queue.add(task);
         return;
       } catch (OutOfMemoryError full) {
-        Jdk.pausePlatformThread(MAX_POLL_GAP_NANOS);
+        machine.pause(MAX_POLL_GAP_NANOS);
       }
     }
   }
 
   /** Any thread. */
+  @NotInlined
   public void post(Runnable task) {
-    queue.post(task);
+    try {
+      queue.post(task);
+    } finally {
+      sleep.wake(); // The caller may have claimed this loop, which must then wake in any case.
+    }
+  }
+
+  /** Any platform thread. Waits for memory rather than lose a wake-up. */
+  void postPatiently(Runnable task) {
+    while (true) {
+      try {
+        post(task);
+        return;
+      } catch (OutOfMemoryError full) {
+        machine.pause(MAX_POLL_GAP_NANOS);
+      }
+    }
+  }
+
+  @Override
+  public boolean tryHold() {
+    Carrier carrier = machine.currentCarrier();
+    return carrier != null && carrier.loop() == this && carrier.hold();
+  }
+
+  @Override
+  public void letGo() {
+    Carrier carrier = machine.currentCarrier();
+    if (carrier != null) {
+      carrier.letGo();
+    }
+  }
+
+  @Override
+  public void wake() {
     sleep.wake();
   }
 
-  /** Whether a task posted now would start about as soon as on any other loop. */
-  boolean isResponsive(long now) {
-    return sleep.isAnnounced()
-        || (!backlog.wantsHelp && !hasBeenInSliceFor(Backlog.REAL_NANOS, now));
+  /** Any thread. Makes up for a waker whose stack overflowed after it had claimed this loop. */
+  public void wakeIfClaimed() {
+    if (sleep.isAnnounced() && !scheduler.idle.sleepers.get(index)) {
+      sleep.wake();
+    }
+  }
+
+  public boolean hasShortTask() {
+    return queue.hasShortTask();
   }
 
   boolean hasBeenInSliceFor(long nanos, long now) {
-    return Token.isOpen(token.peek()) && now - sliceStartNanos > nanos;
+    return token.runningTicket() != 0 && now - sliceStartNanos > nanos;
   }
 
   /** Holder. Whether work left for {@link LoopIo#flush} now would soon be flushed, with others'. */
@@ -297,19 +334,19 @@ public final class Loop {
   }
 
   /**
-   * Where a descriptor that waits here is best polled. Two loops that mostly sleep cost more than
-   * one, so a quiet loop passes its descriptors towards the first.
+   * Counts a wait on this loop, and returns the loop that should poll the descriptor from now on.
+   * Two loops that mostly sleep cost more than one, so a quiet loop passes it towards the first.
    */
-  public Loop preferredHome() {
-    if (index == 0 || !load.hasShortSlices()) {
-      return this;
-    }
+  public Loop homeFor(Affinity descriptor, Loop home) {
     long now = sliceStartNanos;
-    int busy = load.busyPercent(now);
     Loop lower = scheduler.loop(index / 2);
-    return busy < 50 && busy + lower.load.busyPercent(now) < 70 && lower.load.hasShortSlices()
-        ? lower
-        : this;
+    Loop wanted = index > 0 && load.fitsInto(lower.load, now) ? lower : this;
+    if (wanted == home) {
+      descriptor.waitedAtHome();
+      return home;
+    }
+    boolean homeIsBusier = home.load.isBusierThan(wanted.load, now);
+    return descriptor.shouldMove(wanted.index, homeIsBusier) ? wanted : home;
   }
 
   public int index() {
@@ -330,10 +367,6 @@ public final class Loop {
 
   public LoopCounters counters() {
     return counters;
-  }
-
-  public long slices() {
-    return token.slices();
   }
 
   /** How many tasks wait. Takes time in proportion. */

@@ -1,13 +1,14 @@
 package io.lazyloop.internal.loop;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.locks.LockSupport;
+import io.lazyloop.internal.jdk.Jdk;
+import io.lazyloop.internal.jdk.NotInlined;
+import io.lazyloop.internal.timer.Timers;
 import org.jspecify.annotations.Nullable;
 
-/** Lets a loop sleep where it has no poller, and the JDK's own serves the sockets. */
+/** A sleep with no poller: for a loop whose sockets the JDK serves, a spare or the watchdog. */
 public final class ParkingIo implements LoopIo {
   /** Set by any waker, cleared by the holder. */
-  private final AtomicBoolean woken = new AtomicBoolean();
+  private volatile boolean woken;
 
   /** Written by the holder before it reads {@code woken}; a waker does the reverse. */
   private volatile @Nullable Thread sleeper;
@@ -15,23 +16,26 @@ public final class ParkingIo implements LoopIo {
   /** Counted by the holder, between those two steps. */
   private volatile long sleeps;
 
-  /** Spares later wakers the call. Written by a waker only once its own has not overflowed. */
+  /** The last sleep for which an unpark has completed. Later wakers of that sleep skip theirs. */
   private volatile long unparkedSleep;
 
   @Override
   @SuppressWarnings("NonAtomicVolatileUpdate") // one writer
-  public void collect(long timeoutNanos) {
+  @NotInlined
+  public void await(long timeoutNanos) {
     if (timeoutNanos == 0) {
       return;
     }
     sleeper = Thread.currentThread();
     sleeps++;
-    if (!woken.get()) {
-      Thread.interrupted(); // an interrupted carrier would never park again
-      LockSupport.parkNanos(this, timeoutNanos == FOREVER ? Timer.MAX_DELAY_NANOS : timeoutNanos);
+    if (!woken) {
+      if (Thread.currentThread().isInterrupted()) {
+        Thread.interrupted(); // An interrupted carrier would never park again.
+      }
+      Jdk.pausePlatformThread(Math.min(timeoutNanos, Timers.MAX_DELAY_NANOS));
     }
     sleeper = null;
-    woken.set(false);
+    woken = false;
   }
 
   @Override
@@ -41,11 +45,15 @@ public final class ParkingIo implements LoopIo {
   public void flush(Loop loop) {}
 
   @Override
+  @NotInlined
   public void wake() {
-    woken.set(true);
+    woken = true;
     long seen = sleeps;
     if (unparkedSleep != seen) {
-      LockSupport.unpark(sleeper);
+      Thread thread = sleeper;
+      if (thread != null) {
+        Jdk.unparkPlatformThread(thread);
+      }
       unparkedSleep = seen;
     }
   }

@@ -1,115 +1,56 @@
 package io.lazyloop.internal.loop;
 
+import io.lazyloop.internal.jdk.NotInlined;
 import java.util.List;
-import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
 
-/**
- * The JVM's loops, and the choice of one for each task. It never refuses, blocks or runs one
- * inline.
- */
-public final class Scheduler implements Executor {
-  /** A run-next task is stolen only from behind a slice that is older than this. */
-  private static final long RUN_NEXT_GRACE_NANOS = 20_000;
-
-  /** Looking at a busy loop slows it down, so a burst from outside looks only this often. */
-  private static final long CHOICE_NANOS = 20_000;
-
-  private final Loop[] loops;
+/** The JVM's loops, and the way in to them. It never refuses a task, blocks or runs one inline. */
+public final class Scheduler {
+  final Machine machine;
   final Relief relief;
+  final IdleLoops idle;
 
-  // Where tasks from outside go. Any thread writes these, without ordering: any loop will do.
-  private Loop chosen;
-  private long chosenNanos = System.nanoTime();
+  /** The loop last seen on each CPU. Any loop writes it, without ordering: it is only a hint. */
+  final @Nullable Loop[] loopOnCpu = new Loop[CpuSpread.TABLE_SIZE];
 
-  /** Makes one loop for each poller. Nothing runs until {@link #start}. */
-  public Scheduler(Settings settings, List<? extends LoopIo> pollers) {
+  private final Settings settings;
+  private final Loop[] loops;
+
+  /** Makes one loop for each poller. Nothing runs until carriers serve them. */
+  public Scheduler(
+      Settings settings, Machine machine, Relief relief, List<? extends LoopIo> pollers) {
+    this.settings = settings;
+    this.machine = machine;
+    this.relief = relief;
     loops = new Loop[settings.loops()];
+    idle = new IdleLoops(loops);
     for (int index = 0; index < loops.length; index++) {
-      loops[index] = new Loop(index, this, pollers.get(index), settings);
-    }
-    chosen = loops[0];
-    relief = new Relief(this, settings);
-  }
-
-  /** Starts a carrier for each loop, and the watchdog. */
-  public void start(CarrierProbe probe) {
-    relief.needsNativeIds = probe.needsNativeIds();
-    for (Loop loop : loops) {
-      Carrier carrier = relief.spares.claim();
-      if (carrier == null) {
-        throw new UnsupportedOperationException(
-            "no thread can be started for loop " + loop.index());
-      }
-      carrier.assign(loop);
-    }
-    new Watchdog(this, probe).start();
-  }
-
-  @Override
-  public void execute(Runnable task) {
-    Carrier carrier = Carrier.current();
-    if (carrier == null || !carrier.accept(task)) {
-      entrance().post(task);
+      loops[index] = new Loop(index, this, pollers.get(index));
     }
   }
 
-  private Loop entrance() {
-    if (loops.length == 1) {
-      return loops[0];
-    }
-    long now = System.nanoTime();
-    if (now - chosenNanos > CHOICE_NANOS) {
-      chosen = leastLoaded(now);
-      chosenNanos = now;
-    }
-    return chosen;
+  /** The scheduler of a thread that the caller is making. */
+  public GreenThread newThread() {
+    Carrier carrier = machine.currentCarrier();
+    GreenThread parent = carrier == null ? null : carrier.mounted();
+    return new GreenThread(this, parent == null ? submitter(carrier).children : parent.children());
   }
 
-  /** The first loop that would start a task at once, which lets the others sleep. */
-  private Loop leastLoaded(long now) {
-    for (Loop loop : loops) {
-      if (loop.isResponsive(now)) {
-        return loop;
-      }
+  @NotInlined
+  void submit(GreenThread thread) {
+    Carrier carrier = machine.currentCarrier();
+    if (carrier == null || !carrier.submissions.accept(thread)) {
+      submitter(carrier).chooseLoop(this).post(thread);
     }
-    int random = (int) ((now * 0x9E3779B97F4A7C15L) >>> 33);
-    Loop one = loops[random % loops.length];
-    Loop other = loops[(one.index() + 1) % loops.length];
-    return other.queue.size() < one.queue.size() ? other : one;
   }
 
-  boolean anyOtherWantsHelp(Loop thief) {
-    for (Loop loop : loops) {
-      if (loop.backlog.wantsHelp && loop != thief) {
-        return true;
-      }
-    }
-    return false;
+  /** There is work that any loop can take. */
+  public void wakeIdleLoop() {
+    idle.wakeOne();
   }
 
-  /** Steals from the next loop that wants help and has at least so many tasks in its ring. */
-  int stealFor(Loop thief, int minimum, long now) {
-    for (int step = 1; step < loops.length; step++) {
-      Loop victim = loops[(thief.index() + step) % loops.length];
-      if (victim.backlog.wantsHelp && victim.queue.size() >= minimum) {
-        int stolen =
-            thief.queue.stealFrom(
-                victim.queue, victim.hasBeenInSliceFor(RUN_NEXT_GRACE_NANOS, now));
-        if (stolen > 0) {
-          return stolen;
-        }
-      }
-    }
-    return 0;
-  }
-
-  /** Missing a loop that is about to sleep costs only time: the caller asks again. */
-  void wakeIdleLoop(Loop busy) {
-    for (int step = 1; step < loops.length; step++) {
-      if (loops[(busy.index() + step) % loops.length].sleep.wake()) {
-        return;
-      }
-    }
+  private Submitter submitter(@Nullable Carrier carrier) {
+    return carrier == null ? machine.currentSubmitter() : carrier.submissions.submitter;
   }
 
   public int loopCount() {
@@ -120,12 +61,7 @@ public final class Scheduler implements Executor {
     return loops[index];
   }
 
-  /** The group of lazyloop's own platform threads. */
-  public ThreadGroup threadGroup() {
-    return relief.spares.group();
-  }
-
-  public Relief relief() {
-    return relief;
+  public Settings settings() {
+    return settings;
   }
 }

@@ -3,6 +3,7 @@ package io.lazyloop.internal.loop;
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
+import io.lazyloop.internal.policy.ComputeSlots;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.JCStressTest;
 import org.openjdk.jcstress.annotations.Outcome;
@@ -25,11 +26,10 @@ public class CompletionStress {
   private volatile boolean runnable;
   private boolean resumed;
 
-  @SuppressWarnings("UnnecessaryLambda") // the carrier knows its task by identity
-  private final Runnable task = () -> resumed = runnable;
+  private final GreenThread task = Loops.thread(() -> resumed = runnable);
 
   private final Loop carriersLoop = Loops.loop(new QuietIo());
-  private final Carrier carrier = Loops.inSlice(carriersLoop, task);
+  private final Carrier carrier = Loops.inSlice(carriersLoop, task, new ComputeSlots(1));
   private final Loop completersLoop =
       Loops.loop(
           new QuietIo() {
@@ -40,16 +40,17 @@ public class CompletionStress {
           });
 
   public CompletionStress() {
-    completersLoop.sleep.announce();
+    completersLoop.sleep.announce(completersLoop.io());
     completion.prepare(task, completersLoop);
-    carrier.awaited = completion;
+    carrier.submissions.awaited = completion;
   }
 
   @Actor
   public void carrier(ZZ_Result result) {
     race.start();
     runnable = true;
-    carrier.accept(task);
+    carrier.submissions.accept(task);
+    carrier.endSlice(task, 0);
     result.r1 = !carriersLoop.queue.isEmpty();
   }
 

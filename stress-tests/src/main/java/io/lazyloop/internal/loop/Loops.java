@@ -1,31 +1,51 @@
 package io.lazyloop.internal.loop;
 
-import java.util.List;
+import io.lazyloop.internal.machine.JvmMachine;
+import io.lazyloop.internal.policy.ComputeSlots;
+import io.lazyloop.internal.relief.ReliefService;
+import io.lazyloop.internal.sync.Parker;
+import io.lazyloop.internal.sync.RunQueue;
+import java.util.Collections;
 
 /** Real loops that no carrier serves: a test's own thread is their holder. */
 public final class Loops {
-  private static final Settings SETTINGS = new Settings(1, 2_000_000, 0, 4);
-  private static final Scheduler SHARED = scheduler(new ParkingIo());
+  public static final JvmMachine MACHINE = new JvmMachine(false, settings(1));
+  private static final Scheduler SHARED = service(1, new ParkingIo()).scheduler;
 
   private Loops() {}
 
-  /** A scheduler of one loop, which is never started. */
-  public static Scheduler scheduler(LoopIo io) {
-    return new Scheduler(SETTINGS, List.of(io));
+  public static Settings settings(int loops) {
+    return new Settings(loops, loops, 2_000_000, 0, 4);
   }
 
-  /** Much cheaper than a scheduler, for a test that needs no watchdog. */
+  /** A scheduler and its relief, which are never started. */
+  public static ReliefService service(int loops, LoopIo io) {
+    return new ReliefService(settings(loops), MACHINE, Collections.nCopies(loops, io));
+  }
+
+  /** Much cheaper than a scheduler, for a test that needs no other loop and no watchdog. */
   public static Loop loop(LoopIo io) {
-    return new Loop(0, SHARED, io, SETTINGS);
+    return new Loop(0, SHARED, io);
+  }
+
+  /** A thread whose slices run this task. */
+  public static GreenThread thread(Runnable task) {
+    GreenThread thread = SHARED.newThread();
+    thread.bind(task);
+    return thread;
   }
 
   /** A carrier that has just begun a slice on a loop. */
-  static Carrier inSlice(Loop loop, Runnable task) {
-    Carrier carrier = new Carrier(SHARED, SHARED.threadGroup(), 0);
-    carrier.loop = loop;
-    carrier.task = task;
-    carrier.ticket = loop.token.open();
+  static Carrier inSlice(Loop loop, GreenThread thread, ComputeSlots slots) {
+    Carrier carrier = new Carrier(SHARED, 0, slots.new Slot());
+    carrier.open(loop, 0);
+    carrier.mount(thread);
     return carrier;
+  }
+
+  /** Has a loop sleep in its poller, as it does when it has run dry. */
+  public static void sleep(Loop loop) {
+    loop.idleWait.await(Parker.FOREVER, 1);
   }
 
   /** Has a completion queue a task, as it would a green thread's. */

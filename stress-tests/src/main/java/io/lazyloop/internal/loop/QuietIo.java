@@ -1,9 +1,9 @@
 package io.lazyloop.internal.loop;
 
 /** A poller that has no events and never waits. */
-class QuietIo implements LoopIo {
+public class QuietIo implements LoopIo {
   @Override
-  public void collect(long timeoutNanos) {}
+  public void await(long timeoutNanos) {}
 
   @Override
   public void dispatch(Loop loop) {}

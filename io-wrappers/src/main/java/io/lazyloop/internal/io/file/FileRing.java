@@ -65,7 +65,7 @@ final class FileRing extends Thread {
   private boolean wakeUpArmed;
 
   private FileRing(int index, IoUring ring, EventFd wakeUp) {
-    super(Io.scheduler().threadGroup(), null, "lazyloop-file-ring-" + index, 0, false);
+    super(Io.machine().threadGroup(), null, "lazyloop-file-ring-" + index, 0, false);
     setDaemon(true);
     setContextClassLoader(null);
     this.ring = ring;

@@ -3,14 +3,12 @@ package io.lazyloop.internal.io.poll;
 import io.lazyloop.internal.loop.Carrier;
 import io.lazyloop.internal.loop.Completion;
 import io.lazyloop.internal.loop.Loop;
+import io.lazyloop.internal.policy.Affinity;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
 /** One use of a descriptor number, from its first operation on a green thread until its close. */
-public final class Descriptor {
-  /** After this many waits in a row from elsewhere, its thread counts as having moved for good. */
-  private static final int STRAYS_BEFORE_MOVE = 4;
-
+public final class Descriptor extends Affinity {
   private static final AtomicIntegerFieldUpdater<Descriptor> REGISTERING =
       AtomicIntegerFieldUpdater.newUpdater(Descriptor.class, "registering");
 
@@ -48,6 +46,9 @@ public final class Descriptor {
   /** Written by the loop that polls it, for its pacing. */
   long lastEventNanos;
 
+  /** Writer. The low bits of the last writer's thread id, or 0. */
+  public int lastWriter;
+
   // Who waits on a pipe's private duplicate, and for what. Set before it is registered; the loop
   // clears it.
   public int awaitedReadiness;
@@ -58,9 +59,6 @@ public final class Descriptor {
 
   @SuppressWarnings("unused") // through REGISTERING
   private volatile int registering;
-
-  /** Counted by reader and writer alike, without care: it only times a move. */
-  private int strays;
 
   Descriptor(int fd, int generation) {
     this.fd = fd;
@@ -79,11 +77,8 @@ public final class Descriptor {
       return moveTo(carrier == null ? fallback : carrier.loop());
     }
     if (carrier != null && carrier.servesLoop()) {
-      Loop wanted = carrier.loop().preferredHome();
-      if (wanted == current) {
-        strays = 0;
-      } else if (++strays >= STRAYS_BEFORE_MOVE) {
-        strays = 0;
+      Loop wanted = carrier.loop().homeFor(this, current);
+      if (wanted != current) {
         moveTo(wanted);
       }
     }

@@ -68,12 +68,12 @@ public final class Reactor implements LoopIo {
   }
 
   @Override
-  public void collect(long timeoutNanos) {
+  public void await(long timeoutNanos) {
     boolean watches = watched.get() != 0;
     if (polling && watches) {
       collected = poller.poll(timeoutNanos);
     } else if (!polling && !watches) {
-      parking.collect(timeoutNanos);
+      parking.await(timeoutNanos);
     }
   }
 

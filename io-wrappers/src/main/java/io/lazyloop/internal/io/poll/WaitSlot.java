@@ -1,6 +1,8 @@
 package io.lazyloop.internal.io.poll;
 
-import io.lazyloop.internal.loop.WakeUp;
+import io.lazyloop.internal.loop.Carrier;
+import io.lazyloop.internal.loop.GreenThread;
+import io.lazyloop.internal.sync.Task;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  *
  * An edge during RECEIVING or RECEIVED is kept beside that state, and is left when the waiter goes.
  */
-public final class WaitSlot implements WakeUp {
+public final class WaitSlot implements Task {
   private static final int IDLE = 0;
   private static final int EDGE = 1;
   private static final int WAITING = 2;
@@ -40,6 +42,9 @@ public final class WaitSlot implements WakeUp {
   /** Written by the waiter, and published by the state. A late wake-up may see the next waiter. */
   private @Nullable Thread waiter;
 
+  /** The waiter as the scheduler knows it. Written with {@code waiter}, and read as a hint. */
+  private @Nullable GreenThread scheduled;
+
   public boolean hasEdge() {
     return (state & EDGE) != 0;
   }
@@ -53,11 +58,13 @@ public final class WaitSlot implements WakeUp {
 
   /** Waiter. Returns false if an edge has come, and there is nothing to wait for. */
   public boolean enter(Thread thread, boolean offersBuffer) {
+    Carrier carrier = Carrier.current();
+    scheduled = carrier == null ? null : carrier.mounted();
     waiter = thread;
     if (STATE.compareAndSet(this, IDLE, offersBuffer ? OFFERED : WAITING)) {
       return true;
     }
-    waiter = null;
+    forgetWaiter();
     return false;
   }
 
@@ -73,7 +80,7 @@ public final class WaitSlot implements WakeUp {
       if ((seen & RECEIVING) != 0) {
         Thread.onSpinWait(); // for one system call that does not block
       } else if (seen == EDGE || STATE.compareAndSet(this, seen, seen & EDGE)) {
-        waiter = null;
+        forgetWaiter();
         return (seen & RECEIVED) != 0;
       }
     }
@@ -97,6 +104,17 @@ public final class WaitSlot implements WakeUp {
   /** Holder, who must then queue this. */
   void received() {
     STATE.addAndGet(this, RECEIVED - RECEIVING);
+  }
+
+  private void forgetWaiter() {
+    waiter = null;
+    scheduled = null;
+  }
+
+  @Override
+  public boolean isLongRunner() {
+    GreenThread thread = scheduled;
+    return thread != null && thread.isLongRunner();
   }
 
   @Override

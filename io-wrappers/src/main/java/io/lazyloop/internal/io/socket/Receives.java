@@ -10,6 +10,7 @@ import io.lazyloop.internal.io.HookResult;
 import io.lazyloop.internal.io.poll.Descriptor;
 import io.lazyloop.internal.io.poll.SocketBatch;
 import io.lazyloop.internal.io.poll.Waits;
+import io.lazyloop.internal.loop.Budget;
 import io.lazyloop.internal.loop.Carrier;
 import java.io.FileDescriptor;
 import java.io.IOException;
@@ -58,7 +59,7 @@ public final class Receives {
         || length <= 0
         || buffer.isReadOnly()
         || JDK.hasArena(buffer)) {
-      Carrier.spendBudget();
+      Budget.spend();
       return PASS;
     }
     try {
@@ -78,7 +79,7 @@ public final class Receives {
       throws IOException {
     Carrier carrier = Carrier.ofGreenThread();
     if (carrier == null || length > CarrierBuffers.BUFFER_BYTES) {
-      Carrier.spendBudget();
+      Budget.spend();
       return PASS;
     }
     Descriptor descriptor = Waits.DESCRIPTORS.open(JDK.number(fd));
@@ -95,7 +96,7 @@ public final class Receives {
         descriptor.offeredBase = null;
       }
     } else {
-      Carrier.spendBudget();
+      Budget.spend();
     }
     if (result == -LinuxAbi.EAGAIN) {
       result = askKernel(descriptor, base, offset, length);

@@ -2,6 +2,7 @@ package io.lazyloop.internal.io.socket;
 
 import static io.lazyloop.internal.io.HookResult.PASS;
 import static io.lazyloop.internal.io.JdkIo.JDK;
+import static java.util.Objects.requireNonNull;
 
 import io.lazyloop.bridge.Libc;
 import io.lazyloop.bridge.LinuxAbi;
@@ -15,6 +16,7 @@ import io.lazyloop.internal.io.poll.Reactor;
 import io.lazyloop.internal.io.poll.SendBatch;
 import io.lazyloop.internal.io.poll.SocketBatch;
 import io.lazyloop.internal.io.poll.Waits;
+import io.lazyloop.internal.loop.Budget;
 import io.lazyloop.internal.loop.Carrier;
 import java.io.FileDescriptor;
 import java.io.IOException;
@@ -62,18 +64,22 @@ public final class Sends {
       throws IOException {
     Carrier carrier = Carrier.ofGreenThread();
     if (carrier == null || length > CarrierBuffers.BUFFER_BYTES) {
-      Carrier.spendBudget();
+      Budget.spend();
       return PASS;
     }
     int socket = JDK.number(fd);
     int result = -LinuxAbi.EAGAIN;
-    if (Io.backend() == Backend.IO_URING
-        && carrier.loop().isBatching()
-        && length <= SocketBatch.MAX_BYTES) {
-      result = sendInBatch(carrier, Waits.DESCRIPTORS.open(socket), base, offset, length);
+    if (Io.backend() == Backend.IO_URING) {
+      Descriptor descriptor = Waits.DESCRIPTORS.open(socket);
+      int writer = (int) Thread.currentThread().threadId();
+      boolean shared = descriptor.lastWriter != writer && descriptor.lastWriter != 0;
+      descriptor.lastWriter = writer;
+      if (carrier.mayBatchSend(shared) && length <= SocketBatch.MAX_BYTES) {
+        result = sendInBatch(carrier, descriptor, base, offset, length);
+      }
     }
     if (result == -LinuxAbi.EAGAIN) {
-      Carrier.spendBudget();
+      Budget.spend();
       CarrierBuffers scratch = CarrierBuffers.ofCurrent();
       if (base != null) {
         JDK.copyIn(base, offset, scratch.buffer, length);
@@ -111,6 +117,7 @@ public final class Sends {
     if (!left) {
       return -LinuxAbi.EAGAIN;
     }
+    carrier.touchedBatch();
     boolean withdrawn;
     try {
       send.tryAwait();
@@ -123,6 +130,7 @@ public final class Sends {
       return -LinuxAbi.EAGAIN;
     }
     send.await();
+    requireNonNull(Carrier.current()).touchedBatch();
     descriptor.send = send;
     return send.result;
   }

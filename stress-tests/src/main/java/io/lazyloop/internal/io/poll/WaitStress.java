@@ -27,7 +27,7 @@ public final class WaitStress {
   private static final Reactor REACTOR = new Reactor(POLLER, null, Waits.DESCRIPTORS);
 
   static {
-    Io.install(Loops.scheduler(REACTOR), Backend.KQUEUE);
+    Io.install(Loops.service(1, REACTOR), Loops.MACHINE, Backend.KQUEUE);
     // A loop that watches nothing does not poll.
     REACTOR.watch(new Descriptor(0, 0));
     REACTOR.dispatch(Io.scheduler().loop(0));
@@ -72,7 +72,7 @@ public final class WaitStress {
       Race.jitter();
       hasData = true;
       POLLER.makeReadable(descriptor);
-      REACTOR.collect(0);
+      REACTOR.await(0);
       REACTOR.dispatch(loop);
       result.r2 = loop.queueDepth() > 0;
       Loops.runQueued(loop);
@@ -118,7 +118,7 @@ public final class WaitStress {
     public void loop(Z_Result result) {
       race.start();
       long start = System.nanoTime();
-      reactor.collect(Race.patienceNanos());
+      reactor.await(Race.patienceNanos());
       result.r1 = !Race.ranOut(start);
     }
 

@@ -31,7 +31,7 @@ class FileRingTest {
   @BeforeAll
   static void install() {
     Prerequisites.require(LinuxAbi.SUPPORTED, "this system has no io_uring");
-    Io.install(Loops.scheduler(new ParkingIo()), Backend.IO_URING);
+    Io.install(Loops.service(1, new ParkingIo()), Loops.MACHINE, Backend.IO_URING);
     FileRingTest first = new FileRingTest();
     Prerequisites.require(
         FileRing.offer(first.request(), first.loop), "this system refuses io_uring");

@@ -1,0 +1,209 @@
+package io.lazyloop.agent;
+
+import io.lazyloop.internal.link.AgentLink;
+import java.io.File;
+import java.io.FileInputStream;
+import java.io.RandomAccessFile;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.ValueLayout;
+import java.lang.management.ManagementFactory;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.net.SocketTimeoutException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.logging.Logger;
+import java.util.regex.Pattern;
+import javax.management.ObjectName;
+
+/** The applications of {@link SchedulingIT}. Each prints what it finds. */
+@SuppressWarnings("FutureReturnValueIgnored")
+final class SchedulingPrograms {
+  private static final Logger LOGGER = Logger.getLogger("io.lazyloop");
+  private static final ExecutorService GREEN = Executors.newVirtualThreadPerTaskExecutor();
+
+  @SuppressWarnings("unused") // It keeps the compiler from dropping the work.
+  private static volatile long sink;
+
+  private SchedulingPrograms() {}
+
+  public static void main(String[] arguments) throws Exception {
+    System.out.println(SchedulingPrograms.class.getDeclaredMethod(arguments[0]).invoke(null));
+  }
+
+  private static long carriers() {
+    return Thread.getAllStackTraces().keySet().stream()
+        .filter(thread -> thread.getName().startsWith("lazyloop-carrier"))
+        .count();
+  }
+
+  /** The latch opens once the agent's first record is on standard error. */
+  private static CountDownLatch firstRecord() {
+    CountDownLatch logged = new CountDownLatch(1);
+    LOGGER.setFilter(
+        record -> {
+          Logger.getLogger("").getHandlers()[0].publish(record);
+          logged.countDown();
+          return false;
+        });
+    return logged;
+  }
+
+  /** How many carriers there are while far more threads than that block. */
+  static long blockedOpens() throws Exception {
+    CountDownLatch logged = firstRecord();
+    Path fifo = Files.createTempDirectory("blocked").resolve("fifo");
+    new ProcessBuilder("mkfifo", fifo.toString()).start().waitFor();
+    for (int i = 0; i < 30; i++) {
+      GREEN.submit(() -> new FileInputStream(fifo.toFile()));
+    }
+    logged.await();
+    Thread.sleep(200);
+    long carriers = carriers();
+    try (var _ = new RandomAccessFile(fifo.toFile(), "rw")) {
+      GREEN.close();
+    }
+    Files.delete(fifo);
+    Files.delete(fifo.getParent());
+    return carriers;
+  }
+
+  /** Whether a child outlives the time after which a later spare than its parent has retired. */
+  static boolean childOfASpare() throws Exception {
+    CountDownLatch forked = new CountDownLatch(1);
+    AtomicInteger released = new AtomicInteger();
+    var child =
+        GREEN.submit(
+            () -> {
+              Process process =
+                  new ProcessBuilder("setpriv", "--pdeathsig", "KILL", "sleep", "60").start();
+              forked.countDown();
+              spinUntil(released, 1);
+              return process;
+            });
+    forked.await();
+    GREEN.submit(() -> spinUntil(released, 2));
+    while (carriers() < 3) {
+      Thread.sleep(10);
+    }
+    released.set(1);
+    Process process = child.get();
+    Thread.sleep(300);
+    released.set(2);
+    while (carriers() > 2) {
+      Thread.sleep(50);
+    }
+    Thread.sleep(500);
+    boolean alive = process.isAlive();
+    process.destroyForcibly();
+    return alive;
+  }
+
+  private static void spinUntil(AtomicInteger value, int least) {
+    while (value.get() < least) {
+      Thread.onSpinWait();
+    }
+  }
+
+  /** How many of 40 computing tasks were in progress at once. */
+  static int computingBatch() {
+    AtomicInteger running = new AtomicInteger();
+    AtomicInteger peak = new AtomicInteger();
+    for (int i = 0; i < 40; i++) {
+      GREEN.execute(
+          () -> {
+            peak.accumulateAndGet(running.incrementAndGet(), Math::max);
+            long value = 1;
+            for (int step = 0; step < 20_000_000; step++) {
+              value = 31 * value + (value >>> 7);
+            }
+            sink = value;
+            running.decrementAndGet();
+          });
+    }
+    GREEN.close();
+    return peak.get();
+  }
+
+  /**
+   * How many descriptors each loop polls, after one has waited on the second and then the first.
+   */
+  static List<String> movedDescriptor() throws Exception {
+    while (true) {
+      try (ServerSocket listener = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
+          Socket socket = new Socket(listener.getInetAddress(), listener.getLocalPort())) {
+        socket.setSoTimeout(1);
+        onLoop(1, () -> timeOut(socket));
+        // The first loop may have stolen that thread, and then it starts again.
+        if (registered().equals(List.of("0", "1"))) {
+          for (int waits = 0; waits < 100 && registered().getFirst().equals("0"); waits++) {
+            onLoop(0, () -> timeOut(socket));
+          }
+          return registered();
+        }
+      }
+    }
+  }
+
+  private static boolean timeOut(Socket socket) throws Exception {
+    try {
+      return socket.getInputStream().read() < 0;
+    } catch (SocketTimeoutException expected) {
+      return true;
+    }
+  }
+
+  private static void onLoop(int loop, Callable<?> work) throws Exception {
+    FutureTask<?> task = new FutureTask<>(work);
+    GREEN.execute(() -> AgentLink.startOn(Thread.ofVirtual().unstarted(task), loop));
+    task.get();
+  }
+
+  private static List<String> registered() throws Exception {
+    Object text =
+        ManagementFactory.getPlatformMBeanServer()
+            .invoke(
+                new ObjectName("com.sun.management:type=DiagnosticCommand"),
+                "threadVthreadPollers",
+                null,
+                null);
+    return Pattern.compile("registered = (\\d+)")
+        .matcher(text.toString())
+        .results()
+        .map(found -> found.group(1))
+        .toList();
+  }
+
+  /** Closes the loop's epoll behind its back, as a careless native library might. */
+  @SuppressWarnings("restricted")
+  static String brokenPoller() throws Throwable {
+    CountDownLatch logged = firstRecord();
+    var close =
+        Linker.nativeLinker()
+            .downcallHandle(
+                Linker.nativeLinker().defaultLookup().findOrThrow("close"),
+                FunctionDescriptor.ofVoid(ValueLayout.JAVA_INT));
+    try (ServerSocket listener = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      GREEN.submit(listener::accept);
+      GREEN.submit(() -> {}).get();
+      for (File link : new File("/proc/self/fd").listFiles()) {
+        if (Files.isSymbolicLink(link.toPath())
+            && Files.readSymbolicLink(link.toPath()).toString().contains("eventpoll")) {
+          close.invoke(Integer.parseInt(link.getName()));
+        }
+      }
+      GREEN.submit(() -> {}).get();
+      logged.await();
+      return GREEN.submit(() -> "ran").get();
+    }
+  }
+}

@@ -1,0 +1,74 @@
+package io.lazyloop.internal.jdk;
+
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/** What the scheduler needs from the JDK's internals, which only the agent knows. */
+public final class Jdk {
+  /**
+   * The agent overrides each method. Without it no virtual thread runs on a carrier, and these
+   * answers are right for platform threads.
+   */
+  public static class Internals {
+    protected Thread platformThread() {
+      return Thread.currentThread();
+    }
+
+    protected void pausePlatformThread(long nanos) {
+      LockSupport.parkNanos(nanos);
+    }
+
+    protected void unparkPlatformThread(Thread thread) {
+      LockSupport.unpark(thread);
+    }
+
+    protected @Nullable Thread mountedThread(Runnable task, Thread carrier) {
+      return null;
+    }
+  }
+
+  /** Makes the choice a constant at its first use, so that the compiler inlines the calls. */
+  private static final class Chosen {
+    static final Internals INTERNALS = installed;
+  }
+
+  /** Written by the agent as it starts. */
+  private static Internals installed = new Internals();
+
+  private Jdk() {}
+
+  /** Must come before any other call. */
+  @SuppressWarnings("ReferenceEquality")
+  public static void install(Internals internals) {
+    installed = internals;
+    if (Chosen.INTERNALS != internals) {
+      throw new IllegalStateException("the scheduler was used before the agent had started");
+    }
+  }
+
+  /** The platform thread under the caller. */
+  public static Thread platformThread() {
+    return Chosen.INTERNALS.platformThread();
+  }
+
+  /**
+   * Puts the platform thread under the caller to sleep, and leaves a green thread's permit alone.
+   * The time must be positive.
+   */
+  public static void pausePlatformThread(long nanos) {
+    Chosen.INTERNALS.pausePlatformThread(nanos);
+  }
+
+  /**
+   * Ends such a sleep. Through {@code LockSupport} the compiler would inline the virtual threads'
+   * side too, and with it the scheduler once more.
+   */
+  public static void unparkPlatformThread(Thread thread) {
+    Chosen.INTERNALS.unparkPlatformThread(thread);
+  }
+
+  /** The green thread that the task runs, if that thread is mounted on the carrier just now. */
+  public static @Nullable Thread mountedThread(Runnable task, Thread carrier) {
+    return Chosen.INTERNALS.mountedThread(task, carrier);
+  }
+}

@@ -1,0 +1,11 @@
+package io.lazyloop.internal.loop;
+
+/** The platform thread of a carrier, by which a green thread finds it. */
+public abstract class CarrierThread extends Thread {
+  public final Carrier carrier;
+
+  protected CarrierThread(ThreadGroup group, Carrier carrier) {
+    super(group, null, "lazyloop-carrier-" + carrier.number(), 0, false);
+    this.carrier = carrier;
+  }
+}

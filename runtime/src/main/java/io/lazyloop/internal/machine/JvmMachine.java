@@ -1,0 +1,192 @@
+package io.lazyloop.internal.machine;
+
+import io.lazyloop.internal.jdk.Jdk;
+import io.lazyloop.internal.jdk.NotInlined;
+import io.lazyloop.internal.loop.Carrier;
+import io.lazyloop.internal.loop.Machine;
+import io.lazyloop.internal.loop.ParkingIo;
+import io.lazyloop.internal.loop.Settings;
+import io.lazyloop.internal.loop.Submitter;
+import io.lazyloop.internal.sync.Parker;
+import java.io.File;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import org.jspecify.annotations.Nullable;
+
+/** The real machine: this JVM's clock, threads and heap. */
+public final class JvmMachine implements Machine {
+  private static final File OWN_CHILDREN = new File("/proc/thread-self/children");
+
+  private final boolean asksKernel;
+  private final boolean movesCarriers;
+  private final ThreadGroup group = newGroup();
+  private final CarrierProbe watchdogProbe;
+  private static final ThreadLocal<Submitter> SUBMITTERS = new ThreadLocal<>();
+
+  /** The latest thread of each carrier's number. Written by whoever starts carriers. */
+  private final AtomicReferenceArray<@Nullable ProbedThread> threads;
+
+  /** With {@code asksKernel} it makes Linux's system calls itself. */
+  public JvmMachine(boolean asksKernel, Settings settings) {
+    this.asksKernel = asksKernel;
+    watchdogProbe = newProbe();
+    threads = new AtomicReferenceArray<>(settings.maxCarriers());
+    movesCarriers =
+        asksKernel
+            && settings.loops() > 1
+            && settings.loops() <= Runtime.getRuntime().availableProcessors()
+            && hasNoSeccompFilter();
+  }
+
+  /** A filter may kill the process for a call that the JVM itself never makes. */
+  private static boolean hasNoSeccompFilter() {
+    try (FileInputStream status = new FileInputStream("/proc/self/status")) {
+      return new String(status.readAllBytes(), StandardCharsets.ISO_8859_1).contains("Seccomp:\t0");
+    } catch (IOException unreadable) {
+      return false;
+    }
+  }
+
+  /** Outside the application's groups, so that nothing it does to them reaches the carriers. */
+  private static ThreadGroup newGroup() {
+    ThreadGroup root = Jdk.platformThread().getThreadGroup();
+    while (root.getParent() != null) {
+      root = root.getParent();
+    }
+    return new ThreadGroup(root, "lazyloop");
+  }
+
+  /** The group of lazyloop's own platform threads. */
+  public ThreadGroup threadGroup() {
+    return group;
+  }
+
+  public CarrierProbe newProbe() {
+    return CarrierProbe.create(asksKernel);
+  }
+
+  public @Nullable ProbedThread threadOf(Carrier carrier) {
+    return threads.get(carrier.number());
+  }
+
+  @Override
+  public long nanoTime() {
+    return System.nanoTime();
+  }
+
+  @Override
+  public @Nullable Carrier currentCarrier() {
+    return Carrier.current();
+  }
+
+  @Override
+  public Submitter currentSubmitter() {
+    Submitter submitter = SUBMITTERS.get();
+    if (submitter == null) {
+      submitter = new Submitter((int) Thread.currentThread().threadId());
+      SUBMITTERS.set(submitter);
+    }
+    return submitter;
+  }
+
+  @Override
+  public void startCarrier(Carrier carrier, Runnable body) {
+    ProbedThread thread = new ProbedThread(this, carrier, body);
+    threads.set(carrier.number(), thread);
+    thread.start();
+  }
+
+  @Override
+  public void startWatchdog(Runnable body) {
+    Thread thread = new Thread(group, body, "lazyloop-watchdog", 0, false);
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  @Override
+  public boolean isThreadMounted() {
+    return !(Thread.currentThread() instanceof ProbedThread);
+  }
+
+  @Override
+  public void spin() {
+    Thread.onSpinWait();
+  }
+
+  @Override
+  public Parker newParker() {
+    return new ParkingIo();
+  }
+
+  @Override
+  public void pause(long nanos) {
+    Jdk.pausePlatformThread(nanos);
+  }
+
+  @Override
+  @SuppressWarnings("ReferenceEquality")
+  @NotInlined
+  public long cpuNanos(Carrier carrier) {
+    ProbedThread thread = threadOf(carrier);
+    if (thread == null) {
+      return -1;
+    }
+    CarrierProbe probe = thread == Jdk.platformThread() ? thread.probe : watchdogProbe;
+    try {
+      return probe == null ? -1 : probe.cpuNanos(thread);
+    } catch (OutOfMemoryError full) {
+      return -1;
+    }
+  }
+
+  @Override
+  public boolean wantsCpu(Carrier carrier) {
+    ProbedThread thread = threadOf(carrier);
+    try {
+      return thread != null && watchdogProbe.wantsCpu(thread);
+    } catch (OutOfMemoryError full) {
+      return false;
+    }
+  }
+
+  @Override
+  @NotInlined
+  public int currentCpu() {
+    CarrierProbe probe = movesCarriers ? ownProbe() : null;
+    return probe == null ? -1 : probe.currentCpu();
+  }
+
+  @Override
+  public void leaveCpu(int cpu) {
+    CarrierProbe probe = ownProbe();
+    if (probe != null) {
+      probe.leaveCpu(cpu);
+    }
+  }
+
+  private static @Nullable CarrierProbe ownProbe() {
+    return Jdk.platformThread() instanceof ProbedThread thread ? thread.probe : null;
+  }
+
+  /** Only Linux ties a child to the thread that forked it. If it will not say, there may be one. */
+  @Override
+  public boolean hasChildProcess() {
+    try (FileInputStream children = new FileInputStream(OWN_CHILDREN)) {
+      return children.read() >= 0;
+    } catch (IOException unreadable) {
+      return System.getProperty("os.name", "").equals("Linux");
+    }
+  }
+
+  @Override
+  public long usedHeapBytes() {
+    return Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
+  }
+
+  @Override
+  public long maxHeapBytes() {
+    return Runtime.getRuntime().maxMemory();
+  }
+}

@@ -1,0 +1,104 @@
+package io.lazyloop.internal.policy;
+
+import java.util.concurrent.atomic.AtomicInteger;
+
+/**
+ * Counts the carriers that are in a long slice, on a loop or off it. A long runner starts only
+ * while there are fewer than loops (promise 3). A slice that is found to be long after it has begun
+ * takes a slot regardless, so the count can pass that limit.
+ */
+public final class ComputeSlots {
+  /** Changed by carriers and by the watchdog. */
+  private final AtomicInteger taken = new AtomicInteger();
+
+  private final int limit;
+
+  public ComputeSlots(int limit) {
+    this.limit = limit;
+  }
+
+  public int free() {
+    return limit - taken.get();
+  }
+
+  /**
+   * One carrier's part in the count.
+   *
+   * <pre>
+   * from           to       by        when
+   * NONE           HELD     carrier   it is about to run a long runner
+   * NONE, BLOCKED  HELD     watchdog  it finds the slice computing
+   * NONE, HELD     BLOCKED  watchdog  it finds the slice blocked, which needs no core
+   * HELD           EXEMPT   watchdog  no long slice has ended for a while, so one more may start
+   * any            NONE     carrier   the slice has ended
+   * </pre>
+   *
+   * The watchdog leaves NONE only while it has borrowed the carrier's loop, which keeps the slice
+   * from ending.
+   */
+  public final class Slot {
+    private static final int NONE = 0;
+    private static final int HELD = 1;
+    private static final int BLOCKED = 2;
+    private static final int EXEMPT = 3;
+
+    private final AtomicInteger state = new AtomicInteger();
+
+    /** The carrier itself. Returns whether its slice now has a slot. */
+    public boolean tryAcquire() {
+      for (int count; (count = taken.get()) < limit; ) {
+        if (taken.compareAndSet(count, count + 1)) {
+          if (!state.compareAndSet(NONE, HELD)) {
+            taken.decrementAndGet(); // The watchdog was first, and decides whether it counts.
+          }
+          return true;
+        }
+      }
+      return false;
+    }
+
+    /** The watchdog has borrowed the loop of a slice that stalls it. */
+    public void stalledOnLoop(boolean computing) {
+      state.compareAndSet(NONE, BLOCKED);
+      found(computing);
+    }
+
+    /** The watchdog has looked at a slice that is known to be long. */
+    public void found(boolean computing) {
+      if (computing && state.compareAndSet(BLOCKED, HELD)) {
+        taken.incrementAndGet();
+      } else if (!computing && state.compareAndSet(HELD, BLOCKED)) {
+        taken.decrementAndGet();
+      }
+    }
+
+    public void exempt() {
+      if (state.compareAndSet(HELD, EXEMPT)) {
+        taken.decrementAndGet();
+      }
+    }
+
+    public void release() {
+      if (state.getAndSet(NONE) == HELD) {
+        taken.decrementAndGet();
+      }
+    }
+
+    /** Whether the slice is known to be long, whether or not it counts. */
+    public boolean isInUse() {
+      return state.get() != NONE;
+    }
+
+    public boolean isHeld() {
+      return state.get() == HELD;
+    }
+
+    public boolean isExempt() {
+      return state.get() == EXEMPT;
+    }
+
+    public boolean isBlocked() {
+      return state.get() == BLOCKED;
+    }
+  }
+}

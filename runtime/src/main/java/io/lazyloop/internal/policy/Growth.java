@@ -1,0 +1,68 @@
+package io.lazyloop.internal.policy;
+
+/**
+ * When more threads may compute than there are cores (promises 3 and 5). Those that do may be
+ * spinning until a queued thread runs, or may never stop. But they may as well be a batch that fits
+ * in the heap only a few at a time. So one more is let in only while nothing finishes, at doubling
+ * intervals, and a slice that does finish shows how long an interval must be to mean anything.
+ */
+public final class Growth {
+  /**
+   * The interval stops doubling after this many steps, at some days, so that it cannot overflow.
+   */
+  private static final int MAX_DOUBLINGS = 24;
+
+  private final long firstIntervalNanos;
+  private final int step;
+
+  // The watchdog and any carrier that ends a long slice write these. A lost write moves one step.
+  private volatile long learntNanos;
+  private volatile long intervalStartNanos;
+
+  /** Watchdog. */
+  private boolean waiting;
+
+  public Growth(long stallNanos, int loops) {
+    firstIntervalNanos = Tuning.FIRST_GROWTH_STALLS * stallNanos;
+    step = Math.max(1, loops / 2);
+  }
+
+  /** How many more threads each step lets in. */
+  public int step() {
+    return step;
+  }
+
+  @SuppressWarnings("NonAtomicVolatileUpdate")
+  public void sliceFinished(long nanos, long now) {
+    learntNanos = Math.max(2 * nanos, learntNanos / 2);
+    intervalStartNanos = now;
+  }
+
+  /**
+   * The watchdog asks on each look.
+   *
+   * @param someoneWaits whether a thread or a loop waits for a slot
+   * @param extra how many threads that earlier steps let in are still computing
+   */
+  @SuppressWarnings("NonAtomicVolatileUpdate")
+  public boolean isDue(boolean someoneWaits, int extra, long now) {
+    if (someoneWaits && !waiting) {
+      // Spinners finish only after a wait for growth, so each such wait would lengthen the next.
+      learntNanos = Math.min(learntNanos, Tuning.REMEMBERED_INTERVALS * firstIntervalNanos);
+      intervalStartNanos = now;
+    }
+    waiting = someoneWaits;
+    long doubled = firstIntervalNanos << Math.min(extra / step, MAX_DOUBLINGS);
+    return someoneWaits && now - intervalStartNanos >= Math.max(doubled, learntNanos);
+  }
+
+  public void grew(long now) {
+    intervalStartNanos = now;
+  }
+
+  /** Whether the heap has room for more threads, if those in progress hold all that is used. */
+  public static boolean heapHasRoom(long usedBytes, long maxBytes, int inProgress, int more) {
+    long eachBytes = usedBytes / Math.max(1, inProgress);
+    return maxBytes - usedBytes > eachBytes / 100 * Tuning.HEAP_MARGIN_PERCENT * more;
+  }
+}

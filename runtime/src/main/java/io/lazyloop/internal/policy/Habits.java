@@ -1,0 +1,46 @@
+package io.lazyloop.internal.policy;
+
+/**
+ * The habits that decide when another loop is woken (promise 1): of one thread, or of the young
+ * threads of a family. Any carrier writes them, without ordering, and only when they change, so
+ * that the cache line of a family of brief threads stays shared.
+ */
+public class Habits {
+  private byte brief;
+  private byte waitsAfterWaking;
+
+  Habits() {}
+
+  final void copyFrom(Habits other) {
+    brief = other.brief;
+    waitsAfterWaking = other.waitsAfterWaking;
+  }
+
+  /** Whether a task can wait behind the next slice, and still start in time. */
+  public final boolean isBrief() {
+    return Habit.isTrusted(brief);
+  }
+
+  final void sliceLasted(long nanos) {
+    byte next = Habit.after(brief, nanos > Tuning.BRIEF_NANOS);
+    if (next != brief) {
+      brief = next;
+    }
+  }
+
+  /**
+   * Whether a thread that this one wakes can wait for its core. If not, another loop is woken at
+   * once, in time to take a lock that this one has let go (promise 5).
+   */
+  public final boolean waitsAfterWaking() {
+    return Habit.isTrusted(waitsAfterWaking);
+  }
+
+  /** Takes the time from the slice's first wake-up of another thread to its end. */
+  public final void ranOnAfterWaking(long nanos) {
+    byte next = Habit.after(waitsAfterWaking, nanos > Tuning.HAND_OVER_NANOS);
+    if (next != waitsAfterWaking) {
+      waitsAfterWaking = next;
+    }
+  }
+}

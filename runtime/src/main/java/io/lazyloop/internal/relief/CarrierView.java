@@ -1,0 +1,51 @@
+package io.lazyloop.internal.relief;
+
+import io.lazyloop.internal.jdk.Jdk;
+import io.lazyloop.internal.loop.Carrier;
+import io.lazyloop.internal.loop.GreenThread;
+import io.lazyloop.internal.machine.CarrierProbe;
+import io.lazyloop.internal.machine.JvmMachine;
+import io.lazyloop.internal.machine.ProbedThread;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A carrier as other threads see it, without disturbing it. Every answer may be a moment old. */
+public record CarrierView(ProbedThread thread, boolean isOffLoop) {
+  private static final long BLOCKED_PROBE_NANOS = 200_000;
+
+  /** The carriers that are alive. */
+  public static List<CarrierView> all(ReliefService service, JvmMachine machine) {
+    List<CarrierView> carriers = new ArrayList<>();
+    for (PooledCarrier pooled = null; (pooled = service.pool.after(pooled)) != null; ) {
+      ProbedThread thread = machine.threadOf(pooled.carrier);
+      if (thread != null) {
+        carriers.add(new CarrierView(thread, pooled.isOffLoop()));
+      }
+    }
+    return carriers;
+  }
+
+  public Carrier carrier() {
+    return thread.carrier;
+  }
+
+  /** Whether its slice is known or expected to be long, on a loop or off it. */
+  public boolean isInLongSlice() {
+    return carrier().slot.isInUse() && carrier().isInSlice();
+  }
+
+  /** The virtual thread that is mounted on it. */
+  public @Nullable Thread mounted() {
+    GreenThread green = carrier().mounted();
+    Runnable task = green == null ? null : green.continuation();
+    return task == null ? null : Jdk.mountedThread(task, thread);
+  }
+
+  /** Whether it wants no CPU just now. Takes a fraction of a millisecond. */
+  public boolean isBlocked(CarrierProbe probe) {
+    long before = probe.cpuNanos(thread);
+    Jdk.pausePlatformThread(BLOCKED_PROBE_NANOS);
+    return !probe.wantsCpu(thread) && probe.cpuNanos(thread) == before;
+  }
+}

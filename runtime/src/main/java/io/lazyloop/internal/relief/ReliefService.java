@@ -1,0 +1,137 @@
+package io.lazyloop.internal.relief;
+
+import io.lazyloop.internal.jdk.NotInlined;
+import io.lazyloop.internal.loop.Carrier;
+import io.lazyloop.internal.loop.GreenThread;
+import io.lazyloop.internal.loop.LoopIo;
+import io.lazyloop.internal.loop.Machine;
+import io.lazyloop.internal.loop.Relief;
+import io.lazyloop.internal.loop.Scheduler;
+import io.lazyloop.internal.loop.Settings;
+import io.lazyloop.internal.policy.ComputeSlots;
+import io.lazyloop.internal.policy.Growth;
+import io.lazyloop.internal.policy.ReliefRules;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Hands out the compute slots of the scheduler that it makes. A loop takes a long runner when it
+ * has run dry, and between turns. A carrier that was relieved goes on taking them off the loops.
+ *
+ * <pre>
+ * a carrier that queues a long runner   a carrier that ends a long slice
+ * 1. queues it                          1. frees its slot
+ * 2. before it sleeps, takes one if     2. before it sleeps, takes one if
+ *    a slot is free                        any is queued
+ * </pre>
+ *
+ * Each writes before it reads, so at least one sees the other. The watchdog, which also frees
+ * slots, wakes a loop for each.
+ */
+public final class ReliefService implements Relief {
+  public final Scheduler scheduler;
+  public final Incidents incidents = new Incidents();
+  final Machine machine;
+  final ComputeSlots slots;
+  final LongRunners longRunners = new LongRunners();
+  final ReliefRules rules;
+  final Growth growth;
+  final CarrierPool pool;
+  final Watchdog watchdog;
+
+  /** Makes one loop for each poller. Nothing runs until {@link #start}. */
+  public ReliefService(Settings settings, Machine machine, List<? extends LoopIo> pollers) {
+    this.machine = machine;
+    scheduler = new Scheduler(settings, machine, this, pollers);
+    slots = new ComputeSlots(settings.loops());
+    rules = new ReliefRules(settings.stallNanos(), settings.loops());
+    growth = new Growth(settings.stallNanos(), settings.loops());
+    pool = new CarrierPool(this, settings.maxCarriers());
+    watchdog = new Watchdog(this);
+  }
+
+  /** Starts a carrier for each loop, and the watchdog. */
+  public void start() {
+    for (int index = 0; index < scheduler.loopCount(); index++) {
+      PooledCarrier carrier = pool.claimOrStart();
+      if (carrier == null) {
+        throw new UnsupportedOperationException("no thread can be started for loop " + index);
+      }
+      watchdog.assign(carrier, scheduler.loop(index));
+    }
+    machine.startWatchdog(watchdog);
+  }
+
+  @Override
+  @NotInlined
+  public boolean tryAdmit(Carrier carrier) {
+    return longRunners.isEmpty() && carrier.slot.tryAcquire();
+  }
+
+  @Override
+  @NotInlined
+  public boolean defer(GreenThread thread, long now) {
+    return longRunners.offer(thread, now);
+  }
+
+  @Override
+  public boolean hasAdmissible() {
+    return !longRunners.isEmpty() && slots.free() > 0;
+  }
+
+  @Override
+  @NotInlined
+  public @Nullable GreenThread takeLongRunner(Carrier carrier) {
+    while (!longRunners.isEmpty() && carrier.slot.tryAcquire()) {
+      GreenThread thread = longRunners.poll(carrier.budget.gaveWay());
+      if (thread != null) {
+        if (hasAdmissible()) {
+          scheduler.wakeIdleLoop();
+        }
+        return thread;
+      }
+      carrier.slot.release();
+    }
+    return null;
+  }
+
+  @Override
+  public boolean shouldYield(Carrier carrier, long sliceNanos) {
+    return rules.yields(sliceNanos, carrier.servesLoop(), slots.free(), longRunners.hasStarted());
+  }
+
+  @Override
+  @NotInlined
+  public void longSliceEnded(Carrier carrier, long nanos, long now) {
+    if (!carrier.budget.gaveWay() && !carrier.slot.isBlocked()) {
+      growth.sliceFinished(nanos, now);
+    }
+    carrier.slot.release();
+    if (nanos >= StallReporter.TICK_NANOS) {
+      incidents.alertLater();
+      loopWoke();
+    }
+  }
+
+  @Override
+  public void alert() {
+    watchdog.parker.wake();
+  }
+
+  @Override
+  public void loopWoke() {
+    watchdog.sleep.wake();
+  }
+
+  @Override
+  public void failed(Throwable failure) {
+    if (incidents.failed(failure)) {
+      alert();
+    }
+  }
+
+  /** How many threads wait for a compute slot. */
+  public int longRunnersWaiting() {
+    return longRunners.size();
+  }
+}

@@ -1,0 +1,308 @@
+package io.lazyloop.internal.relief;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lazyloop.internal.loop.Carrier;
+import io.lazyloop.internal.loop.GreenThread;
+import io.lazyloop.internal.loop.Loop;
+import io.lazyloop.internal.loop.Machine;
+import io.lazyloop.internal.loop.Scheduler;
+import io.lazyloop.internal.policy.Growth;
+import io.lazyloop.internal.policy.Tuning;
+import io.lazyloop.internal.sync.Parker;
+import io.lazyloop.internal.sync.Sleep;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds slices that stall their loop and gives the loop to a spare, and frees the slots of slices
+ * that block or never end. It takes no lock, since any lock may be held by a thread that needs it,
+ * and it sleeps for as long as the loops do. A look visits each loop twice and each carrier at most
+ * once.
+ */
+final class Watchdog implements Runnable {
+  /** What the watchdog knows of one loop. */
+  private static final class Watch {
+    @Nullable PooledCarrier carrier;
+    long slices = -1;
+    long reportedTicket;
+
+    // The slice that stalls it, on this look.
+    @Nullable Stall stall;
+    long ticket;
+    long sliceNanos;
+  }
+
+  final Parker parker;
+  final Sleep sleep = new Sleep();
+  private final ReliefService service;
+  private final Scheduler scheduler;
+  private final Machine machine;
+  private final Watch[] watches;
+  private final long stallNanos;
+  private int idleLooks;
+
+  // The current look.
+  private long now;
+  private boolean late;
+  private long pauseNanos;
+  private int offLoop;
+  private int computing;
+  private int exempt;
+
+  Watchdog(ReliefService service) {
+    this.service = service;
+    scheduler = service.scheduler;
+    machine = service.machine;
+    parker = machine.newParker();
+    stallNanos = scheduler.settings().stallNanos();
+    watches = new Watch[scheduler.loopCount()];
+    for (int index = 0; index < watches.length; index++) {
+      watches[index] = new Watch();
+    }
+  }
+
+  /** The caller holds the loop's token, and has claimed the carrier. */
+  void assign(PooledCarrier carrier, Loop loop) {
+    watches[loop.index()].carrier = carrier;
+    carrier.assign(loop);
+  }
+
+  @Override
+  public void run() {
+    rehearse();
+    long expectedNanos = machine.nanoTime();
+    while (true) {
+      try {
+        now = machine.nanoTime();
+        late = now - expectedNanos > stallNanos;
+        look();
+        boolean slept = idleLooks >= 2 && sleepWithLoops();
+        expectedNanos = machine.nanoTime() + (slept ? 0 : pauseNanos);
+        if (!slept) {
+          parker.await(pauseNanos);
+        }
+      } catch (RuntimeException | Error failure) {
+        service.incidents.failed(failure);
+        idleLooks = 0;
+        machine.pause(Tuning.STALLS_PER_LOOK * stallNanos);
+      }
+    }
+  }
+
+  /**
+   * Code needs memory the first time it runs, and relief is often first needed when there is none.
+   */
+  private void rehearse() {
+    LongRunners queue = new LongRunners();
+    for (int i = 0; i < 5; i++) {
+      queue.offer(scheduler.newThread(), 0);
+    }
+    while (!queue.isEmpty()) {
+      queue.poll(false);
+    }
+    var _ = heapHasRoom(1, 1);
+    var _ = Stall.values();
+    machine.pause(1);
+  }
+
+  private void look() {
+    pauseNanos = Tuning.STALLS_PER_LOOK * stallNanos;
+    idleLooks++;
+    int stalled = 0;
+    for (int index = 0; index < watches.length; index++) {
+      stalled += lookAt(scheduler.loop(index), watches[index]) ? 1 : 0;
+    }
+    boolean queued = !service.longRunners.isEmpty();
+    if (stalled > 0 || queued) {
+      idleLooks = 0;
+      lookAtCarriers();
+    }
+    boolean loopWaitsForSlot = stalled > 0 && relieveStalled(stalled);
+    boolean someoneWaits = loopWaitsForSlot || (queued && service.slots.free() <= 0);
+    if (service.growth.isDue(someoneWaits, exempt, now)) {
+      grow();
+    }
+    if (service.hasAdmissible()) {
+      scheduler.wakeIdleLoop();
+    }
+    service.incidents.passOnAlert();
+  }
+
+  /** Returns whether a slice stalls the loop. */
+  private boolean lookAt(Loop loop, Watch watch) {
+    long slices = loop.token.slices();
+    watch.ticket = loop.token.runningTicket();
+    watch.stall = null;
+    if (slices != watch.slices || watch.ticket != 0) {
+      watch.slices = slices;
+      idleLooks = 0;
+    }
+    if (watch.ticket == 0) {
+      loop.wakeIfClaimed();
+      return false;
+    }
+    PooledCarrier pooled = requireNonNull(watch.carrier);
+    Carrier carrier = pooled.carrier;
+    long startNanos = carrier.sliceStartNanos();
+    watch.sliceNanos = now - startNanos;
+    Stall stall = carrier.saysItBlocks() ? Stall.PINNED : null;
+    if (stall == null && watch.sliceNanos >= stallNanos) {
+      lookAgainIn(stallNanos / 2);
+      stall = pooled.probe.look(startNanos, now, late);
+    } else if (watch.sliceNanos >= stallNanos / 2) {
+      lookAgainIn(stallNanos - watch.sliceNanos);
+    }
+    // While the token is borrowed the slice cannot end, so its slot is sure to be released.
+    if (stall == null || !loop.token.tryBorrow(watch.ticket)) {
+      return false;
+    }
+    try {
+      carrier.slot.stalledOnLoop(stall == Stall.COMPUTING);
+      GreenThread thread = carrier.mounted();
+      if (stall == Stall.COMPUTING && thread != null) {
+        carrier.foundStalling(startNanos);
+        thread.warnFamily();
+      }
+      loop.callStandby();
+    } finally {
+      loop.token.reopen(watch.ticket);
+    }
+    watch.stall = stall;
+    if (watch.ticket != watch.reportedTicket) {
+      watch.reportedTicket = watch.ticket;
+      service.incidents.alertLater();
+    }
+    return true;
+  }
+
+  /** Frees the slots of carriers off the loops that are blocked, and counts those at work. */
+  private void lookAtCarriers() {
+    offLoop = 0;
+    computing = 0;
+    exempt = 0;
+    for (PooledCarrier pooled = null; (pooled = service.pool.after(pooled)) != null; ) {
+      Carrier carrier = pooled.carrier;
+      long startNanos = carrier.sliceStartNanos();
+      if (pooled.isOffLoop() && carrier.isInSlice()) {
+        offLoop++;
+        Stall stall = null;
+        if (now - startNanos >= stallNanos || carrier.saysItBlocks()) {
+          stall = pooled.probe.look(startNanos, now, late);
+          lookAgainIn(stall == null ? stallNanos / 2 : 2 * stallNanos);
+        }
+        if (stall != null) {
+          carrier.slot.found(stall == Stall.COMPUTING);
+        }
+      }
+      computing += carrier.slot.isInUse() && !carrier.slot.isBlocked() ? 1 : 0;
+      exempt += carrier.slot.isExempt() ? 1 : 0;
+    }
+  }
+
+  /** Returns whether some loop stays stalled because too many threads compute. */
+  private boolean relieveStalled(int stalled) {
+    boolean waitsForSlot = false;
+    for (int index = 0; index < watches.length; index++) {
+      Watch watch = watches[index];
+      if (watch.stall == null) {
+        continue;
+      }
+      Loop loop = scheduler.loop(index);
+      loop.pollDuringSlice(now, stallNanos / 4);
+      if (shouldRelieve(loop, watch, stalled) && relieve(loop, watch)) {
+        stalled--;
+        offLoop++;
+      } else {
+        waitsForSlot |= watch.stall == Stall.COMPUTING && service.slots.free() < 0;
+      }
+    }
+    return waitsForSlot;
+  }
+
+  private boolean shouldRelieve(Loop loop, Watch watch, int stalled) {
+    if (watch.stall == Stall.COMPUTING) {
+      return service.rules.relievesComputing(
+          watch.sliceNanos,
+          loop.hasShortTask() || service.hasAdmissible(),
+          stalled,
+          service.slots.free());
+    }
+    return watch.stall == Stall.PINNED
+        || service.rules.relievesBlocked(
+            watch.sliceNanos, offLoop, heapHasRoom(offLoop + stalled, 1));
+  }
+
+  /**
+   * Gets the spare first: a loop must never be taken from its carrier with nobody to give it to.
+   */
+  private boolean relieve(Loop loop, Watch watch) {
+    PooledCarrier stuck = requireNonNull(watch.carrier);
+    PooledCarrier spare = service.pool.claimOrStart();
+    if (spare == null) {
+      if (watch.stall != Stall.COMPUTING && service.pool.isAtLimit()) {
+        service.incidents.limitReached(stuck.carrier);
+      }
+      lookAgainIn(stallNanos);
+      return false;
+    }
+    if (!loop.token.tryBorrow(watch.ticket)) {
+      spare.assign(null);
+      lookAgainIn(stallNanos / 8);
+      return false;
+    }
+    loop.counters().reliefs++;
+    stuck.loop = null;
+    loop.token.takeForGood(watch.ticket);
+    assign(spare, loop);
+    lookAgainIn(stallNanos + stallNanos / 8);
+    return true;
+  }
+
+  /** Stops counting the slices that have computed for longest, which frees their slots. */
+  private void grow() {
+    int step = service.growth.step();
+    if (!heapHasRoom(computing, step)) {
+      return;
+    }
+    service.growth.grew(now);
+    for (int freed = 0; freed < step; freed++) {
+      Carrier oldest = null;
+      for (PooledCarrier pooled = null; (pooled = service.pool.after(pooled)) != null; ) {
+        Carrier carrier = pooled.carrier;
+        if (carrier.slot.isHeld()
+            && (oldest == null || carrier.sliceStartNanos() - oldest.sliceStartNanos() < 0)) {
+          oldest = carrier;
+        }
+      }
+      if (oldest != null) {
+        oldest.slot.exempt();
+      }
+    }
+    lookAgainIn(stallNanos / 8);
+  }
+
+  private boolean heapHasRoom(int inProgress, int more) {
+    return Growth.heapHasRoom(machine.usedHeapBytes(), machine.maxHeapBytes(), inProgress, more);
+  }
+
+  private void lookAgainIn(long nanos) {
+    pauseNanos = Math.min(pauseNanos, nanos);
+  }
+
+  /** The sleeper's side of {@link Sleep}: the work that it must not miss is a loop waking up. */
+  boolean sleepWithLoops() {
+    sleep.announce(parker);
+    boolean allAsleep = true;
+    for (int index = 0; index < watches.length; index++) {
+      allAsleep &= scheduler.loop(index).sleep.isAnnounced();
+    }
+    // A loop that has queued a long runner and gone back to sleep did so before it announced.
+    allAsleep &= service.longRunners.isEmpty() && !service.incidents.isAlertPending();
+    if (allAsleep) {
+      parker.await(Parker.FOREVER);
+      idleLooks = 0;
+    }
+    sleep.end();
+    return allAsleep;
+  }
+}

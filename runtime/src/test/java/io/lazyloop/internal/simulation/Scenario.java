@@ -1,0 +1,369 @@
+package io.lazyloop.internal.simulation;
+
+import static io.lazyloop.internal.simulation.World.MICRO;
+import static io.lazyloop.internal.simulation.World.MILLI;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lazyloop.internal.simulation.SimulatedThread.Then;
+import io.lazyloop.internal.simulation.Workloads.Batch;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** A workload, and what the promises say about it on any number of loops. */
+enum Scenario {
+  // 1. No core idles while work waits.
+
+  LIGHT_SERVER {
+    @Override
+    void check(World world) {
+      Workloads.server(world, 0.1, 20 * MICRO);
+      world.run(40 * MILLI); // The connections begin on a few loops.
+      assertServes(world, 40 * MILLI);
+      assertThat(world.wakeUpsPerRequest()).as("wake-ups a request").isLessThan(1.1);
+    }
+  },
+
+  BUSY_SERVER {
+    @Override
+    void check(World world) {
+      Workloads.server(world, 0.5, 100 * MICRO);
+      assertServes(world, 40 * MILLI);
+      assertThat(world.wakeUpsPerRequest()).as("wake-ups a request").isLessThan(1.5);
+    }
+  },
+
+  FULL_SERVER {
+    @Override
+    void check(World world) {
+      Workloads.server(world, 0.9, 100 * MICRO);
+      assertServes(world, 40 * MILLI);
+      assertThat(world.wakeUpsPerRequest()).as("wake-ups a request").isLessThan(0.5);
+    }
+  },
+
+  /** No thread's history tells which request will be the slow one. */
+  SERVER_WITH_RARE_SLOW_REQUESTS {
+    @Override
+    void check(World world) {
+      Workloads.server(
+          world,
+          16 * world.loops,
+          world.loops * 5_000,
+          () -> world.machine.random.nextInt(25) == 0 ? MILLI : 10 * MICRO);
+      assertServes(world, 60 * MILLI);
+    }
+  },
+
+  FAN_OUT {
+    @Override
+    void check(World world) {
+      Workloads.fanOut(world, world.loops, 200 * MICRO);
+      measure(world, 20 * MILLI);
+      assertNoCoreIdles(world);
+      // Each doubling of the helpers takes one wake-up.
+      int doublings = Integer.numberOfTrailingZeros(world.loops);
+      assertThat(world.latencies.percentile(50)).as("a round").isLessThan(210 + 35L * doublings);
+    }
+  },
+
+  PIPELINE {
+    @Override
+    void check(World world) {
+      int stages = Math.clamp(world.loops, 2, 8);
+      Workloads.pipeline(world, stages, 50 * MICRO);
+      measure(world, 30 * MILLI);
+      long microsAnItem = 30_000 / world.latencies.count();
+      assertThat(microsAnItem).as("µs an item").isLessThan(world.loops == 1 ? 105 : 72);
+    }
+  },
+
+  BURSTS_FROM_PLATFORM_THREADS {
+    @Override
+    void check(World world) {
+      Workloads.bursts(world, Math.ceilDiv(world.loops, 4), 8, 100 * MICRO);
+      measure(world, 40 * MILLI);
+      assertNoCoreIdles(world);
+    }
+  },
+
+  /** Two loops that mostly sleep cost more than one. */
+  DESCRIPTORS_GATHER_WHEN_QUIET {
+    @Override
+    void check(World world) {
+      long[] work = {200 * MICRO};
+      List<SimulatedSocket> sockets = Workloads.server(world, 32, 8_000, () -> work[0]);
+      world.run(100 * MILLI);
+      assertThat(world.loops == 1 || sockets.stream().anyMatch(s -> s.home() > 0)).isTrue();
+      work[0] = 10 * MICRO;
+      world.run(300 * MILLI);
+      assertThat(sockets).allMatch(socket -> socket.home() == 0);
+    }
+  },
+
+  // 2. A thread runs until it waits.
+
+  /** Threads whose sockets are always ready take turns, and start no queue of new ones. */
+  ALWAYS_READY_SOCKETS {
+    @Override
+    void check(World world) {
+      int streams = 3 * world.loops;
+      long[] operations = new long[streams];
+      for (int number = 0; number < streams; number++) {
+        int own = number;
+        world.start(
+            thread -> thread.slices == 1 ? thread.sleep(MILLI) : stream(world, operations, own));
+      }
+      world.run(30 * MILLI);
+      long[] late = new long[20 * world.loops];
+      int[] started = {0};
+      world.startFamily(
+          late.length,
+          thread -> {
+            started[0] += thread.slices == 1 ? 1 : 0;
+            return stream(world, late, 0);
+          });
+      long[] before = operations.clone();
+      world.run(60 * MILLI);
+      assertThat(IntStream.range(0, streams)).allMatch(own -> operations[own] > before[own]);
+      assertThat(started[0]).as("started").isLessThanOrEqualTo(4 * world.loops);
+    }
+
+    private static Then stream(World world, long[] operations, int own) {
+      while (!world.machine.currentCarrier().budget.isSpent()) {
+        world.machine.compute(100 * MICRO);
+        operations[own]++;
+      }
+      return Then.YIELD;
+    }
+  },
+
+  // 3. Relief keeps the loops answering, and does not multiply the work in progress.
+
+  SERVER_BESIDE_HOGS {
+    @Override
+    void check(World world) {
+      Workloads.server(world, 32, 3_000, () -> 10 * MICRO);
+      world.run(10 * MILLI);
+      world.startFamily(
+          2 * world.loops,
+          thread -> {
+            world.machine.compute(100 * MILLI);
+            return thread.sleep(MILLI);
+          });
+      world.warmUp(0);
+      world.run(400 * MILLI);
+      assertThat(world.latencies.count()).isGreaterThan(1000);
+      // The watchdog starts spares one at a time.
+      assertThat(world.latencies.percentile(99)).as("p99").isLessThan(12_000 + 100L * world.loops);
+    }
+  },
+
+  COMPUTING_BATCH {
+    @Override
+    void check(World world) {
+      assertBatchStaysSmall(world, false);
+    }
+  },
+
+  COMPUTING_BATCH_THAT_WAITS_FIRST {
+    @Override
+    void check(World world) {
+      assertBatchStaysSmall(world, true);
+    }
+  },
+
+  /** The first tasks look like spinners. Once some have finished, no more are let in. */
+  BATCH_OF_LONG_TASKS {
+    @Override
+    void check(World world) {
+      Runnable work = () -> world.machine.compute(150 * MILLI);
+      Batch batch = Workloads.batch(world, 12 * world.loops, 0, false, work);
+      world.run(800 * MILLI);
+      assertThat(batch.peakAtOnce).as("at first").isLessThanOrEqualTo(3 * world.loops + 1);
+      batch.peakAtOnce = 0;
+      world.run(600 * MILLI);
+      assertThat(batch.peakAtOnce).as("later").isEqualTo(world.loops);
+    }
+  },
+
+  /** As on stock, the heap has room for one task a core, and hardly more. */
+  BATCH_IN_A_TIGHT_HEAP {
+    @Override
+    void check(World world) {
+      world.machine.maxHeapBytes = (world.loops * 14L) << 20;
+      Runnable work = () -> world.machine.compute(200 * MILLI);
+      Batch batch = Workloads.batch(world, 2 * world.loops, 10 << 20, false, work);
+      world.run(450 * MILLI);
+      assertThat(batch.finished).isEqualTo(2 * world.loops);
+      assertThat(batch.peakAtOnce).as("at once").isEqualTo(world.loops);
+    }
+  },
+
+  /** Each hog has a parent of its own, so that none is known until it has stalled a loop. */
+  UNRELATED_HOGS {
+    @Override
+    void check(World world) {
+      int[] started = {0};
+      for (int number = 0; number < 10 * world.loops; number++) {
+        world.startFamily(
+            1,
+            _ -> {
+              started[0]++;
+              world.machine.compute(1000 * MILLI);
+              return Then.EXIT;
+            });
+      }
+      world.run(150 * MILLI);
+      assertThat(started[0]).as("at once").isLessThanOrEqualTo(3 * world.loops + 1);
+    }
+  },
+
+  /** A short thread goes ahead of a long queue of computing requests. */
+  HEALTH_CHECK_UNDER_OVERLOAD {
+    @Override
+    void check(World world) {
+      long[] worst = {0};
+      long[] due = {0};
+      world.startFamily(
+          1,
+          thread -> {
+            worst[0] = Math.max(worst[0], thread.slices == 1 ? 0 : world.machine.now() - due[0]);
+            due[0] = world.machine.now() + 5 * MILLI;
+            return thread.sleep(5 * MILLI);
+          });
+      Workloads.server(world, 30 * world.loops, world.loops * 1000, () -> 4 * MILLI);
+      world.run(100 * MILLI);
+      worst[0] = 0;
+      world.run(100 * MILLI);
+      assertThat(worst[0] / MILLI).as("ms late").isLessThan(15);
+      assertThat(world.machine.now() - due[0]).isLessThan(15 * MILLI);
+    }
+  },
+
+  /** A pause of the whole JVM makes every slice long, and is nobody's fault. */
+  PAUSES_OF_THE_JVM {
+    @Override
+    void check(World world) {
+      Workloads.server(world, 128 * world.loops, world.loops * 2_000, () -> 80 * MICRO);
+      for (int pause = 0; pause < 6; pause++) {
+        world.run(7 * MILLI + world.machine.random.nextLong(6 * MILLI));
+        assertThat(world.relief.longRunnersWaiting()).isZero();
+        world.machine.pauseJvm(3 * MILLI + world.machine.random.nextLong(10 * MILLI));
+        world.run(13 * MILLI);
+      }
+      assertThat(world.reliefs()).as("reliefs").isZero();
+      assertThat(world.longRunnerSlices).as("slices of demoted threads").isZero();
+    }
+  },
+
+  // 4. Resources are bounded as on stock.
+
+  BLOCKED_CALLS {
+    @Override
+    void check(World world) {
+      int limit = world.relief.scheduler.settings().maxCarriers();
+      Workloads.server(world, 8, 1_000, () -> 10 * MICRO);
+      Batch few = Workloads.batch(world, world.loops + 2, 0, false, () -> world.block(2_000));
+      world.warmUp(30 * MILLI + world.loops * 200L * MICRO);
+      world.run(50 * MILLI);
+      assertThat(few.started).isEqualTo(world.loops + 2);
+      assertThat(world.latencies.percentile(99)).as("p99 beside them").isLessThan(200);
+
+      Batch flood = Workloads.batch(world, 2 * limit, 0, false, () -> world.block(1_000));
+      world.run(1_000 * MILLI);
+      assertThat(world.machine.peakCarriers).isEqualTo(limit);
+      assertThat(world.relief.incidents.takeBlockedAtLimit()).isNotNull();
+      world.run(12_000 * MILLI);
+      assertThat(flood.finished).isEqualTo(2 * limit);
+      assertThat(world.machine.carriers()).as("after the spares retire").isEqualTo(world.loops);
+    }
+  },
+
+  // 5. Nobody starves.
+
+  UNFAIR_LOCK {
+    @Override
+    void check(World world) {
+      int[] turns = Workloads.unfairLock(world, 60 * MICRO);
+      world.run(100 * MILLI);
+      // With one loop the waker takes the lock again before the waiter can run, as on stock.
+      int least = world.loops == 1 ? 0 : 30;
+      assertThat(turns[0] + turns[1]).isGreaterThan(80);
+      assertThat(Math.min(turns[0], turns[1])).as("turns").isGreaterThanOrEqualTo(least);
+    }
+  },
+
+  /** One such wait must not make the next one longer without end. */
+  SPINNERS_WAIT_FOR_A_QUEUED_THREAD {
+    @Override
+    void check(World world) {
+      for (int time = 0; time < 4; time++) {
+        spin(world);
+      }
+    }
+
+    private static void spin(World world) {
+      int spinners = 2 * world.loops + 1;
+      int[] arrived = {0};
+      int[] finished = {0};
+      world.startFamily(
+          spinners,
+          _ -> {
+            for (arrived[0]++; arrived[0] < spinners; ) {
+              world.machine.compute(MILLI);
+            }
+            finished[0]++;
+            return Then.EXIT;
+          });
+      for (int millis = 0; millis < 900 && finished[0] < spinners; millis++) {
+        world.run(MILLI);
+      }
+      assertThat(finished[0]).isEqualTo(spinners);
+    }
+  },
+
+  /** The loops never run dry, and everybody else still has a share. */
+  BESIDE_THREADS_THAT_WAKE_EACH_OTHER {
+    @Override
+    void check(World world) {
+      List<SimulatedThread> pairs =
+          Stream.generate(() -> Workloads.pingPong(world)).limit(2L * world.loops).toList();
+      Workloads.server(world, 8, 2_000, () -> 10 * MICRO);
+      Batch batch = Workloads.batch(world, 8, 0, false, () -> world.machine.compute(MILLI));
+      world.warmUp(10 * MILLI);
+      List<Long> before = pairs.stream().map(pair -> pair.slices).toList();
+      world.run(15 * MILLI);
+      assertThat(IntStream.range(0, pairs.size()))
+          .allMatch(pair -> pairs.get(pair).slices > before.get(pair));
+      assertThat(batch.finished).isEqualTo(8);
+      assertThat(world.latencies.percentile(99)).as("p99").isLessThan(4_000);
+    }
+  };
+
+  abstract void check(World world);
+
+  static void measure(World world, long nanos) {
+    world.warmUp(nanos);
+    world.run(nanos);
+  }
+
+  static void assertNoCoreIdles(World world) {
+    assertThat(world.waitsBesideIdleCore.percentile(90)).as("p90 wait").isLessThanOrEqualTo(150);
+    assertThat(world.waitsBesideIdleCore.percentile(99)).as("p99 wait").isLessThanOrEqualTo(300);
+  }
+
+  static void assertServes(World world, long nanos) {
+    measure(world, nanos);
+    assertNoCoreIdles(world);
+    assertThat(world.movesPerRequest()).as("moves of a descriptor a request").isLessThan(0.02);
+  }
+
+  static void assertBatchStaysSmall(World world, boolean waitsFirst) {
+    Runnable work = () -> world.machine.compute(20 * MILLI);
+    Batch batch = Workloads.batch(world, 12 * world.loops, 0, waitsFirst, work);
+    world.run(300 * MILLI);
+    assertThat(batch.finished).isEqualTo(12 * world.loops);
+    assertThat(batch.peakAtOnce).as("at once").isEqualTo(world.loops);
+  }
+}
