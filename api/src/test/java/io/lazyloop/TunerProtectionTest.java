@@ -39,7 +39,7 @@ class TunerProtectionTest {
 
   /** The backend changes at moments that fall into every phase of the search. */
   @ParameterizedTest
-  @CsvSource({"12, 6", "21.3, 30", "40.7, 300"})
+  @CsvSource({"2, 25", "12, 6", "21.3, 30", "40.7, 300"})
   void followsAFallFromFortyToFiveAndTheRecovery(double secondsBefore, double secondsNarrow) {
     forEachSeed(
         20,

@@ -29,6 +29,9 @@ final class LatencyAlarm {
   private double deviationNanos;
   private double usualPerNano;
 
+  /** How much the search's own steps up have raised the usual latency, by making work queue. */
+  private double queueingFactor = 1;
+
   private TunerWindow sample = TunerWindow.EMPTY;
   private double sampleAllowance = 1;
   private int slowSamples;
@@ -40,6 +43,10 @@ final class LatencyAlarm {
 
   double usualNanos() {
     return usualNanos;
+  }
+
+  double unqueuedNanos() {
+    return usualNanos / queueingFactor;
   }
 
   /**
@@ -91,6 +98,7 @@ final class LatencyAlarm {
     deviationNanos *= usualNanos == 0 ? 1 : normal.latencyNanos() / usualNanos;
     usualNanos = normal.latencyNanos();
     usualPerNano = normal.endedPerNano();
+    queueingFactor = 1;
     // One window is a rough measure, so the next samples weigh more.
     samples = Math.min(samples, 2 * WARM_UP_SAMPLES);
     clear();
@@ -109,6 +117,7 @@ final class LatencyAlarm {
     // Anything beyond the step is the backend's own doing, and must still raise the alarm.
     double expected = Math.clamp(ratio, Math.min(1, step), Math.max(1, step));
     usualNanos *= expected;
+    queueingFactor = Math.max(1, queueingFactor * expected);
     deviationNanos *= expected;
     usualPerNano = adopted.probeTotal.endedPerNano();
   }

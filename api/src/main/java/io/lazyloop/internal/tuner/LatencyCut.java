@@ -2,7 +2,7 @@ package io.lazyloop.internal.tuner;
 
 import java.util.Locale;
 
-/** Cuts to the concurrency that gives the present throughput at the usual latency. */
+/** Cuts to the concurrency that gives the present throughput with nothing queued. */
 final class LatencyCut implements TunerCut {
   private static final int CHECK_ENDINGS = 30;
   private static final int CHECK_TURNOVERS = 2;
@@ -35,7 +35,7 @@ final class LatencyCut implements TunerCut {
             "latency rose from %.1f ms to %.1f ms",
             alarm.usualNanos() / 1e6,
             slow.latencyNanos() / 1e6);
-    int needed = (int) Math.ceil(slow.endedPerNano() * alarm.usualNanos());
+    int needed = (int) Math.ceil(slow.endedPerNano() * alarm.unqueuedNanos());
     limit.choose(Math.min(from, needed), slow.goalPerSecond(), reason);
   }
 
