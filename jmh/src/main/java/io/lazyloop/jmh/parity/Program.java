@@ -26,7 +26,8 @@ public record Program(String name, String description, Callable<Double> body) {
             FilePrograms.ALL,
             ProcessPrograms.ALL,
             SocketPrograms.ALL,
-            ServerPrograms.ALL)
+            ServerPrograms.ALL,
+            EdgePrograms.ALL)
         .flatMap(List::stream)
         .toList();
   }
