@@ -8,7 +8,7 @@ public interface DroppableTask extends Runnable {
   /**
    * Called on a virtual thread that holds no slot. It may block, for example to send a 503.
    *
-   * @param why an expired deadline, or a forced shutdown
+   * @param why an expired deadline, a forced shutdown, or a decorator that did not run the task
    */
   void dropped(LaneRejectedException why);
 }

@@ -16,7 +16,9 @@ public final class LaneRejectedException extends RejectedExecutionException {
     /** The deadline passed before the work could start. */
     EXPIRED("deadline passed while queued"),
     /** The lane was shut down. */
-    CLOSED("closed");
+    CLOSED("closed"),
+    /** The {@code taskDecorator} threw or returned without running the task; see the cause. */
+    DECORATOR_FAILED("taskDecorator did not run the task");
 
     private final String text;
 

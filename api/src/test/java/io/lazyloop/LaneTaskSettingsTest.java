@@ -8,6 +8,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.Executor;
 import io.lazyloop.LaneFixture.Plug;
 import io.lazyloop.LaneRejectedException.Reason;
 import java.io.IOException;
@@ -142,6 +144,87 @@ class LaneTaskSettingsTest {
         assertThatThrownBy(future::get).cause().hasMessageContaining("did not run the task");
       }
       awaitThat(() -> reports.all.size() == 2);
+    }
+  }
+
+  @Test
+  void aTaskThatItsDecoratorDoesNotRunIsDroppedAndNeverRunsLater() throws Exception {
+    RuntimeException fault = new IllegalArgumentException("no context");
+    for (boolean throwing : List.of(true, false)) {
+      List<Runnable> kept = new ArrayList<>();
+      Recorder task = new Recorder();
+      LaneBuilder settings =
+          Lane.builder("test")
+              .taskDecorator(
+                  given -> {
+                    kept.add(given);
+                    return () -> {
+                      if (throwing) {
+                        throw fault;
+                      }
+                    };
+                  });
+      try (Reports _ = new Reports();
+          Lane lane = settings.build()) {
+        lane.execute(task);
+        lane.post(task);
+        lane.followUp(task);
+        awaitThat(() -> lane.stats().failed() == 3);
+      }
+      kept.forEach(Runnable::run);
+      assertThat(task.runs).hasValue(0);
+      assertThat(task.drops)
+          .hasSize(3)
+          .allMatch(why -> why.reason() == Reason.DECORATOR_FAILED)
+          .allMatch(why -> (why.getCause() == fault) == throwing);
+    }
+  }
+
+  @Test
+  void aTaskRunsOnceAndIsNotDroppedWhateverItsDecoratorDoesAfterwards() {
+    Recorder task = new Recorder();
+    try (Reports _ = new Reports();
+        Lane lane =
+            Lane.builder("test")
+                .taskDecorator(
+                    given ->
+                        () -> {
+                          given.run();
+                          given.run();
+                          throw new IllegalStateException("clean-up failed");
+                        })
+                .build()) {
+      lane.execute(task);
+    }
+    assertThat(task.runs).hasValue(1);
+    assertThat(task.drops).isEmpty();
+  }
+
+  @Test
+  void aSkippedTaskWhoseFutureIsOutOfReachRunsInterrupted() throws Exception {
+    try (Reports _ = new Reports();
+        Lane lane = Lane.builder("test").taskDecorator(_ -> NOTHING).build();
+        OffloadPool pool = OffloadPool.io("test").taskDecorator(_ -> NOTHING).build()) {
+      for (Executor executor : List.<Executor>of(lane::execute, pool)) {
+        var service = new ExecutorCompletionService<Boolean>(executor);
+        var _ = service.submit(Thread::interrupted);
+        assertThat(service.take().get()).isTrue();
+      }
+    }
+  }
+
+  private static final class Recorder implements DroppableTask {
+    final AtomicInteger runs = new AtomicInteger();
+    final List<LaneRejectedException> drops = new CopyOnWriteArrayList<>();
+
+    @Override
+    public void run() {
+      runs.incrementAndGet();
+    }
+
+    @Override
+    public void dropped(LaneRejectedException why) {
+      drops.add(why);
     }
   }
 

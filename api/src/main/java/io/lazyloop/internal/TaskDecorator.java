@@ -2,6 +2,8 @@ package io.lazyloop.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.function.Consumer;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
 import java.util.function.UnaryOperator;
@@ -21,19 +23,51 @@ public final class TaskDecorator {
     return new TaskDecorator(requireNonNull(decorator, "decorator"));
   }
 
-  /** The result throws if the decorator did not run the task, which would otherwise be lost. */
+  /** As below, for a task that has nobody to tell but its future. */
   public Runnable decorate(Runnable task) {
+    return decorate(task, _ -> {});
+  }
+
+  /**
+   * Either the task runs once, or {@code onSkipped} is told once why it did not, whatever the
+   * decorator does. In the second case the result throws.
+   */
+  public Runnable decorate(Runnable task, Consumer<Throwable> onSkipped) {
     if (decorator == null) {
       return task;
     }
-    Witness witness = new Witness(task);
-    Runnable decorated = requireNonNull(decorator.apply(witness), "taskDecorator returned null");
+    AtomicBoolean claimed = new AtomicBoolean();
+    Runnable once =
+        () -> {
+          if (!claimed.getAndSet(true)) {
+            task.run();
+          }
+        };
+    Runnable decorated = requireNonNull(decorator.apply(once), "taskDecorator returned null");
     return () -> {
-      decorated.run();
-      if (!witness.ran) {
-        throw new IllegalStateException("taskDecorator did not run the task on the given thread");
+      try {
+        decorated.run();
+        if (!claimed.get()) {
+          throw new IllegalStateException("taskDecorator did not run the task on the given thread");
+        }
+      } catch (Throwable failure) {
+        if (!claimed.getAndSet(true)) {
+          skip(task, failure, onSkipped);
+        }
+        throw failure;
       }
     };
+  }
+
+  /** A task whose future is out of reach has to run, as it does after a forced shutdown. */
+  private static void skip(Runnable task, Throwable why, Consumer<Throwable> onSkipped) {
+    TaskFuture future = TaskFuture.of(task);
+    if (future == null || future.isReachable()) {
+      onSkipped.accept(why);
+    } else {
+      Thread.currentThread().interrupt();
+      task.run();
+    }
   }
 
   /** The result returns or throws what the task did, once the decorator has cleaned up. */
@@ -55,25 +89,5 @@ public final class TaskDecorator {
   @SuppressWarnings("unchecked") // X is erased, so an Error passes as it is.
   private static <X extends Throwable> Exception asThrown(Throwable failure) throws X {
     throw (X) failure;
-  }
-
-  private static final class Witness implements Runnable {
-    private final Runnable task;
-
-    /** Written by the thread that runs the task. */
-    private boolean ran;
-
-    Witness(Runnable task) {
-      this.task = task;
-    }
-
-    @Override
-    public void run() {
-      try {
-        task.run();
-      } finally {
-        ran = true;
-      }
-    }
   }
 }

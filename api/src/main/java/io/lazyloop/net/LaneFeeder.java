@@ -1,5 +1,8 @@
 package io.lazyloop.net;
 
+import static java.util.Objects.requireNonNull;
+
+import io.lazyloop.LaneRejectedException.Reason;
 import io.lazyloop.Entrance;
 import io.lazyloop.LaneRejectedException;
 import io.lazyloop.Slot;
@@ -70,18 +73,10 @@ final class LaneFeeder {
 
   /** Makes the task that the caller runs count as one of the lane's failures. */
   void countFailure() {
-    boolean interrupted = Thread.interrupted();
-    try (Slot own = lane.enter()) {
-      own.fail();
-    } catch (InterruptedException justNow) {
-      interrupted = true;
-      countFailure();
+    try (Slot own = lane.tryEnter()) {
+      requireNonNull(own, "the caller holds a slot").fail();
     } catch (RuntimeException | Error failure) {
       Log.debug("A handler's failure went uncounted", failure);
-    } finally {
-      if (interrupted) {
-        Thread.currentThread().interrupt();
-      }
     }
   }
 
@@ -126,7 +121,7 @@ final class LaneFeeder {
 
   private static void giveUp(ServedConnection connection, Throwable failure) {
     try {
-      if (failure instanceof LaneRejectedException closed) {
+      if (failure instanceof LaneRejectedException closed && closed.reason() == Reason.CLOSED) {
         connection.dropped(closed);
       } else {
         connection.force();

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * IDLE     end of input, or retired     ENDING
  * WAITING  the lane runs or expires it  RUNNING
  * WAITING  the lane has closed          ENDING
+ * WAITING  the lane's decorator fails   ENDING   with a reset
  * WAITING  forced shutdown              ENDING   what the lane does later is ignored
  * RUNNING  returned, nothing buffered   IDLE
  * RUNNING  returned, more buffered      WAITING  a pipelining client takes turns like any other
@@ -224,10 +225,12 @@ final class ServedConnection implements DroppableTask {
 
   @Override
   public void dropped(LaneRejectedException why) {
-    if (why.reason() != LaneRejectedException.Reason.EXPIRED) {
+    if (why.reason() == LaneRejectedException.Reason.CLOSED) {
       // No claim: this may be a watcher's thread, which would spin for good once interrupted.
       server.shutdown();
       end(false);
+    } else if (why.reason() != LaneRejectedException.Reason.EXPIRED) {
+      force();
     } else if (claim()) {
       try {
         var _ = call(server.settings.onExpired());

@@ -92,6 +92,24 @@ class ServerFailureTest extends ServerFixture {
   }
 
   @Test
+  void aRequestThatTheDecoratorDoesNotRunIsResetAndTheServerCarriesOn() throws IOException {
+    var failing = new AtomicBoolean(true);
+    useLane(
+        Lane.builder("decorated")
+            .taskDecorator(
+                task ->
+                    () -> {
+                      if (failing.getAndSet(false)) {
+                        throw new IllegalStateException("expected: the decorator fails once");
+                      }
+                      task.run();
+                    }));
+    start();
+    assertThatThrownBy(() -> readRest(connect("x\n"))).hasMessageContaining("reset");
+    var _ = connectIdle();
+  }
+
+  @Test
   void wholeResponsesSurviveALaterFailure() throws IOException {
     start(
         client -> {

@@ -23,10 +23,7 @@ final class AsyncSlot implements Slot {
     State state;
     lane.dispatcher.lock();
     try {
-      lane.lifecycle.checkTakesPosts();
-      if (!lane.offer(slot.job)) {
-        lane.counts.rejected++;
-      }
+      var _ = lane.offerOrRefuse(slot.job);
       state = slot.job.state;
     } finally {
       lane.dispatcher.unlock();

@@ -211,9 +211,7 @@ public final class BandEntrance extends AbstractExecutorService implements Entra
   private boolean offer(Job job) {
     dispatcher.lock();
     try {
-      lane.lifecycle.checkTakesPosts();
-      if (!lane.offer(job)) {
-        lane.counts.rejected++;
+      if (!lane.offerOrRefuse(job)) {
         return false;
       }
     } finally {

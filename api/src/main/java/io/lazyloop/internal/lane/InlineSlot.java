@@ -59,9 +59,7 @@ final class InlineSlot implements Slot, OpenSlots.Entry {
       if (holder != null) {
         return new NestedSlot(holder);
       }
-      lane.lifecycle.checkTakesPosts();
       if (!lane.offerWithoutWaiting(job, dispatcher.jobStacks.find(outer -> outer.hasGroupSlot))) {
-        lane.counts.rejected++;
         return null;
       }
       frame = dispatcher.jobStacks.push();
@@ -87,9 +85,7 @@ final class InlineSlot implements Slot, OpenSlots.Entry {
     LentSlots lent = LentSlots.ofSlotsNeededBy(lane);
     JobStacks.Frame frame = lane.dispatcher.jobStacks.push();
     try {
-      lane.lifecycle.checkTakesPosts();
-      if (!lane.offer(job)) {
-        lane.counts.rejected++;
+      if (!lane.offerOrRefuse(job)) {
         return null;
       }
       // This is set before the wait, so that shutdownNow finds a job whose thread has yet to wake.

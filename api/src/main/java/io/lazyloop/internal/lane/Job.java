@@ -1,5 +1,6 @@
 package io.lazyloop.internal.lane;
 
+import io.lazyloop.DroppableTask;
 import io.lazyloop.LaneRejectedException.Reason;
 import io.lazyloop.Priority;
 import io.lazyloop.internal.TaskFuture;
@@ -107,7 +108,11 @@ final class Job {
 
   /** Makes the job for a user's task. This calls the decorator, so the lock must not be held. */
   static Job ofUserTask(LaneCore lane, Kind kind, Priority band, Runnable task) {
-    return new Job(lane, kind, band, task, lane.decorator.decorate(task), TaskFuture.of(task));
+    Runnable body =
+        task instanceof DroppableTask droppable
+            ? lane.decorator.decorate(task, failure -> lane.tellSkipped(droppable, failure))
+            : lane.decorator.decorate(task);
+    return new Job(lane, kind, band, task, body, TaskFuture.of(task));
   }
 
   boolean needsWorker() {

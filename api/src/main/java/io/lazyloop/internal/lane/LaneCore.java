@@ -1,5 +1,6 @@
 package io.lazyloop.internal.lane;
 
+import io.lazyloop.internal.OpenSlots;
 import io.lazyloop.AdmissionPolicy;
 import io.lazyloop.DroppableTask;
 import io.lazyloop.LaneRejectedException;
@@ -85,11 +86,11 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
     change(() -> pending.resize(pending.capacity(), quotas));
   }
 
-  /** Takes the lock, changes a setting, and hands out the room that the change has made. */
-  private void change(Runnable setting) {
+  /** Takes the lock, makes a change, and hands out any room that it has made. */
+  private void change(Runnable change) {
     dispatcher.lock();
     try {
-      setting.run();
+      change.run();
       dispatch();
     } finally {
       dispatcher.unlock();
@@ -117,18 +118,33 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
     return true;
   }
 
+  /** As {@link #offer}, for a poster that will not wait for room. Throws if the lane is closed. */
+  boolean offerOrRefuse(Job job) {
+    lifecycle.checkTakesPosts();
+    if (offer(job)) {
+      return true;
+    }
+    counts.rejected++;
+    return false;
+  }
+
   /**
    * Gives a new job a slot if it need not wait for one. It takes the group slot of the caller's
    * outer job, if there is one, since that is as good as a free one.
    */
   boolean offerWithoutWaiting(Job job, @Nullable Job groupSlotOwner) {
+    lifecycle.checkTakesPosts();
     if (groupSlotOwner != null && slotsInUse < limit && pending.isEmpty()) {
       dispatcher.releaseSlot(groupSlotOwner);
       if (!dispatcher.hasFreeSlot()) {
         dispatcher.takeSlot(groupSlotOwner); // The group is over a limit that was lowered.
       }
     }
-    return hasFreeSlot() && offer(job);
+    if (hasFreeSlot()) {
+      return offer(job);
+    }
+    counts.rejected++;
+    return false;
   }
 
   /** The exception for a job that {@link #offer} refused. It needs no lock. */
@@ -270,7 +286,7 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
   }
 
   /** Counts a running job's outcome and frees its slots. Only the first call has an effect. */
-  void end(Job job, Outcome ending) {
+  private void end(Job job, Outcome ending) {
     if (job.state == State.ENDED) {
       return;
     }
@@ -282,15 +298,33 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
     if (timeLimit != null) {
       timeLimit.unwatch(job);
     }
-    if (job.hasLaneSlot) {
+    // An event's handler may end while its slots are lent, and counts all the same.
+    if (job.kind != Kind.CALLBACK && job.kind != Kind.FOLLOW_UP) {
       slotCounts.ended(job.band, outcome);
       dispatcher.slotCounts.ended(job.band, outcome);
+    }
+    if (job.hasLaneSlot) {
       if (pending.isEmpty() && returning.size() == 0) {
         counts.emptyPolls++;
       }
       releaseSlots(job);
       dispatch();
     }
+  }
+
+  /**
+   * Takes the lock, and ends the caller's job before its future completes. So whoever sees the
+   * result finds room, and dependent stages get neither the job's slots nor its interrupt.
+   */
+  void endBeforeReturning(Job job, Outcome outcome) {
+    OpenSlots.closeLeaked();
+    dispatcher.lock();
+    try {
+      end(job, outcome);
+    } finally {
+      dispatcher.unlock();
+    }
+    Thread.interrupted();
   }
 
   /** Takes the lock, and makes a running job count as failed however it ends. */
@@ -346,6 +380,13 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
       callBack(() -> notifyDropped(job, new LaneRejectedException(name, reason)));
     }
     withdraw(job, reason == Reason.EXPIRED ? Outcome.EXPIRED : Outcome.CANCELLED);
+  }
+
+  /** Takes the lock, and has a worker tell a task that the decorator did not run it. */
+  void tellSkipped(DroppableTask task, Throwable failure) {
+    var why = new LaneRejectedException(name, Reason.DECORATOR_FAILED);
+    why.initCause(failure);
+    change(() -> callBack(() -> task.dropped(why)));
   }
 
   static boolean hearsOfDrop(Job job) {

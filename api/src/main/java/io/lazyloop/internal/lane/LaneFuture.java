@@ -22,19 +22,8 @@ class LaneFuture<T> extends StoppingFuture<T> {
     job.lane.cancel(job, interruptIfRunning);
   }
 
-  /**
-   * Frees the slot before the future completes, so that a caller who sees the result finds room,
-   * and dependent stages hold no slot.
-   */
   private void end(Outcome outcome) {
-    OpenSlots.closeLeaked();
-    job.lane.dispatcher.lock();
-    try {
-      job.lane.end(job, outcome);
-    } finally {
-      job.lane.dispatcher.unlock();
-    }
-    Thread.interrupted(); // An interrupt was for the task, not for dependent stages.
+    job.lane.endBeforeReturning(job, outcome);
     // Nobody writes to a job that has ended.
     if (job.timedOut && job.lane.timeLimit != null) {
       settleExceptionally(job.lane.timeLimit.exceeded());

@@ -76,11 +76,6 @@ public final class RunningTask {
 
   /** Counts the task and frees its slots. The lane still waits for its thread to return. */
   public void end(boolean failed) {
-    dispatcher.lock();
-    try {
-      job.lane.end(job, failed ? Outcome.FAILED : Outcome.COMPLETED);
-    } finally {
-      dispatcher.unlock();
-    }
+    job.lane.endBeforeReturning(job, failed ? Outcome.FAILED : Outcome.COMPLETED);
   }
 }

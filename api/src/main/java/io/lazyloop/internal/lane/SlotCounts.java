@@ -21,7 +21,7 @@ final class SlotCounts {
   }
 
   /** The completions of one band, or of all if it is null. */
-  long completed(@Nullable Priority band) {
+  private long completed(@Nullable Priority band) {
     if (band != null) {
       return completedByBand[band.ordinal()];
     }
@@ -30,10 +30,6 @@ final class SlotCounts {
       all += ofBand;
     }
     return all;
-  }
-
-  long failed() {
-    return failed;
   }
 
   SlotUse snapshot(int limit, int running, @Nullable Priority band) {
