@@ -2,6 +2,7 @@ package io.lazyloop.frameworks.shop;
 
 import io.lazyloop.Lane;
 import io.lazyloop.LaneRejectedException;
+import io.lazyloop.Slot;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpFilter;
@@ -36,8 +37,16 @@ class LaneFilter extends HttpFilter {
       HttpServletRequest request, HttpServletResponse response, FilterChain chain)
       throws IOException, ServletException {
     // The request stays on its own thread, with its thread-locals, and only borrows a slot.
-    try (var _ = lane.enter()) {
-      chain.doFilter(request, response);
+    try (Slot slot = lane.enter()) {
+      boolean failed = true;
+      try {
+        chain.doFilter(request, response);
+        failed = response.getStatus() >= HttpServletResponse.SC_INTERNAL_SERVER_ERROR;
+      } finally {
+        if (failed) {
+          slot.fail(); // Closing cannot see a failure, and a tuner must not take one for a success.
+        }
+      }
     } catch (LaneRejectedException overloaded) {
       response.setStatus(HttpServletResponse.SC_SERVICE_UNAVAILABLE);
       response.setHeader("Retry-After", "1");
