@@ -3,7 +3,7 @@ package io.lazyloop;
 import static java.util.Objects.requireNonNull;
 
 import io.lazyloop.internal.Checks;
-import io.lazyloop.internal.lane.BandEntrance;
+import io.lazyloop.internal.entrance.BandEntrance;
 import io.lazyloop.internal.lane.LaneCore;
 import java.time.Duration;
 import java.util.Collection;

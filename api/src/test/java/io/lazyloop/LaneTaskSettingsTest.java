@@ -8,8 +8,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.Executor;
 import io.lazyloop.LaneFixture.Plug;
 import io.lazyloop.LaneRejectedException.Reason;
 import java.io.IOException;
@@ -18,9 +16,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
 /** The time limit and the task decorator, and what a lane says of its settings. */
@@ -176,7 +176,7 @@ class LaneTaskSettingsTest {
       assertThat(task.drops)
           .hasSize(3)
           .allMatch(why -> why.reason() == Reason.DECORATOR_FAILED)
-          .allMatch(why -> (why.getCause() == fault) == throwing);
+          .allMatch(why -> fault.equals(why.getCause()) == throwing);
     }
   }
 

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.lazyloop.Lane;
 import io.lazyloop.internal.Drain;
-import io.lazyloop.internal.lane.RunningTask;
+import io.lazyloop.internal.entrance.RunningTask;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.lazyloop.DroppableTask;
 import io.lazyloop.LaneRejectedException;
 import io.lazyloop.internal.Uncaught;
-import io.lazyloop.internal.lane.RunningTask;
+import io.lazyloop.internal.entrance.RunningTask;
 import org.jspecify.annotations.Nullable;
 
 /** One event on its way: first in its session's mailbox, then in its type's lane. */

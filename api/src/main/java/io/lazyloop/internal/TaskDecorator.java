@@ -2,10 +2,10 @@ package io.lazyloop.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.function.Consumer;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 

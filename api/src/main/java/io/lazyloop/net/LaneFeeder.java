@@ -2,9 +2,9 @@ package io.lazyloop.net;
 
 import static java.util.Objects.requireNonNull;
 
-import io.lazyloop.LaneRejectedException.Reason;
 import io.lazyloop.Entrance;
 import io.lazyloop.LaneRejectedException;
+import io.lazyloop.LaneRejectedException.Reason;
 import io.lazyloop.Slot;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;

@@ -27,8 +27,8 @@ public final class Dispatcher {
   public final GroupListing listing = new GroupListing(this);
   final SlotCounts slotCounts = new SlotCounts();
   final Workers workers = new Workers(this);
-  final JobStacks jobStacks = new JobStacks();
-  final RoomWatchers roomWatchers = new RoomWatchers();
+  public final JobStacks jobStacks = new JobStacks();
+  public final RoomWatchers roomWatchers = new RoomWatchers();
 
   private final ReentrantLock lock = new ReentrantLock();
   private final @Nullable AdmissionPolicy policy;
@@ -48,12 +48,12 @@ public final class Dispatcher {
     this.policy = policy;
   }
 
-  void lock() {
+  public void lock() {
     lock.lock();
   }
 
   /** Unlocks, and then starts the threads that ready work needs. */
-  void unlock() {
+  public void unlock() {
     unlockAndStartStandbys();
   }
 
@@ -76,7 +76,7 @@ public final class Dispatcher {
    * Parks without the lock until the condition holds, the time is up or the thread is interrupted.
    * The interrupt stays pending.
    */
-  void await(BooleanSupplier condition, long timeoutNanos) {
+  public void await(BooleanSupplier condition, long timeoutNanos) {
     long start = System.nanoTime();
     long left = timeoutNanos;
     while (!condition.getAsBoolean() && left > 0 && !Thread.currentThread().isInterrupted()) {
@@ -170,7 +170,7 @@ public final class Dispatcher {
     slotsInUse++;
   }
 
-  void releaseSlot(Job job) {
+  public void releaseSlot(Job job) {
     if (job.hasGroupSlot) {
       job.hasGroupSlot = false;
       slotsInUse--;

@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
  * DELAYED -> ENDED    expired, cancelled or dropped (also from READY)
  * </pre>
  */
-final class Job {
-  enum Kind {
+public final class Job {
+  public enum Kind {
     /** Needs a slot and a worker. */
     TASK,
     /** Needs a slot, and brings its own thread. */
@@ -33,7 +33,7 @@ final class Job {
     CALLBACK
   }
 
-  enum State {
+  public enum State {
     NEW,
     WAITING,
     DELAYED,
@@ -42,14 +42,19 @@ final class Job {
     ENDED
   }
 
-  enum Outcome {
+  public enum Outcome {
     COMPLETED,
     FAILED,
     CANCELLED,
     EXPIRED
   }
 
-  final LaneCore lane;
+  /** A task whose future the lane made itself. */
+  public interface SubmittedTask extends DroppableTask {
+    void fail(Throwable why);
+  }
+
+  public final LaneCore lane;
   final Kind kind;
   final Priority band;
 
@@ -59,35 +64,35 @@ final class Job {
   /** What a worker runs: the task, in the lane's decorator. */
   final Runnable body;
 
-  final @Nullable TaskFuture future;
+  public final @Nullable TaskFuture future;
 
-  State state = State.NEW;
-  boolean hasLaneSlot;
-  boolean hasGroupSlot;
-  boolean postedFromInside;
+  public State state = State.NEW;
+  public boolean hasLaneSlot;
+  public boolean hasGroupSlot;
+  public boolean postedFromInside;
   long arrival;
 
   /** The end of the deadline, and once the job runs, of its time limit. */
   long expiresAtNanos;
 
-  boolean timedOut;
+  public boolean timedOut;
 
   /** Whether the job counts as failed even if it returns. */
   boolean markedFailed;
 
   /** Why the lane refused this job, for the thread that waits for it to get in. */
-  @Nullable Reason refusal;
+  public @Nullable Reason refusal;
 
   /** The highest band whose quota had no room for this job. That of HIGH is the whole queue. */
   Priority fullQuota = Priority.HIGH;
 
   /** The thread that waits for this job to get in, and later the one that runs it. */
-  @Nullable Thread thread;
+  public @Nullable Thread thread;
 
   @Nullable Job previous;
   @Nullable Job next;
 
-  Job(LaneCore lane, Kind kind, Priority band, Runnable task) {
+  public Job(LaneCore lane, Kind kind, Priority band, Runnable task) {
     this(lane, kind, band, task, task, null);
   }
 
@@ -107,7 +112,7 @@ final class Job {
   }
 
   /** Makes the job for a user's task. This calls the decorator, so the lock must not be held. */
-  static Job ofUserTask(LaneCore lane, Kind kind, Priority band, Runnable task) {
+  public static Job ofUserTask(LaneCore lane, Kind kind, Priority band, Runnable task) {
     Runnable body =
         task instanceof DroppableTask droppable
             ? lane.decorator.decorate(task, failure -> lane.tellSkipped(droppable, failure))
@@ -126,7 +131,7 @@ final class Job {
 
   /** Fails the task's future, if it has one. The lock must not be held. */
   void failFuture(Throwable why) {
-    if (task instanceof LaneFuture<?>.Call call) {
+    if (task instanceof SubmittedTask call) {
       call.fail(why);
     } else if (future != null) {
       future.fail(why);

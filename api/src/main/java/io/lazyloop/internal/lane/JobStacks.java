@@ -12,17 +12,17 @@ import org.jspecify.annotations.Nullable;
  * nested in it. A thread-local would not do, because those are cleared between tasks. The
  * dispatcher's lock guards it.
  */
-final class JobStacks {
+public final class JobStacks {
   /** One level of nesting. A worker keeps its frame from task to task. */
-  static final class Frame {
-    @Nullable Job job;
+  public static final class Frame {
+    public @Nullable Job job;
     private @Nullable Frame outer;
     private @Nullable Frame inner;
   }
 
   private final Map<Long, Frame> innermost = new HashMap<>();
 
-  Frame push() {
+  public Frame push() {
     Frame frame = new Frame();
     frame.outer = innermost.put(Thread.currentThread().threadId(), frame);
     if (frame.outer != null) {
@@ -32,7 +32,7 @@ final class JobStacks {
   }
 
   /** Removes one of the caller's frames. Slots need not be closed in order. */
-  void remove(Frame frame) {
+  public void remove(Frame frame) {
     long id = Thread.currentThread().threadId();
     if (frame.outer != null) {
       frame.outer.inner = frame.inner;
@@ -46,16 +46,16 @@ final class JobStacks {
     }
   }
 
-  boolean callerIsInside(LaneCore lane) {
+  public boolean callerIsInside(LaneCore lane) {
     return find(job -> job.lane == lane) != null;
   }
 
-  @Nullable Job slotHolderIn(LaneCore lane) {
+  public @Nullable Job slotHolderIn(LaneCore lane) {
     return find(job -> job.lane == lane && job.hasLaneSlot);
   }
 
   /** The caller's innermost job that passes the test. */
-  @Nullable Job find(Predicate<Job> test) {
+  public @Nullable Job find(Predicate<Job> test) {
     long id = Thread.currentThread().threadId();
     for (Frame frame = innermost.get(id); frame != null; frame = frame.outer) {
       if (frame.job != null && test.test(frame.job)) {

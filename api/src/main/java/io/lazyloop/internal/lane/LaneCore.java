@@ -1,6 +1,5 @@
 package io.lazyloop.internal.lane;
 
-import io.lazyloop.internal.OpenSlots;
 import io.lazyloop.AdmissionPolicy;
 import io.lazyloop.DroppableTask;
 import io.lazyloop.LaneRejectedException;
@@ -8,6 +7,7 @@ import io.lazyloop.LaneRejectedException.Reason;
 import io.lazyloop.LaneStats;
 import io.lazyloop.Priority;
 import io.lazyloop.Quotas;
+import io.lazyloop.internal.OpenSlots;
 import io.lazyloop.internal.TaskDecorator;
 import io.lazyloop.internal.lane.Job.Kind;
 import io.lazyloop.internal.lane.Job.Outcome;
@@ -25,8 +25,8 @@ import org.jspecify.annotations.Nullable;
 public final class LaneCore implements AdmissionPolicy.Candidate {
   public final Dispatcher dispatcher;
   final PendingJobs pending;
-  final TaskDecorator decorator;
-  final @Nullable TimeLimit timeLimit;
+  public final TaskDecorator decorator;
+  public final @Nullable TimeLimit timeLimit;
   final LaneCounts counts = new LaneCounts();
   public final Lifecycle lifecycle = new Lifecycle(this);
   final @Nullable ClassLoader classLoader = Thread.currentThread().getContextClassLoader();
@@ -98,7 +98,7 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
   }
 
   /** Gives a new job a slot or a place in the queue. Returns false if neither is free. */
-  boolean offer(Job job) {
+  public boolean offer(Job job) {
     if (!hasRoom(job.band) && !(expireOverdue() && hasRoom(job.band))) {
       Priority fullQuota = pending.fullQuotaFor(job.band);
       job.fullQuota = fullQuota == null ? Priority.HIGH : fullQuota;
@@ -119,7 +119,7 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
   }
 
   /** As {@link #offer}, for a poster that will not wait for room. Throws if the lane is closed. */
-  boolean offerOrRefuse(Job job) {
+  public boolean offerOrRefuse(Job job) {
     lifecycle.checkTakesPosts();
     if (offer(job)) {
       return true;
@@ -132,7 +132,7 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
    * Gives a new job a slot if it need not wait for one. It takes the group slot of the caller's
    * outer job, if there is one, since that is as good as a free one.
    */
-  boolean offerWithoutWaiting(Job job, @Nullable Job groupSlotOwner) {
+  public boolean offerWithoutWaiting(Job job, @Nullable Job groupSlotOwner) {
     lifecycle.checkTakesPosts();
     if (groupSlotOwner != null && slotsInUse < limit && pending.isEmpty()) {
       dispatcher.releaseSlot(groupSlotOwner);
@@ -148,12 +148,12 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
   }
 
   /** The exception for a job that {@link #offer} refused. It needs no lock. */
-  LaneRejectedException full(Job job) {
+  public LaneRejectedException full(Job job) {
     return new LaneRejectedException(name, job.fullQuota);
   }
 
   /** Lets a job that {@link #offer} refused wait. Its thread is unparked when that changes. */
-  void addWaiting(Job job) {
+  public void addWaiting(Job job) {
     job.thread = Thread.currentThread();
     job.arrival = dispatcher.nextArrival();
     pending.addWaiting(job);
@@ -161,7 +161,7 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
   }
 
   /** Refuses a waiting job, and wakes its poster. */
-  void refuse(Job job, Reason reason) {
+  public void refuse(Job job, Reason reason) {
     pending.remove(job);
     job.state = State.ENDED;
     job.refusal = reason;
@@ -250,7 +250,7 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
    * Gives the free slots and queue places to the jobs that wait for them. It must be called after
    * every change to the slots, the pending jobs or the settings.
    */
-  void dispatch() {
+  public void dispatch() {
     for (Job job; slotsInUse < limit && (job = returning.poll()) != null; ) {
       slotsInUse++;
       job.hasLaneSlot = true;
@@ -273,7 +273,7 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
     dispatch();
   }
 
-  void releaseLaneSlot(Job job) {
+  public void releaseLaneSlot(Job job) {
     if (job.hasLaneSlot) {
       job.hasLaneSlot = false;
       slotsInUse--;
@@ -316,7 +316,7 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
    * Takes the lock, and ends the caller's job before its future completes. So whoever sees the
    * result finds room, and dependent stages get neither the job's slots nor its interrupt.
    */
-  void endBeforeReturning(Job job, Outcome outcome) {
+  public void endBeforeReturning(Job job, Outcome outcome) {
     OpenSlots.closeLeaked();
     dispatcher.lock();
     try {
@@ -328,7 +328,7 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
   }
 
   /** Takes the lock, and makes a running job count as failed however it ends. */
-  void markFailed(Job job) {
+  public void markFailed(Job job) {
     dispatcher.lock();
     try {
       job.markedFailed = true;
@@ -338,13 +338,13 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
   }
 
   /** Ends a job whose thread is done with it, so that the lane may terminate. */
-  void finish(Job job, Outcome outcome) {
+  public void finish(Job job, Outcome outcome) {
     end(job, outcome);
     lifecycle.jobFinished();
   }
 
   /** Removes a job that was accepted and has not started. The caller must then dispatch. */
-  void withdraw(Job job, Outcome outcome) {
+  public void withdraw(Job job, Outcome outcome) {
     if (job.state == State.READY) {
       dispatcher.workers.remove(job);
     } else {
@@ -357,7 +357,7 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
   }
 
   /** Takes the lock, and withdraws a job that has not started, or else may interrupt it. */
-  void cancel(Job job, boolean interruptIfRunning) {
+  public void cancel(Job job, boolean interruptIfRunning) {
     dispatcher.lock();
     try {
       if (job.state == State.DELAYED || job.state == State.READY) {

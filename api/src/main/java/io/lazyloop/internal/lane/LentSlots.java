@@ -10,12 +10,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param laneSlotOwner the job that lent its slot in the awaited lane, if the thread has one
  */
-record LentSlots(Dispatcher dispatcher, @Nullable Job laneSlotOwner) {
+public record LentSlots(Dispatcher dispatcher, @Nullable Job laneSlotOwner) {
   /**
    * Releases the caller's slots in this lane and its group. The caller keeps its slots in other
    * lanes, which bound how many threads can wait here.
    */
-  static LentSlots ofSlotsNeededBy(LaneCore lane) {
+  public static LentSlots ofSlotsNeededBy(LaneCore lane) {
     Dispatcher dispatcher = lane.dispatcher;
     Job groupSlotOwner = dispatcher.jobStacks.find(job -> job.hasGroupSlot);
     if (groupSlotOwner == null) {
@@ -31,7 +31,7 @@ record LentSlots(Dispatcher dispatcher, @Nullable Job laneSlotOwner) {
   }
 
   /** Waits, through any interrupt, to get the slots back, ahead of work that has not started. */
-  void reclaim() {
+  public void reclaim() {
     if (laneSlotOwner != null) {
       laneSlotOwner.lane.addReturning(laneSlotOwner);
       dispatcher.awaitUninterruptibly(() -> laneSlotOwner.hasLaneSlot);

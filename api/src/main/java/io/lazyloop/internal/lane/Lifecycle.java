@@ -54,7 +54,7 @@ public final class Lifecycle {
   }
 
   /** Throws unless the calling thread may post. The caller holds the lock. */
-  void checkTakesPosts() {
+  public void checkTakesPosts() {
     if (phase != Phase.OPEN && !(phase == Phase.DRAINING && callerIsInside())) {
       throw closed();
     }

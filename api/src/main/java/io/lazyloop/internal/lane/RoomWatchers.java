@@ -12,14 +12,14 @@ import java.util.concurrent.ConcurrentHashMap;
  * The futures of {@link Entrance#whenRoom()}. They are kept for the whole group, because a slot
  * that one lane frees can be room for another. The dispatcher's lock guards them.
  */
-final class RoomWatchers {
+public final class RoomWatchers {
   /** A caller that gives up removes its own future from {@code rooms}, without the lock. */
   private record Watch(LaneCore lane, Priority band, Set<CompletableFuture<Void>> rooms) {}
 
   private final List<Watch> watches = new ArrayList<>();
 
   @SuppressWarnings("CollectionUndefinedEquality") // A future is equal only to itself.
-  CompletableFuture<Void> watch(LaneCore lane, Priority band) {
+  public CompletableFuture<Void> watch(LaneCore lane, Priority band) {
     if (isDue(lane, band)) {
       return CompletableFuture.allOf();
     }

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * so one alarm for the oldest is enough. The alarm rings on the JDK's delay thread, because tasks
  * that compute can keep a virtual thread from running. The dispatcher's lock guards all fields.
  */
-final class TimeLimit {
+public final class TimeLimit {
   private final LaneCore lane;
   private final long nanos;
   private final SequencedSet<Job> running = new LinkedHashSet<>();
@@ -44,7 +44,7 @@ final class TimeLimit {
     }
   }
 
-  TimeoutException exceeded() {
+  public TimeoutException exceeded() {
     return new TimeoutException(
         "lane " + lane.name() + ": the task ran past the time limit of " + Duration.ofNanos(nanos));
   }

@@ -1,4 +1,4 @@
-package io.lazyloop.internal.lane;
+package io.lazyloop.internal.entrance;
 
 import io.lazyloop.LaneRejectedException;
 import io.lazyloop.LaneRejectedException.Reason;
@@ -6,8 +6,13 @@ import io.lazyloop.Priority;
 import io.lazyloop.Slot;
 import io.lazyloop.internal.OpenSlots;
 import io.lazyloop.internal.Uncaught;
+import io.lazyloop.internal.lane.Dispatcher;
+import io.lazyloop.internal.lane.Job;
 import io.lazyloop.internal.lane.Job.Outcome;
 import io.lazyloop.internal.lane.Job.State;
+import io.lazyloop.internal.lane.JobStacks;
+import io.lazyloop.internal.lane.LaneCore;
+import io.lazyloop.internal.lane.LentSlots;
 import org.jspecify.annotations.Nullable;
 
 /** The slot that {@code enter} returns, with which the caller works on its own thread. */

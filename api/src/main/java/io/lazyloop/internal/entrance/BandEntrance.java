@@ -1,4 +1,4 @@
-package io.lazyloop.internal.lane;
+package io.lazyloop.internal.entrance;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
@@ -9,8 +9,12 @@ import io.lazyloop.LaneRejectedException.Reason;
 import io.lazyloop.Priority;
 import io.lazyloop.Slot;
 import io.lazyloop.internal.TaskFuture;
+import io.lazyloop.internal.lane.Dispatcher;
+import io.lazyloop.internal.lane.Job;
 import io.lazyloop.internal.lane.Job.Kind;
 import io.lazyloop.internal.lane.Job.State;
+import io.lazyloop.internal.lane.LaneCore;
+import io.lazyloop.internal.lane.LentSlots;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;

@@ -1,4 +1,4 @@
-package io.lazyloop.internal.lane;
+package io.lazyloop.internal.entrance;
 
 import java.util.ArrayList;
 import java.util.Collection;

@@ -1,12 +1,14 @@
-package io.lazyloop.internal.lane;
+package io.lazyloop.internal.entrance;
 
 import io.lazyloop.DroppableTask;
 import io.lazyloop.LaneRejectedException;
 import io.lazyloop.Priority;
 import io.lazyloop.Slot;
 import io.lazyloop.internal.StoppingFuture;
+import io.lazyloop.internal.lane.Job;
 import io.lazyloop.internal.lane.Job.Outcome;
 import io.lazyloop.internal.lane.Job.State;
+import io.lazyloop.internal.lane.LaneCore;
 import java.util.concurrent.CompletableFuture;
 
 /** The slot that {@code enterAsync} gives. It belongs to no thread, so any may close it. */

@@ -1,11 +1,11 @@
-package io.lazyloop.internal.lane;
+package io.lazyloop.internal.entrance;
 
-import io.lazyloop.DroppableTask;
 import io.lazyloop.LaneRejectedException;
 import io.lazyloop.Priority;
-import io.lazyloop.internal.OpenSlots;
 import io.lazyloop.internal.StoppingFuture;
+import io.lazyloop.internal.lane.Job;
 import io.lazyloop.internal.lane.Job.Outcome;
+import io.lazyloop.internal.lane.LaneCore;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +30,7 @@ class LaneFuture<T> extends StoppingFuture<T> {
     }
   }
 
-  final class Call implements DroppableTask {
+  private final class Call implements Job.SubmittedTask {
     /** Cleared when the task runs or is dropped, so that the future does not retain it. */
     private @Nullable Callable<T> callable;
 
@@ -64,7 +64,8 @@ class LaneFuture<T> extends StoppingFuture<T> {
       fail(why);
     }
 
-    void fail(Throwable why) {
+    @Override
+    public void fail(Throwable why) {
       settleExceptionally(why);
     }
   }

@@ -1,8 +1,12 @@
-package io.lazyloop.internal.lane;
+package io.lazyloop.internal.entrance;
 
 import io.lazyloop.Lane;
 import io.lazyloop.Priority;
+import io.lazyloop.internal.lane.Dispatcher;
+import io.lazyloop.internal.lane.Job;
 import io.lazyloop.internal.lane.Job.Outcome;
+import io.lazyloop.internal.lane.LaneCore;
+import io.lazyloop.internal.lane.LentSlots;
 import org.jspecify.annotations.Nullable;
 
 /** Lets the library's own tasks lend their slots while they wait, and end before they return. */

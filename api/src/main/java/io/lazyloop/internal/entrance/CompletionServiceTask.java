@@ -1,6 +1,7 @@
-package io.lazyloop.internal.lane;
+package io.lazyloop.internal.entrance;
 
 import io.lazyloop.Priority;
+import io.lazyloop.internal.lane.LaneCore;
 import java.util.concurrent.Callable;
 import java.util.concurrent.RunnableFuture;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,7 @@
-package io.lazyloop.internal.lane;
+package io.lazyloop.internal.entrance;
 
 import io.lazyloop.Slot;
+import io.lazyloop.internal.lane.Job;
 
 /** What {@code enter} returns to a thread that already holds one of the lane's slots. */
 final class NestedSlot implements Slot {
