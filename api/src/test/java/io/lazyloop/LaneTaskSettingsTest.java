@@ -201,6 +201,7 @@ class LaneTaskSettingsTest {
   }
 
   @Test
+  @SuppressWarnings("UnnecessaryMethodReference") // It hides the lane from the service.
   void aSkippedTaskWhoseFutureIsOutOfReachRunsInterrupted() throws Exception {
     try (Reports _ = new Reports();
         Lane lane = Lane.builder("test").taskDecorator(_ -> NOTHING).build();

@@ -184,12 +184,7 @@ public final class BandEntrance extends AbstractExecutorService implements Entra
 
   @Override
   public CompletableFuture<Void> whenRoom() {
-    dispatcher.lock();
-    try {
-      return dispatcher.roomWatchers.watch(lane, priority);
-    } finally {
-      dispatcher.unlock();
-    }
+    return dispatcher.read(() -> dispatcher.roomWatchers.watch(lane, priority));
   }
 
   <T> LaneFuture<T> newFuture(Callable<T> task) {

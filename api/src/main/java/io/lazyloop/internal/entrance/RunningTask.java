@@ -56,12 +56,7 @@ public final class RunningTask {
   }
 
   public boolean hasLaneSlot() {
-    dispatcher.lock();
-    try {
-      return job.hasLaneSlot;
-    } finally {
-      dispatcher.unlock();
-    }
+    return dispatcher.read(() -> job.hasLaneSlot);
   }
 
   /** Waits to get back what was lent. Only the task's own thread can; others return at once. */

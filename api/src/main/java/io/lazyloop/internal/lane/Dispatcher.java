@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,6 +56,26 @@ public final class Dispatcher {
   /** Unlocks, and then starts the threads that ready work needs. */
   public void unlock() {
     unlockAndStartStandbys();
+  }
+
+  /** For rare calls. The paths that every task takes lock by hand, and so allocate no lambda. */
+  void underLock(Runnable action) {
+    lock();
+    try {
+      action.run();
+    } finally {
+      unlock();
+    }
+  }
+
+  /** As {@link #underLock}, with a result. */
+  public <T> T read(Supplier<T> query) {
+    lock();
+    try {
+      return query.get();
+    } finally {
+      unlock();
+    }
   }
 
   private boolean unlockAndStartStandbys() {
@@ -115,32 +136,20 @@ public final class Dispatcher {
   }
 
   long nextLaneIndex() {
-    lock();
-    try {
-      return lanes++;
-    } finally {
-      unlock();
-    }
+    return read(() -> lanes++);
   }
 
   public void setLimit(int limit) {
-    lock();
-    try {
-      this.limit = limit;
-      admit();
-    } finally {
-      unlock();
-    }
+    underLock(
+        () -> {
+          this.limit = limit;
+          admit();
+        });
   }
 
   /** Takes the lock, and reads the group's slots. */
   public SlotUse slotUse(@Nullable Priority band) {
-    lock();
-    try {
-      return slotUseUnderLock(band);
-    } finally {
-      unlock();
-    }
+    return read(() -> slotUseUnderLock(band));
   }
 
   SlotUse slotUseUnderLock(@Nullable Priority band) {

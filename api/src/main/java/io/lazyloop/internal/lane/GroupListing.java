@@ -23,12 +23,7 @@ public final class GroupListing {
 
   /** Takes the lock. A group that is given no name takes that of its first lane. */
   public void setName(String name) {
-    dispatcher.lock();
-    try {
-      this.name = name;
-    } finally {
-      dispatcher.unlock();
-    }
+    dispatcher.underLock(() -> this.name = name);
   }
 
   /** Takes the lock. */

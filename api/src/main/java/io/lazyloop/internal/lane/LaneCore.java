@@ -86,11 +86,11 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
     change(() -> pending.resize(pending.capacity(), quotas));
   }
 
-  /** Takes the lock, makes a change, and hands out any room that it has made. */
-  private void change(Runnable change) {
+  /** Takes the lock, changes a setting, and hands out the room that the change has made. */
+  private void change(Runnable setting) {
     dispatcher.lock();
     try {
-      change.run();
+      setting.run();
       dispatch();
     } finally {
       dispatcher.unlock();
@@ -329,12 +329,7 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
 
   /** Takes the lock, and makes a running job count as failed however it ends. */
   public void markFailed(Job job) {
-    dispatcher.lock();
-    try {
-      job.markedFailed = true;
-    } finally {
-      dispatcher.unlock();
-    }
+    dispatcher.underLock(() -> job.markedFailed = true);
   }
 
   /** Ends a job whose thread is done with it, so that the lane may terminate. */
@@ -386,7 +381,7 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
   void tellSkipped(DroppableTask task, Throwable failure) {
     var why = new LaneRejectedException(name, Reason.DECORATOR_FAILED);
     why.initCause(failure);
-    change(() -> callBack(() -> task.dropped(why)));
+    dispatcher.underLock(() -> callBack(() -> task.dropped(why)));
   }
 
   static boolean hearsOfDrop(Job job) {
@@ -446,12 +441,7 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
 
   /** Takes the lock, and reads the lane's slots. */
   public SlotUse slotUse(@Nullable Priority band) {
-    dispatcher.lock();
-    try {
-      return slotCounts.snapshot(limit, slotsInUse, band);
-    } finally {
-      dispatcher.unlock();
-    }
+    return dispatcher.read(() -> slotCounts.snapshot(limit, slotsInUse, band));
   }
 
   LaneStats stats() {

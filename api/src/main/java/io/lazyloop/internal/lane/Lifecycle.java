@@ -110,14 +110,9 @@ public final class Lifecycle {
   }
 
   public void close() {
-    lane.dispatcher.lock();
-    try {
-      if (callerIsInside()) {
-        throw new IllegalStateException(
-            "lane " + lane.name() + ": its own work cannot wait for it to close; use shutdown()");
-      }
-    } finally {
-      lane.dispatcher.unlock();
+    if (lane.dispatcher.read(this::callerIsInside)) {
+      throw new IllegalStateException(
+          "lane " + lane.name() + ": its own work cannot wait for it to close; use shutdown()");
     }
     shutdown();
     boolean interrupted = false;
@@ -172,11 +167,6 @@ public final class Lifecycle {
   }
 
   private LaneStats snapshot() {
-    lane.dispatcher.lock();
-    try {
-      return lane.stats();
-    } finally {
-      lane.dispatcher.unlock();
-    }
+    return lane.dispatcher.read(() -> lane.stats());
   }
 }

@@ -3,6 +3,7 @@ package io.lazyloop.internal.link;
 import static java.lang.invoke.MethodType.methodType;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.lazyloop.internal.Uncaught;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.function.BooleanSupplier;
 
@@ -54,8 +55,7 @@ public final class Chore {
     try {
       return job.getAsBoolean();
     } catch (RuntimeException | Error failure) {
-      Thread thread = Thread.currentThread();
-      thread.getUncaughtExceptionHandler().uncaughtException(thread, failure);
+      Uncaught.report(failure);
       return false;
     }
   }
