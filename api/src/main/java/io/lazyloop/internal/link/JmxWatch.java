@@ -1,6 +1,5 @@
 package io.lazyloop.internal.link;
 
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 
 /**
@@ -17,19 +16,18 @@ final class JmxWatch implements BooleanSupplier {
 
   private static final JmxWatch INSTANCE = new JmxWatch();
 
-  /** Set by whoever then starts the chore, and cleared by the chore as it ends. */
-  private final AtomicBoolean watching = new AtomicBoolean();
+  private final WatchState state = new WatchState();
 
   private JmxWatch() {}
 
   /** Called after a member has joined a registry. */
   static void memberAdded() {
-    if (NEEDED && !INSTANCE.watching.get() && INSTANCE.watching.compareAndSet(false, true)) {
+    if (NEEDED && INSTANCE.state.tryStart()) {
       try {
         Lazy.CHORE.start();
       } catch (OutOfMemoryError noThread) {
         // The member must work without metrics. The next one tries again.
-        INSTANCE.watching.set(false);
+        INSTANCE.state.abandon();
       }
     }
   }
@@ -41,12 +39,7 @@ final class JmxWatch implements BooleanSupplier {
       return true;
     }
     LibraryBean.unregister();
-    watching.set(false);
-    // A member that joined since the look above found the flag set, and started nothing.
-    if (Registry.hasMembers()) {
-      memberAdded();
-    }
-    return false;
+    return !state.tryStop(Registry::hasMembers);
   }
 
   /** Keeps the timer's classes from being loaded under the agent. */
