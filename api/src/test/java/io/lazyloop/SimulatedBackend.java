@@ -93,6 +93,22 @@ final class SimulatedBackend {
     frozenUntil = now + (long) (seconds * SECOND);
   }
 
+  /** Stops the whole process for a while: no call ends, and the limiter gets no tick. */
+  void pause(double seconds) {
+    now += (long) (seconds * SECOND);
+    frozenUntil = Math.max(frozenUntil, now);
+    nextTick = Math.max(nextTick, now);
+  }
+
+  /** Runs with calls that take {@code factor} times as long at first, and speed up steadily. */
+  void warmUp(double factor, double seconds) {
+    ToDoubleFunction<SplittableRandom> warm = serviceMillis;
+    long end = now + (long) (seconds * SECOND);
+    serviceMillis = r -> warm.applyAsDouble(r) * Math.pow(factor, (end - now) / seconds / SECOND);
+    run(seconds);
+    serviceMillis = warm;
+  }
+
   Figures run(double seconds) {
     long end = now + (long) (seconds * SECOND);
     long completedBefore = completed;

@@ -58,6 +58,58 @@ class TunerProtectionTest {
   }
 
   @ParameterizedTest
+  @CsvSource({"10, 3, 1", "10, 3, 4", "50, 8, 1", "50, 8, 4"})
+  void followsAFallSoonAfterASlowStart(double slowdown, double secondsSlow, double secondsWarm) {
+    forEachSeed(
+        20,
+        backend -> {
+          backend.warmUp(slowdown, secondsSlow);
+          backend.run(secondsWarm);
+          backend.width = 5;
+          backend.run(5);
+          assertStaysLowAndRecovers(backend);
+        });
+  }
+
+  /** The five seconds are those for which the process runs. */
+  @ParameterizedTest
+  @ValueSource(doubles = {-2, -1.8, -1, -0.1, 0, 0.1, 0.25, 0.4, 0.6, 2})
+  void followsAFallWheneverTheProcessIsPaused(double secondsAfterFall) {
+    for (double pause : new double[] {2, 60}) {
+      for (double slowdown : new double[] {1, 10}) {
+        forEachSeed(
+            20,
+            backend -> {
+              backend.warmUp(slowdown, slowdown == 1 ? 0.1 : 3);
+              runWithPause(backend, 2, 2 + secondsAfterFall, pause);
+              backend.width = 5;
+              runWithPause(backend, 5, secondsAfterFall, pause);
+              assertStaysLowAndRecovers(backend);
+            });
+      }
+    }
+  }
+
+  private static void runWithPause(
+      SimulatedBackend backend, double seconds, double pauseAt, double pause) {
+    if (pauseAt < 0 || pauseAt >= seconds) {
+      backend.run(seconds);
+    } else {
+      backend.run(pauseAt);
+      backend.pause(pause);
+      backend.run(seconds - pauseAt);
+    }
+  }
+
+  private static void assertStaysLowAndRecovers(SimulatedBackend backend) {
+    Figures narrow = backend.run(7);
+    assertThat(narrow.highest()).isLessThanOrEqualTo(8);
+    assertThat(narrow.perSecond()).isGreaterThan(0.8 * 250);
+    backend.width = 40;
+    assertThat(backend.run(15).highest()).isGreaterThan(32);
+  }
+
+  @ParameterizedTest
   @CsvSource({"0.06, 4", "0.06, 200", "1, 4", "1, 200", "20, 200", "1000, 4", "1000, 200"})
   void fewCallsFailAtABackendThatFailsBeyondItsWidth(double refusalMillis, int start) {
     forEachSeed(

@@ -1,11 +1,13 @@
 package io.lazyloop.internal.tuner;
 
+import java.util.ArrayDeque;
+import java.util.Deque;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Tells when work has become much slower than usual, and stays so. It keeps a moving mean of the
  * latency and of its deviation, as TCP does for round trips, so a noisy backend gets a wider
- * margin.
+ * margin. When work has clearly become faster, as after a slow start, it forgets the slower past.
  */
 final class LatencyAlarm {
   /** A sample lasts an interval, and until this much work has ended. */
@@ -22,7 +24,16 @@ final class LatencyAlarm {
   /** Throughput counts as fallen below this share of the usual. */
   private static final double FALLEN = 0.8;
 
+  /** So many samples in a row can show that work has become faster. */
+  private static final int RECENT_SAMPLES = 4;
+
+  /**
+   * The mean latency of n calls is taken to be off by chance by at most this over the root of n.
+   */
+  private static final double CHANCE = 5;
+
   private final long intervalNanos;
+  private final Deque<TunerWindow> recent = new ArrayDeque<>();
 
   private int samples;
   private double usualNanos;
@@ -31,6 +42,9 @@ final class LatencyAlarm {
 
   /** How much the search's own steps up have raised the usual latency, by making work queue. */
   private double queueingFactor = 1;
+
+  /** The lowest latency that a sample has lately proved possible. It drifts to the usual one. */
+  private double bestNanos = Double.MAX_VALUE;
 
   private TunerWindow sample = TunerWindow.EMPTY;
   private double sampleAllowance = 1;
@@ -46,7 +60,8 @@ final class LatencyAlarm {
   }
 
   double unqueuedNanos() {
-    return usualNanos / queueingFactor;
+    // While there are few samples, the trouble's own first ones raise the usual latency much.
+    return Math.min(bestNanos, usualNanos / queueingFactor);
   }
 
   /**
@@ -69,9 +84,16 @@ final class LatencyAlarm {
     } else {
       slowSamples = 0;
     }
-    if (sampleAllowance == 1 && probeRatio == 1 && slowSamples <= 1) {
+    // The first trial begins at once, and the alarm must not be blind for as long as that lasts.
+    if (!warm || (sampleAllowance == 1 && probeRatio == 1 && slowSamples <= 1)) {
       boolean bounded = warm && threshold > 0;
       learn(bounded ? Math.min(full.latencyNanos(), threshold) : full.latencyNanos(), full);
+    }
+    bestNanos += (usualNanos - bestNanos) / MEMORY_SAMPLES;
+    bestNanos = Math.min(bestNanos, full.latencyNanos() * chanceFactor(full.ended()));
+    // A lower probe may be faster just because less is queued.
+    if (probeRatio >= 1) {
+      relearnIfFaster(full);
     }
     sample = TunerWindow.EMPTY;
     sampleAllowance = 1;
@@ -93,12 +115,38 @@ final class LatencyAlarm {
     usualPerNano += (full.endedPerNano() - usualPerNano) / samples;
   }
 
+  /**
+   * Starts afresh from the recent samples if they lie far below the usual latency, given their own
+   * scatter. The usual deviation is no measure here, because a slow spell has inflated that too.
+   */
+  private void relearnIfFaster(TunerWindow full) {
+    recent.addLast(full);
+    if (recent.size() > RECENT_SAMPLES) {
+      recent.removeFirst();
+    }
+    var latencies = recent.stream().mapToDouble(TunerWindow::latencyNanos).summaryStatistics();
+    long ended = recent.stream().mapToLong(TunerWindow::ended).sum();
+    double atMost = latencies.getMax() + (latencies.getMax() - latencies.getMin());
+    if (recent.size() == RECENT_SAMPLES && atMost * chanceFactor(ended) < usualNanos) {
+      samples = 0;
+      deviationNanos = 0;
+      recent.forEach(each -> learn(each.latencyNanos(), each));
+      samples = WARM_UP_SAMPLES;
+    }
+  }
+
+  private static double chanceFactor(long ended) {
+    return 1 + CHANCE / Math.sqrt((double) ended);
+  }
+
   /** Takes a window as the new normal. The relative noise is assumed to stay. */
   void accept(TunerWindow normal) {
     deviationNanos *= usualNanos == 0 ? 1 : normal.latencyNanos() / usualNanos;
     usualNanos = normal.latencyNanos();
     usualPerNano = normal.endedPerNano();
     queueingFactor = 1;
+    bestNanos = Double.MAX_VALUE;
+    recent.clear();
     // One window is a rough measure, so the next samples weigh more.
     samples = Math.min(samples, 2 * WARM_UP_SAMPLES);
     clear();
@@ -117,6 +165,7 @@ final class LatencyAlarm {
     // Anything beyond the step is the backend's own doing, and must still raise the alarm.
     double expected = Math.clamp(ratio, Math.min(1, step), Math.max(1, step));
     usualNanos *= expected;
+    recent.clear();
     queueingFactor = Math.max(1, queueingFactor * expected);
     deviationNanos *= expected;
     usualPerNano = adopted.probeTotal.endedPerNano();

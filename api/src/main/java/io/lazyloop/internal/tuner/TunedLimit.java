@@ -73,6 +73,11 @@ final class TunedLimit {
     }
   }
 
+  /** Lets time pass that belongs in no window. */
+  void skip(long nanos) {
+    elapsedNanos += nanos;
+  }
+
   /** The ticks since the last change, the end of settling or {@link #takeWindow}. */
   TunerWindow window() {
     return window;

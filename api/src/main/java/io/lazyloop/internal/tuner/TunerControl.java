@@ -32,6 +32,7 @@ public final class TunerControl {
 
   private long lastTickNanos;
   private TunerTarget.Counts lastCounts;
+  private long lastGapNanos;
   private @Nullable TunerCut cut;
 
   /** A probe has been withdrawn for its failures, and the work that it let in has yet to leave. */
@@ -67,6 +68,13 @@ public final class TunerControl {
         TunerWindow.between(lastCounts, counts, nowNanos - lastTickNanos, limit.applied());
     lastCounts = counts;
     lastTickNanos = nowNanos;
+    boolean paused = spansPause(tick);
+    lastGapNanos = tick.nanos();
+    if (paused) {
+      late.age(tick.nanos());
+      limit.skip(tick.nanos());
+      return nextTickNanos(tick);
+    }
 
     late.age(tick.nanos());
     int applied = limit.applied();
@@ -89,6 +97,15 @@ public final class TunerControl {
     if (!limit.wasSetByOthers()) {
       limit.apply(limit.chosen());
     }
+  }
+
+  /**
+   * A tick that comes far too late means that the process stood still, so its counts say nothing
+   * about the backend. The gap before it is the measure, so that a tuner whose thread is always
+   * late still sees something.
+   */
+  private boolean spansPause(TunerWindow tick) {
+    return tick.nanos() / 2 > Math.max(intervalNanos, lastGapNanos);
   }
 
   private void watch(TunerWindow tick) {

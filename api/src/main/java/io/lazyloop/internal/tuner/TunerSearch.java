@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * resting   -> regaining      every few windows, while the limit is in use and below its former one
  * regaining -> regaining      the probe was adopted: with a longer step
  * regaining -> resting        it was not; the rest goes on
+ * any       -> trying less    a latency cut was kept: with quick trials, until one is not adopted
  * any       -> resting        the queue was the constraint, and has been grown
  * </pre>
  *
@@ -134,8 +135,13 @@ final class TunerSearch {
   /** The cut rests on an estimate of the usual latency, which may have had queueing in it. */
   void resumeAfterLatencyCut(int from, TunerWindow seen) {
     resumeAfterCut(from, seen);
+    descend(seen);
+  }
+
+  /** Starts a quick trial of a gently lower limit, to drain what a cut has left queued. */
+  private void descend(TunerWindow seen) {
     beginRound(GENTLE_STEP);
-    if (!begin(less(), false)) {
+    if (!begin(less(), true)) {
       tryNext(seen);
     }
   }
@@ -261,6 +267,10 @@ final class TunerSearch {
     }
     restLength = SHORT_REST_WINDOWS;
     restLeft = 0;
+    if (won.isQuick && !climbing) {
+      descend(won.probeTotal);
+      return;
+    }
     beginRound(step * step);
     if (!(climbing ? regain(won.probeTotal) : begin(less(), false))) {
       tryNext(won.probeTotal);
