@@ -81,7 +81,7 @@ final class StallSampler {
       boolean isLong = view.isInLongSlice();
       if ((isLong || view.isOffLoop()) && !slices.containsKey(carrier)) {
         long start = carrier.sliceStartNanos();
-        if (isLong && now - start >= stallNanos) {
+        if (isLong && now - start >= Math.max(stallNanos, TICK_NANOS)) {
           long age = Math.min(now - start, stallNanos + MAX_LATENESS_NANOS);
           slices.put(carrier, new LongSlice(view, start, age));
         } else {

@@ -30,8 +30,8 @@ final class ServerPrograms {
               ServerPrograms::coldHttp),
           new Program(
               "servers.computing",
-              "4 clients per CPU make calls that compute for 2 ms: the p90.",
-              () -> latency(4 * CPUS, 90, _ -> Compute.micros(2000))),
+              "4 clients per CPU each make 10 calls that compute for 2 ms.",
+              ServerPrograms::computing),
           new Program(
               "servers.fan-out",
               "2 clients make calls that each start 8 threads of 50 µs: the median.",
@@ -77,6 +77,13 @@ final class ServerPrograms {
         () -> expect(client.send(request, BodyHandlers.discarding()).statusCode(), 204);
     onVirtual(4, _ -> Threads.repeat(25, get));
     return (System.nanoTime() - startNanos) / 1e6;
+  }
+
+  /** A percentile of the calls would reward a server that answers two clients and starves six. */
+  private static double computing() throws Exception {
+    List<Connection> clients = Connection.open(4 * CPUS, Connection.answer(Compute::micros));
+    IndexedAction calls = index -> Threads.repeat(10, () -> clients.get(index).call(2000));
+    return Stopwatch.medianOnCaller(() -> onPlatform(clients.size(), calls));
   }
 
   private static void computeAndSleep() throws InterruptedException {

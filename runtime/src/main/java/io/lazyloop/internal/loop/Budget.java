@@ -36,7 +36,7 @@ public final class Budget {
 
   /** Counts an operation, and returns whether the mounted thread must now yield. */
   public boolean isSpent() {
-    if (++operations % OPERATIONS_PER_CLOCK_READ != 0) {
+    if (++operations % OPERATIONS_PER_CLOCK_READ != 0 && !carrier.slot.isInUse()) {
       return false;
     }
     cutShort = relief.shouldYield(carrier, carrier.sliceNanos());

@@ -101,6 +101,7 @@ public final class Loop implements Timers.Owner {
         now = poll(idle && !helps, now);
         if (load.windowIsOver(now)) {
           load.endWindow(now, machine.cpuNanos(carrier));
+          demand.loadIs(load.busyPercent(now));
         }
         polled = true;
         searched &= !idle;

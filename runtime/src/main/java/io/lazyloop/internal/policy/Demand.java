@@ -31,6 +31,9 @@ public final class Demand {
   /** Whether the running slice has queued a task and is expected to go on. A thief clears it. */
   private boolean urgent;
 
+  /** Whether the loop has had no time to spare, so that any wait costs the program throughput. */
+  private boolean saturated;
+
   public Demand(long now) {
     waitingSinceNanos = now;
     lookSpentNanos = now;
@@ -75,13 +78,17 @@ public final class Demand {
     looksLeft = Math.max(looksLeft, MIN_LOOKS);
   }
 
+  public void loadIs(int busyPercent) {
+    saturated = busyPercent >= Tuning.SATURATED_PERCENT;
+  }
+
   public boolean wantsStandby() {
     return looksLeft > 0;
   }
 
   /** Whether whatever is queued has waited long enough to be stolen. */
   public boolean isOverdue(long now) {
-    return urgent || now - waitingSinceNanos > OVERDUE_NANOS;
+    return urgent || saturated || now - waitingSinceNanos > OVERDUE_NANOS;
   }
 
   /** With tasks waiting: whether to wake another loop now. The last one woken is given time. */

@@ -61,7 +61,7 @@ public final class LoopLoad {
     return busyPercent(now) > other.busyPercent(now) + Tuning.BUSIER_PERCENT;
   }
 
-  private int busyPercent(long now) {
+  public int busyPercent(long now) {
     long since = asleepSinceNanos;
     return since != 0 && now - since > LOAD_WINDOW_NANOS ? 0 : busyPercent;
   }

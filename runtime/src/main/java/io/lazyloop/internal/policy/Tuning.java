@@ -61,6 +61,9 @@ public final class Tuning {
   /** After this many waits in a row on another loop, a thread's descriptor follows it. */
   public static final int WAITS_BEFORE_MOVE = 4;
 
+  /** A loop this busy limits the program, and shares whatever waits, however briefly. */
+  public static final int SATURATED_PERCENT = 95;
+
   /** One loop's load must pass another's by this much of a core to be more than chance. */
   public static final int BUSIER_PERCENT = 25;
 

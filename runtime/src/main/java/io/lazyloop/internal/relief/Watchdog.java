@@ -147,9 +147,9 @@ final class Watchdog implements Runnable {
     watch.sliceNanos = now - startNanos;
     Stall stall = carrier.saysItBlocks() ? Stall.PINNED : null;
     if (stall == null && watch.sliceNanos >= stallNanos) {
-      lookAgainIn(stallNanos / 2);
       stall = pooled.probe.look(startNanos, now, late);
-    } else if (watch.sliceNanos >= stallNanos / 2) {
+      lookAgainIn(stall == null ? stallNanos / 2 : stallNanos);
+    } else if (watch.sliceNanos >= stallNanos / 2 && !carrier.slot.isInUse()) {
       lookAgainIn(stallNanos - watch.sliceNanos);
     }
     // While the token is borrowed the slice cannot end, so its slot is sure to be released.
@@ -168,7 +168,7 @@ final class Watchdog implements Runnable {
       loop.token.reopen(watch.ticket);
     }
     watch.stall = stall;
-    if (watch.ticket != watch.reportedTicket) {
+    if (watch.ticket != watch.reportedTicket && watch.sliceNanos >= StallReporter.TICK_NANOS) {
       watch.reportedTicket = watch.ticket;
       service.incidents.alertLater();
     }
@@ -254,6 +254,7 @@ final class Watchdog implements Runnable {
     stuck.loop = null;
     loop.token.takeForGood(watch.ticket);
     assign(spare, loop);
+    service.incidents.alertLater();
     lookAgainIn(stallNanos + stallNanos / 8);
     return true;
   }
