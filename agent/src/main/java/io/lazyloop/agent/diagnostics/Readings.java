@@ -37,8 +37,8 @@ final class Readings {
               counters.batched,
               counters.steals,
               counters.reliefs,
-              counters.delaySamples,
-              counters.delayNanos));
+              counters.turns,
+              counters.turnNanos));
     }
     return loops;
   }

@@ -86,13 +86,22 @@ public final class Carrier {
     do {
       Runnable task = nextTask(now);
       open(assigned, assigned.sliceStartNanos);
-      // A wake-up and the thread that it wakes make one slice.
-      GreenThread thread = task instanceof GreenThread green ? green : runWakeUp(task);
-      boolean runs = thread != null && admit(thread);
-      now =
-          endSlice(
-              thread, thread != null && runs ? run(thread, thread != task) : machine.nanoTime());
+      try {
+        now = runSlice(task);
+      } catch (RuntimeException | Error failure) {
+        relief.failed(failure); // A carrier that ended while it held its loop would stop it for good.
+        now = endSlice(null, machine.nanoTime());
+      }
     } while (ticket != 0);
+  }
+
+  /** A wake-up and the thread that it wakes make one slice. Returns the time at which it ended. */
+  private long runSlice(Runnable task) {
+    GreenThread thread = task instanceof GreenThread green ? green : runWakeUp(task);
+    if (thread == null || !admit(thread, thread == task)) {
+      return endSlice(null, machine.nanoTime());
+    }
+    return endSlice(thread, run(thread, thread != task));
   }
 
   /** Runs long runners off the loops, for as long as there are any and a slot for each. */
@@ -159,12 +168,12 @@ public final class Carrier {
 
   /** Prepares the loop for a slice. Returns false for a long runner that now waits for a slot. */
   @NotInlined
-  private boolean admit(GreenThread thread) {
+  private boolean admit(GreenThread thread, boolean wokenByThread) {
     try {
       if (thread.isLongRunner()
           && !slot.isInUse()
           && !relief.tryAdmit(this)
-          && relief.defer(thread, sliceStartNanos)) {
+          && relief.defer(thread, wokenByThread, sliceStartNanos)) {
         return false;
       }
       boolean isLong = slot.isInUse();

@@ -40,9 +40,12 @@ final class CpuSpread {
   }
 
   private void record(int here, long now) {
+    if (here < 0) {
+      return; // The caller is the watchdog, or carriers are never moved here.
+    }
     publishedNanos = now;
     cpu = here;
-    if (here >= 0 && scheduler.loopOnCpu[here % TABLE_SIZE] != own) {
+    if (scheduler.loopOnCpu[here % TABLE_SIZE] != own) {
       scheduler.loopOnCpu[here % TABLE_SIZE] = own;
     }
   }

@@ -53,7 +53,7 @@ final class IdleWait {
     return now;
   }
 
-  /** The sleeper's side of {@link Sleep}, and then the waker's side of the watchdog's. */
+  /** The sleeper's side of the sleep handshake, and then the waker's side of the watchdog's. */
   private long sleep(Parker parker, long timeoutNanos, long now) {
     own.load().sleepBegan(now);
     own.sleep.announce(parker);

@@ -71,7 +71,11 @@ public final class Loop implements Timers.Owner {
     lastHelpedNanos = now;
   }
 
-  /** Holder. The duty cycle: serves timers, I/O and other loops until there is a task to run. */
+  /**
+   * Holder. The duty cycle: serves timers, I/O and other loops until there is a task to run. A loop
+   * that has run dry polls, then searches the loops that ask, then sleeps, and after each sleep
+   * searches again. A busy one polls between turns, and searches once a millisecond.
+   */
   @NotInlined
   Runnable next(Carrier carrier, long now) {
     idleWait.sliceEnded(now);
@@ -238,8 +242,8 @@ public final class Loop implements Timers.Owner {
 
   @NotInlined
   private long endTurn(long now) {
-    counters.delaySamples++;
-    counters.delayNanos += now - lastPollNanos;
+    counters.turns++;
+    counters.turnNanos += now - lastPollNanos;
     turnIsOpen = false;
     if (!turnIsBatched) {
       return now;

@@ -8,11 +8,11 @@ public final class LoopCounters {
   /** Holder: tasks taken from other loops. */
   public long steals;
 
-  /** Holder: times that a task was seen from joining the queue to leaving it. */
-  public long delaySamples;
+  /** Holder: turns ended. */
+  public long turns;
 
-  /** Holder: the sum of those waits. */
-  public long delayNanos;
+  /** Holder: the sum of their lengths. */
+  public long turnNanos;
 
   /** Holder: timers that came due. */
   public long timersFired;

@@ -8,7 +8,7 @@ public interface Relief {
   boolean tryAdmit(Carrier carrier);
 
   /** Queues a long runner for a compute slot. Returns false if there is no memory to do so. */
-  boolean defer(GreenThread thread, long now);
+  boolean defer(GreenThread thread, boolean wokenByThread, long now);
 
   /** Whether a long runner waits although a slot is free. */
   boolean hasAdmissible();
@@ -25,7 +25,7 @@ public interface Relief {
   /** Has the watchdog look now. */
   void alert();
 
-  /** The waker's side of the watchdog's {@link Sleep}. */
+  /** The waker's side of the watchdog's sleep handshake. */
   void loopWoke();
 
   /** Counts a failure of the scheduler's own code, and has it reported. It takes no lock. */

@@ -15,8 +15,11 @@ final class Thief {
   private final Scheduler scheduler;
   private final IdleLoops idle;
 
-  /** Whether another thread has claimed this loop from the sleepers, and counts on it. */
+  /** Whether another thread ended the last sleep, by claiming this loop from the sleepers. */
   private boolean called;
+
+  /** Whether it was called and has not yet either become the standby or passed that on. */
+  private boolean owesStandby;
 
   private boolean standby;
   private long lastSawAskerNanos;
@@ -48,7 +51,7 @@ final class Thief {
    * that is worse off.
    */
   int steal(boolean ranDry, long now) {
-    int victims = standby || called ? scheduler.loopCount() : VICTIMS_PER_SEARCH;
+    int victims = standby || owesStandby ? scheduler.loopCount() : VICTIMS_PER_SEARCH;
     int first = AtomicBits.NONE;
     for (int left = victims; left > 0; left--) {
       int index = idle.askers.next(cursor);
@@ -116,7 +119,7 @@ final class Thief {
     if (!standby || now - lastSawAskerNanos > MIN_LOOKS * LOOK_NANOS) {
       resign();
     }
-    called = false;
+    owesStandby = false;
     return standby;
   }
 
@@ -132,14 +135,16 @@ final class Thief {
 
   void endSleep() {
     called = !idle.sleepers.clear(own.index());
+    owesStandby |= called;
   }
 
   /** This loop is about to run a slice, or to sleep for long, so it can look after no other. */
   void resign() {
-    if (standby || called) {
+    called = false;
+    if (standby || owesStandby) {
       boolean wasStandby = standby;
       standby = false;
-      called = false;
+      owesStandby = false;
       idle.declineStandby(wasStandby, own.index());
     }
   }

@@ -13,6 +13,7 @@ public final class Growth {
   private static final int MAX_DOUBLINGS = 24;
 
   private final long firstIntervalNanos;
+  private final long tightHeapNanos;
   private final int step;
 
   // The watchdog and any carrier that ends a long slice write these. A lost write moves one step.
@@ -24,7 +25,12 @@ public final class Growth {
 
   public Growth(long stallNanos, int loops) {
     firstIntervalNanos = Tuning.FIRST_GROWTH_STALLS * stallNanos;
+    tightHeapNanos = Tuning.TIGHT_HEAP_STALLS * stallNanos;
     step = Math.max(1, loops / 2);
+  }
+
+  public long firstIntervalNanos() {
+    return firstIntervalNanos;
   }
 
   /** How many more threads each step lets in. */
@@ -54,6 +60,11 @@ public final class Growth {
     waiting = someoneWaits;
     long doubled = firstIntervalNanos << Math.min(extra / step, MAX_DOUBLINGS);
     return someoneWaits && now - intervalStartNanos >= Math.max(doubled, learntNanos);
+  }
+
+  /** Whether a JVM that answers nothing has waited too long for room in its heap. */
+  public boolean isOverdue(long now) {
+    return now - intervalStartNanos > tightHeapNanos;
   }
 
   public void grew(long now) {

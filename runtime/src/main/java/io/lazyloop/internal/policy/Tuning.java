@@ -1,7 +1,7 @@
 package io.lazyloop.internal.policy;
 
 /**
- * Every number of the scheduling policy. Those that concern relief are multiples of the {@code
+ * The numbers of the scheduling policy, but for the weights in {@link SliceLength}. Those that concern relief are multiples of the {@code
  * stall} option, whose default is 2 ms.
  */
 public final class Tuning {
@@ -91,7 +91,7 @@ public final class Tuning {
   /** What earlier slices have shown lengthens a new wait to at most this many such intervals. */
   public static final int REMEMBERED_INTERVALS = 8;
 
-  /** With the heap tight, a blocked slice keeps its loop for this many thresholds. */
+  /** With the heap tight, a stalled loop waits this many thresholds for a carrier. */
   public static final int TIGHT_HEAP_STALLS = 500;
 
   /** The next thread may need this share of what those in progress hold on average. */

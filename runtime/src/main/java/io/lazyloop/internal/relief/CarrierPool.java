@@ -83,14 +83,13 @@ final class CarrierPool {
   }
 
   /** Returns false if somebody has claimed it first. */
-  boolean tryRetire(PooledCarrier spare) {
-    int number = spare.carrier.number();
-    if (!resting.clear(number)) {
-      return false;
-    }
-    alive.clear(number);
-    unused.set(number);
-    return true;
+  boolean withdraw(PooledCarrier spare) {
+    return resting.clear(spare.carrier.number());
+  }
+
+  void retire(PooledCarrier withdrawn) {
+    alive.clear(withdrawn.carrier.number());
+    unused.set(withdrawn.carrier.number());
   }
 
   /** Walks the living carriers: the first with null, and otherwise the next. */

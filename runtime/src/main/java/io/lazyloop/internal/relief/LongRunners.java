@@ -6,23 +6,41 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The threads that wait for a compute slot, in order of arrival. Those that have not started stand
- * in a queue of their own, so that a thread which gives way need not start one (promise 2). Any
- * thread adds and takes.
+ * The threads that wait for a compute slot. Any thread adds and takes. They go in order of arrival,
+ * with two exceptions that keep a batch from starting all at once (promises 2 and 3):
+ *
+ * <ul>
+ *   <li>A thread that another has woken goes first, as on stock. It may have been handed a lock,
+ *       behind which each thread that started meanwhile would wait with its memory.
+ *   <li>A thread whose socket is always ready gives way only to threads that have started.
+ * </ul>
  */
 final class LongRunners {
   private record Waiter(GreenThread thread, long sinceNanos) {}
 
+  private final ConcurrentLinkedQueue<Waiter> woken = new ConcurrentLinkedQueue<>();
   private final ConcurrentLinkedQueue<Waiter> started = new ConcurrentLinkedQueue<>();
   private final ConcurrentLinkedQueue<Waiter> unstarted = new ConcurrentLinkedQueue<>();
+
+  private final long patienceNanos;
 
   /** Counted after each addition and removal, so that a loop can ask with one read. */
   private final AtomicInteger size = new AtomicInteger();
 
+  // These bound the exceptions (promise 5). Any taker writes them, and a lost write moves one turn.
+  private volatile long takenByArrivalNanos;
+  private volatile boolean oldestIsDue;
+
+  /** Woken threads go first for no longer than {@code patienceNanos} on end. */
+  LongRunners(long patienceNanos, long now) {
+    this.patienceNanos = patienceNanos;
+    takenByArrivalNanos = now;
+  }
+
   /** Returns false if there is no memory for it. */
-  boolean offer(GreenThread thread, long now) {
+  boolean offer(GreenThread thread, boolean wokenByThread, long now) {
     try {
-      (thread.hasRun() ? started : unstarted).add(new Waiter(thread, now));
+      (!thread.hasRun() ? unstarted : wokenByThread ? woken : started).add(new Waiter(thread, now));
     } catch (OutOfMemoryError full) {
       return false;
     }
@@ -30,13 +48,17 @@ final class LongRunners {
     return true;
   }
 
-  /** The one that has waited longest; but with {@code startedFirst}, any that has started. */
-  @Nullable GreenThread poll(boolean startedFirst) {
-    Waiter old = started.peek();
-    Waiter fresh = unstarted.peek();
-    boolean takesStarted =
-        old != null && (startedFirst || fresh == null || old.sinceNanos - fresh.sinceNanos <= 0);
-    Waiter taken = (takesStarted ? started : unstarted).poll();
+  /** Lets the next taker start a thread, even if it has only given way. */
+  void allowOldest() {
+    oldestIsDue = true;
+  }
+
+  @Nullable GreenThread poll(boolean gaveWay, long now) {
+    Waiter taken = now - takenByArrivalNanos < patienceNanos ? woken.poll() : null;
+    if (taken == null) {
+      takenByArrivalNanos = now;
+      taken = pollByArrival(gaveWay && !oldestIsDue);
+    }
     if (taken == null) {
       return null;
     }
@@ -44,12 +66,22 @@ final class LongRunners {
     return taken.thread;
   }
 
+  private @Nullable Waiter pollByArrival(boolean startedFirst) {
+    Waiter old = started.peek();
+    Waiter fresh = unstarted.peek();
+    if (old != null && (startedFirst || fresh == null || old.sinceNanos - fresh.sinceNanos <= 0)) {
+      return started.poll();
+    }
+    oldestIsDue = false;
+    return unstarted.poll();
+  }
+
   boolean isEmpty() {
     return size.get() <= 0;
   }
 
   boolean hasStarted() {
-    return !isEmpty() && !started.isEmpty();
+    return !isEmpty() && !(started.isEmpty() && woken.isEmpty());
   }
 
   int size() {

@@ -14,9 +14,11 @@ import org.jspecify.annotations.Nullable;
  * from     to       by       when
  * (new)    claimed  watchdog it starts a carrier
  * resting  claimed  watchdog a loop needs a spare
- * claimed  working  watchdog it has taken the loop
+ * claimed  working  watchdog it has taken the loop, or the slice ended first and there is none
  * working  resting  carrier  it has no loop, and no slot or no long runner to take
- * resting  retired  carrier  nobody has claimed it for a while, and it has no child process
+ * resting  claimed  carrier  nobody has claimed it for a while
+ * claimed  resting  carrier  it has a child process
+ * claimed  retired  carrier  it has none
  * </pre>
  */
 final class PooledCarrier implements Runnable {
@@ -86,13 +88,27 @@ final class PooledCarrier implements Runnable {
       long left = KEEP_ALIVE_NANOS - (machine.nanoTime() - start);
       if (left > 0) {
         parker.await(left);
-      } else if (mayRetire() && service.pool.tryRetire(this)) {
+      } else if (tryRetire()) {
         return false;
       } else {
         start = machine.nanoTime();
       }
     }
     return true;
+  }
+
+  /** It leaves the resting set first: the look for children takes locks, so it must get no loop. */
+  private boolean tryRetire() {
+    if (!service.pool.withdraw(this)) {
+      return false;
+    }
+    boolean retires = mayRetire();
+    if (retires) {
+      service.pool.retire(this);
+    } else {
+      service.pool.rest(this);
+    }
+    return retires;
   }
 
   /** A child may have asked Linux to kill it when the thread that forked it ends. */

@@ -33,7 +33,7 @@ public final class ReliefService implements Relief {
   public final Incidents incidents = new Incidents();
   final Machine machine;
   final ComputeSlots slots;
-  final LongRunners longRunners = new LongRunners();
+  final LongRunners longRunners;
   final ReliefRules rules;
   final Growth growth;
   final CarrierPool pool;
@@ -46,6 +46,7 @@ public final class ReliefService implements Relief {
     slots = new ComputeSlots(settings.loops());
     rules = new ReliefRules(settings.stallNanos(), settings.loops());
     growth = new Growth(settings.stallNanos(), settings.loops());
+    longRunners = new LongRunners(growth.firstIntervalNanos(), machine.nanoTime());
     pool = new CarrierPool(this, settings.maxCarriers());
     watchdog = new Watchdog(this);
   }
@@ -70,8 +71,10 @@ public final class ReliefService implements Relief {
 
   @Override
   @NotInlined
-  public boolean defer(GreenThread thread, long now) {
-    return longRunners.offer(thread, now);
+  public boolean defer(GreenThread thread, boolean wokenByThread, long now) {
+    boolean queued = longRunners.offer(thread, wokenByThread, now);
+    loopWoke(); // Only the watchdog frees the slot of a slice that never ends.
+    return queued;
   }
 
   @Override
@@ -83,7 +86,7 @@ public final class ReliefService implements Relief {
   @NotInlined
   public @Nullable GreenThread takeLongRunner(Carrier carrier) {
     while (!longRunners.isEmpty() && carrier.slot.tryAcquire()) {
-      GreenThread thread = longRunners.poll(carrier.budget.gaveWay());
+      GreenThread thread = longRunners.poll(carrier.budget.gaveWay(), machine.nanoTime());
       if (thread != null) {
         if (hasAdmissible()) {
           scheduler.wakeIdleLoop();

@@ -17,7 +17,7 @@ public final class StallReporter implements Runnable {
 
   /** What the thread does. Looks never overlap, and each sees what the last one wrote. */
   public interface Duty {
-    /** Returns how soon to look again without an alert, or {@link LoopIo#FOREVER}. */
+    /** Returns how soon to look again without an alert, or {@link Parker#FOREVER}. */
     long look();
   }
 

@@ -15,9 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Finds slices that stall their loop and gives the loop to a spare, and frees the slots of slices
- * that block or never end. It takes no lock, since any lock may be held by a thread that needs it,
- * and it sleeps for as long as the loops do. A look visits each loop twice and each carrier at most
- * once.
+ * that block or never end. It takes no lock that a green thread could hold. It sleeps while the
+ * loops do and no long runner waits. A look visits each loop twice and each carrier once.
  */
 final class Watchdog implements Runnable {
   /** What the watchdog knows of one loop. */
@@ -93,12 +92,12 @@ final class Watchdog implements Runnable {
    * Code needs memory the first time it runs, and relief is often first needed when there is none.
    */
   private void rehearse() {
-    LongRunners queue = new LongRunners();
+    LongRunners queue = new LongRunners(1, 0);
     for (int i = 0; i < 5; i++) {
-      queue.offer(scheduler.newThread(), 0);
+      queue.offer(scheduler.newThread(), false, 0);
     }
     while (!queue.isEmpty()) {
-      queue.poll(false);
+      queue.poll(false, 0);
     }
     var _ = heapHasRoom(1, 1);
     var _ = Stall.values();
@@ -120,7 +119,7 @@ final class Watchdog implements Runnable {
     boolean loopWaitsForSlot = stalled > 0 && relieveStalled(stalled);
     boolean someoneWaits = loopWaitsForSlot || (queued && service.slots.free() <= 0);
     if (service.growth.isDue(someoneWaits, exempt, now)) {
-      grow();
+      grow(loopWaitsForSlot && stalled == watches.length);
     }
     if (service.hasAdmissible()) {
       scheduler.wakeIdleLoop();
@@ -213,6 +212,9 @@ final class Watchdog implements Runnable {
         stalled--;
         offLoop++;
       } else {
+        if (loop.hasShortTask()) {
+          scheduler.wakeIdleLoop();
+        }
         waitsForSlot |= watch.stall == Stall.COMPUTING && service.slots.free() < 0;
       }
     }
@@ -260,11 +262,12 @@ final class Watchdog implements Runnable {
   }
 
   /** Stops counting the slices that have computed for longest, which frees their slots. */
-  private void grow() {
+  private void grow(boolean everyLoopStalls) {
     int step = service.growth.step();
-    if (!heapHasRoom(computing, step)) {
+    if (!heapHasRoom(computing, step) && !(everyLoopStalls && service.growth.isOverdue(now))) {
       return;
     }
+    service.longRunners.allowOldest();
     service.growth.grew(now);
     for (int freed = 0; freed < step; freed++) {
       Carrier oldest = null;

@@ -127,6 +127,9 @@ enum Scenario {
       world.run(60 * MILLI);
       assertThat(IntStream.range(0, streams)).allMatch(own -> operations[own] > before[own]);
       assertThat(started[0]).as("started").isLessThanOrEqualTo(4 * world.loops);
+      int early = started[0];
+      world.run(100 * MILLI);
+      assertThat(started[0]).as("started later").isGreaterThan(early);
     }
 
     private static Then stream(World world, long[] operations, int own) {
@@ -170,6 +173,17 @@ enum Scenario {
     @Override
     void check(World world) {
       assertBatchStaysSmall(world, true);
+    }
+  },
+
+  /** A task that is handed a fair lock must not wait with it behind the rest of its batch. */
+  COMPUTING_BATCH_WITH_A_FAIR_LOCK {
+    @Override
+    void check(World world) {
+      Batch batch = Workloads.batchWithFairLock(world, 30 * world.loops, 5 * MILLI);
+      world.run(250 * MILLI);
+      assertThat(batch.finished).isEqualTo(30 * world.loops);
+      assertThat(batch.peakAtOnce).as("at once").isLessThanOrEqualTo(6 * world.loops);
     }
   },
 

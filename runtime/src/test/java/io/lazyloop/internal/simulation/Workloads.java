@@ -1,7 +1,9 @@
 package io.lazyloop.internal.simulation;
 
 import io.lazyloop.internal.simulation.SimulatedThread.Then;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Queue;
 import java.util.List;
 import java.util.function.LongSupplier;
 import java.util.stream.Stream;
@@ -181,6 +183,38 @@ final class Workloads {
           return Then.EXIT;
         });
     return batch;
+  }
+
+  /** Tasks that compute, and then pass a fair lock that is taken at first. */
+  static Batch batchWithFairLock(World world, int tasks, long workNanos) {
+    Batch batch = new Batch();
+    Queue<SimulatedThread> line = new ArrayDeque<>();
+    line.add(
+        world.start(
+            thread -> thread.slices == 1 ? thread.sleep(3 * workNanos) : passOn(line)));
+    world.startFamily(
+        tasks,
+        thread -> {
+          if (thread.slices == 1) {
+            batch.peakAtOnce = Math.max(batch.peakAtOnce, ++batch.started - batch.finished);
+            world.machine.compute(workNanos);
+            line.add(thread);
+            if (line.size() > 1) {
+              return Then.PARK;
+            }
+          }
+          batch.finished++;
+          return passOn(line);
+        });
+    return batch;
+  }
+
+  private static Then passOn(Queue<SimulatedThread> line) {
+    line.remove();
+    if (!line.isEmpty()) {
+      line.element().unpark();
+    }
+    return Then.EXIT;
   }
 
   /** Platform threads each start a burst of tasks every few milliseconds. */

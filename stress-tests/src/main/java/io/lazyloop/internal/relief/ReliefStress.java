@@ -50,7 +50,7 @@ public final class ReliefStress {
     @Actor
     public void carrier(ZZ_Result result) {
       race.start();
-      result.r2 = pool.tryRetire(SPARE);
+      result.r2 = pool.withdraw(SPARE);
     }
   }
 
@@ -74,7 +74,7 @@ public final class ReliefStress {
     @Actor
     public void queuing(ZZI_Result result) {
       race.start();
-      result.r1 = service.defer(thread, 0) && service.takeLongRunner(queuing) != null;
+      result.r1 = service.defer(thread, false, 0) && service.takeLongRunner(queuing) != null;
     }
 
     @Actor
