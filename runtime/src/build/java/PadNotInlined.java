@@ -15,7 +15,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
 
-/** Pads each method marked {@code NotInlined}, in the classes under a folder, with dead code. */
+/**
+ * Pads each method marked {@code NotInlined} with dead code. It takes the folder of the classes, and
+ * a folder of other classes that they use.
+ */
 final class PadNotInlined implements CodeTransform {
   /** HotSpot inlines no method that is longer than this, its {@code FreqInlineSize}. */
   private static final int MAX_INLINED_BYTES = 325;
@@ -24,7 +27,7 @@ final class PadNotInlined implements CodeTransform {
 
   public static void main(String[] arguments) throws IOException {
     Path folder = Path.of(arguments[0]);
-    try (URLClassLoader classes = new URLClassLoader(new URL[] {folder.toUri().toURL()});
+    try (URLClassLoader classes = new URLClassLoader(new URL[] {folder.toUri().toURL(), Path.of(arguments[1]).toUri().toURL()});
         Stream<Path> files = Files.walk(folder)) {
       ClassFile format =
           ClassFile.of(

@@ -1,5 +1,6 @@
 package io.lazyloop.internal.io.poll;
 
+import io.lazyloop.internal.jdk.NotInlined;
 import io.lazyloop.internal.loop.Carrier;
 import io.lazyloop.internal.loop.Completion;
 import io.lazyloop.internal.loop.Loop;
@@ -85,6 +86,7 @@ public final class Descriptor extends Affinity {
     return 0;
   }
 
+  @NotInlined
   private int moveTo(Loop target) {
     if (!REGISTERING.compareAndSet(this, 0, 1)) {
       return 0; // the other direction is at it, and signals if it fails

@@ -3,6 +3,7 @@ package io.lazyloop.internal.io.socket;
 import static io.lazyloop.internal.io.HookResult.PASS;
 import static io.lazyloop.internal.io.JdkIo.JDK;
 
+import io.lazyloop.internal.jdk.NotInlined;
 import io.lazyloop.bridge.Libc;
 import io.lazyloop.bridge.LinuxAbi;
 import io.lazyloop.internal.io.CarrierBuffers;
@@ -74,6 +75,7 @@ public final class Receives {
     }
   }
 
+  @NotInlined
   private static int receive(
       FileDescriptor fd, @Nullable Object base, long offset, int length, long nanos)
       throws IOException {
@@ -132,6 +134,7 @@ public final class Receives {
     return false;
   }
 
+  @NotInlined
   private static int askKernel(
       Descriptor descriptor, @Nullable Object base, long offset, int length) {
     CarrierBuffers scratch = CarrierBuffers.ofCurrent();

@@ -4,6 +4,7 @@ import static io.lazyloop.internal.io.HookResult.PASS;
 import static io.lazyloop.internal.io.JdkIo.JDK;
 import static java.util.Objects.requireNonNull;
 
+import io.lazyloop.internal.jdk.NotInlined;
 import io.lazyloop.bridge.Libc;
 import io.lazyloop.bridge.LinuxAbi;
 import io.lazyloop.internal.io.Backend;
@@ -60,6 +61,7 @@ public final class Sends {
     }
   }
 
+  @NotInlined
   private static int send(FileDescriptor fd, @Nullable Object base, long offset, int length)
       throws IOException {
     Carrier carrier = Carrier.ofGreenThread();
@@ -96,6 +98,7 @@ public final class Sends {
   }
 
   /** Returns EAGAIN if nothing was sent, for whatever reason. */
+  @NotInlined
   private static int sendInBatch(
       Carrier carrier, Descriptor descriptor, @Nullable Object base, long offset, int length) {
     PendingSend send = descriptor.send == null ? new PendingSend() : descriptor.send;
