@@ -23,6 +23,7 @@ final class IdleWait {
   private long wantedNanos;
 
   private boolean spins;
+  private boolean paused;
 
   IdleWait(Loop own, Scheduler scheduler, Thief thief) {
     this.own = own;
@@ -36,10 +37,16 @@ final class IdleWait {
     wantedNanos = now;
   }
 
+  /** Whether the last wait was a pause, which leaves the events in the poller. */
+  boolean paused() {
+    return paused;
+  }
+
   /** Waits until there may be something to do, and returns the time. */
   @NotInlined
   long await(long timeoutNanos, long now) {
-    long pauseNanos = own.pacing().pauseNanos(now);
+    long pauseNanos = own.pacing().takePause(now);
+    paused = pauseNanos > 0;
     long spinNanos = spins ? SPIN_NANOS - (now - wantedNanos) : 0;
     Parker parker = pauseNanos > 0 ? pause : spinNanos > 0 ? spinner : own.io();
     long limitNanos = pauseNanos > 0 ? pauseNanos : spinNanos > 0 ? spinNanos : timeoutNanos;

@@ -184,14 +184,17 @@ public final class Loop implements Timers.Owner {
   @NotInlined
   private long poll(boolean sleeps, long now) {
     long timeoutNanos = sleeps ? timers.nanosUntilDue(now) : 0;
-    if (timeoutNanos == 0) {
-      io.await(0);
-    } else {
+    boolean paused = false;
+    if (timeoutNanos != 0) {
       queue.clearTaken();
       now = idleWait.await(timeoutNanos, now);
+      paused = idleWait.paused();
       lastHelpedNanos = now;
     }
-    pacing.polled(now);
+    if (timeoutNanos == 0 || paused) {
+      io.await(0);
+    }
+    pacing.polled(now, paused);
     long before = queue.entered();
     io.dispatch(this);
     long woken = queue.entered() - before;

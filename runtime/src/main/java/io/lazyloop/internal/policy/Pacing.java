@@ -2,14 +2,18 @@ package io.lazyloop.internal.policy;
 
 /**
  * Spaces out the polls of a loop at which requests queue up, as a network card moderates its
- * interrupts. After a poll that found many requests, the next waits for the rest of the period. A
- * peer that answers at once does not count, as each pause would slow it down. Only the loop's
- * holder uses this.
+ * interrupts. A poll that finds many requests without having paused earns a run of pauses, which
+ * ends early if one gathers few. What a pause gathers earns nothing, or pacing would keep itself
+ * going at a load that the loop could answer one by one. Only the loop's holder uses this.
  */
 public final class Pacing {
   private final long periodNanos;
+  private int pausesLeft;
+
+  // The last poll.
   private long polledNanos;
   private int requests;
+  private boolean followedPause;
 
   /** With a period of 0 it never pauses. */
   public Pacing(long periodNanos) {
@@ -17,22 +21,35 @@ public final class Pacing {
   }
 
   /** A poll has returned, and its events follow. */
-  public void polled(long now) {
+  public void polled(long now, boolean afterPause) {
     polledNanos = now;
     requests = 0;
+    followedPause = afterPause;
   }
 
-  /** Counts an event of a descriptor. Takes what it returned for that descriptor's last event. */
+  /**
+   * Counts an event of a descriptor, and takes what it returned for that descriptor's last event. A
+   * peer that sends again at once does not count, as each pause would slow it down.
+   */
   public long count(long previousNanos) {
-    if (polledNanos - previousNanos > Tuning.QUIET_PERIODS * periodNanos) {
-      requests++;
+    if (polledNanos - previousNanos > Tuning.QUIET_PERIODS * periodNanos
+        && ++requests == Tuning.PACED_REQUESTS
+        && !followedPause) {
+      pausesLeft = Tuning.PAUSES_EARNED;
     }
     return polledNanos;
   }
 
-  /** How long a loop that has run dry should wait before it polls again; usually 0. */
-  public long pauseNanos(long now) {
-    long left = requests >= Tuning.PACED_REQUESTS ? periodNanos - (now - polledNanos) : 0;
-    return left > Tuning.WAKE_UP_NANOS ? left : 0;
+  /** The loop has run dry. Returns how long it should wait before it polls again; usually 0. */
+  public long takePause(long now) {
+    if (followedPause && requests < Tuning.PACED_REQUESTS / 2) {
+      pausesLeft = 0;
+    }
+    long left = periodNanos - (now - polledNanos);
+    if (pausesLeft == 0 || left <= Tuning.WAKE_UP_NANOS) {
+      return 0;
+    }
+    pausesLeft--;
+    return left;
   }
 }

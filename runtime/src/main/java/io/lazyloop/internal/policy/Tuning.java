@@ -73,6 +73,9 @@ public final class Tuning {
   /** A poll with fewer requests shows a load at which a pause would not pay for its sleep. */
   public static final int PACED_REQUESTS = 12;
 
+  /** After this many pauses a loop must find a queue without one, to go on pausing. */
+  public static final int PAUSES_EARNED = 16;
+
   /** A peer that sends again within this many periods of pacing is waiting for each answer. */
   public static final int QUIET_PERIODS = 4;
 
