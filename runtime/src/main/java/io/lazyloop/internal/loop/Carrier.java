@@ -89,7 +89,8 @@ public final class Carrier {
       try {
         now = runSlice(task);
       } catch (RuntimeException | Error failure) {
-        relief.failed(failure); // A carrier that ended while it held its loop would stop it for good.
+        relief.failed(
+            failure); // A carrier that ended while it held its loop would stop it for good.
         now = endSlice(null, machine.nanoTime());
       }
     } while (ticket != 0);

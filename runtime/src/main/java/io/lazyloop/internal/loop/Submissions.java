@@ -106,7 +106,8 @@ public final class Submissions {
   /** Between slices, so a carrier that still serves a loop holds it. */
   @NotInlined
   void requeue(GreenThread thread) {
-    if (thread.isLongRunner() && scheduler.relief.defer(thread, false, scheduler.machine.nanoTime())) {
+    if (thread.isLongRunner()
+        && scheduler.relief.defer(thread, false, scheduler.machine.nanoTime())) {
       return;
     }
     if (carrier.servesLoop()) {

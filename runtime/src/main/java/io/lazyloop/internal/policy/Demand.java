@@ -14,8 +14,8 @@ import static io.lazyloop.internal.policy.Tuning.WAKE_UP_NANOS;
  * a light load itself. So each slow slice buys as many looks as the wait that it caused would pay
  * for, and a loop with only short slices goes unwatched.
  *
- * <p>The loop's holder writes the fields, and a thief clears {@code urgent}. Others read them, without ordering, only while this
- * one asks for help.
+ * <p>The loop's holder writes the fields, and a thief clears {@code urgent}. Others read them,
+ * without ordering, only while this one asks for help.
  */
 public final class Demand {
   /** The oldest waiting task has waited at least since this time. */

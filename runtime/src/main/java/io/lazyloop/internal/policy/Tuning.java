@@ -1,8 +1,8 @@
 package io.lazyloop.internal.policy;
 
 /**
- * The numbers of the scheduling policy, but for the weights in {@link SliceLength}. Those that concern relief are multiples of the {@code
- * stall} option, whose default is 2 ms.
+ * The numbers of the scheduling policy, but for the weights in {@link SliceLength}. Those that
+ * concern relief are multiples of the {@code stall} option, whose default is 2 ms.
  */
 public final class Tuning {
   /**

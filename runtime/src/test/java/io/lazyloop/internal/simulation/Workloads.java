@@ -3,8 +3,8 @@ package io.lazyloop.internal.simulation;
 import io.lazyloop.internal.simulation.SimulatedThread.Then;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Queue;
 import java.util.List;
+import java.util.Queue;
 import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 
@@ -190,8 +190,7 @@ final class Workloads {
     Batch batch = new Batch();
     Queue<SimulatedThread> line = new ArrayDeque<>();
     line.add(
-        world.start(
-            thread -> thread.slices == 1 ? thread.sleep(3 * workNanos) : passOn(line)));
+        world.start(thread -> thread.slices == 1 ? thread.sleep(3 * workNanos) : passOn(line)));
     world.startFamily(
         tasks,
         thread -> {

@@ -3,7 +3,6 @@ package io.lazyloop.internal.io.socket;
 import static io.lazyloop.internal.io.HookResult.PASS;
 import static io.lazyloop.internal.io.JdkIo.JDK;
 
-import io.lazyloop.internal.jdk.NotInlined;
 import io.lazyloop.bridge.Libc;
 import io.lazyloop.bridge.LinuxAbi;
 import io.lazyloop.internal.io.CarrierBuffers;
@@ -11,6 +10,7 @@ import io.lazyloop.internal.io.HookResult;
 import io.lazyloop.internal.io.poll.Descriptor;
 import io.lazyloop.internal.io.poll.SocketBatch;
 import io.lazyloop.internal.io.poll.Waits;
+import io.lazyloop.internal.jdk.NotInlined;
 import io.lazyloop.internal.loop.Budget;
 import io.lazyloop.internal.loop.Carrier;
 import java.io.FileDescriptor;

@@ -4,7 +4,6 @@ import static io.lazyloop.internal.io.HookResult.PASS;
 import static io.lazyloop.internal.io.JdkIo.JDK;
 import static java.util.Objects.requireNonNull;
 
-import io.lazyloop.internal.jdk.NotInlined;
 import io.lazyloop.bridge.Libc;
 import io.lazyloop.bridge.LinuxAbi;
 import io.lazyloop.internal.io.Backend;
@@ -17,6 +16,7 @@ import io.lazyloop.internal.io.poll.Reactor;
 import io.lazyloop.internal.io.poll.SendBatch;
 import io.lazyloop.internal.io.poll.SocketBatch;
 import io.lazyloop.internal.io.poll.Waits;
+import io.lazyloop.internal.jdk.NotInlined;
 import io.lazyloop.internal.loop.Budget;
 import io.lazyloop.internal.loop.Carrier;
 import java.io.FileDescriptor;
