@@ -56,7 +56,7 @@ final class Readings {
     return new CarrierStats(carriers.size(), mounted, stalled, Io.relief().longRunnersWaiting());
   }
 
-  /** The tasks that wait for a loop or for a spare carrier. */
+  /** The tasks that wait for a loop or for a compute slot. */
   static long queued() {
     return loops().stream().mapToLong(LoopStats::queued).sum() + Io.relief().longRunnersWaiting();
   }

@@ -66,7 +66,6 @@ final class StallLog {
               + TimeUnit.NANOSECONDS.toMillis(nanos)
               + " ms, "
               + sample.kind()
-              + "; the loops go on without it"
               + (leftOut == 0 ? "" : " (" + leftOut + " more since the last report)")
               + sample.stackText();
       leftOut = 0;

@@ -30,14 +30,6 @@ final class SimulatedFigures {
         arguments,
         world -> Workloads.fanOut(world, world.loops, MILLI));
     print(
-        "Fan-out of 0.2 ms tasks, one a loop",
-        arguments,
-        world -> Workloads.fanOut(world, world.loops, 200 * MICRO));
-    print(
-        "Pipeline of two 50 µs stages",
-        arguments,
-        world -> Workloads.pipeline(world, 2, 50 * MICRO));
-    print(
         "Bursts of 0.1 ms tasks from platform threads",
         arguments,
         world -> Workloads.bursts(world, Math.ceilDiv(world.loops, 8), 8, 100 * MICRO));
