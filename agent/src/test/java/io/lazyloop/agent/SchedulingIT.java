@@ -48,6 +48,11 @@ class SchedulingIT {
   }
 
   @Test
+  void convertedThreadsAllComputeAtOnceAsPlatformThreadsDo() throws Exception {
+    assertThat(run("loops=2,threads=all", "spinningPlatformThreads").quietly()).isEqualTo("24");
+  }
+
+  @Test
   void aDescriptorFollowsItsThread() throws Exception {
     assertThat(run("loops=2,stall=10s", "movedDescriptor").quietly()).isEqualTo("[1, 0]");
   }

@@ -114,6 +114,26 @@ final class SchedulingPrograms {
     }
   }
 
+  /** Threads spin until all have begun. Returns how many of them were green. */
+  static int spinningPlatformThreads() throws InterruptedException {
+    int count = 24;
+    AtomicInteger begun = new AtomicInteger();
+    AtomicInteger green = new AtomicInteger();
+    CountDownLatch ended = new CountDownLatch(count);
+    for (int i = 0; i < count; i++) {
+      new Thread(
+              () -> {
+                begun.incrementAndGet();
+                spinUntil(begun, count);
+                green.addAndGet(Thread.currentThread().isVirtual() ? 1 : 0);
+                ended.countDown();
+              })
+          .start();
+    }
+    ended.await();
+    return green.get();
+  }
+
   /** How many of 40 computing tasks were in progress at once. */
   static int computingBatch() {
     AtomicInteger running = new AtomicInteger();

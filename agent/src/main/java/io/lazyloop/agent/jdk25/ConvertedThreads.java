@@ -1,5 +1,6 @@
 package io.lazyloop.agent.jdk25;
 
+import io.lazyloop.internal.loop.GreenThread;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.UnaryOperator;
 import jdk.internal.misc.Unsafe;
@@ -27,6 +28,9 @@ public final class ConvertedThreads implements UnaryOperator<Thread> {
       UNSAFE.objectFieldOffset(Thread.class, "uncaughtExceptionHandler");
   private static final Class<?> HOLDER_TYPE =
       Class.forName(Thread.class.getModule(), "java.lang.Thread$FieldHolder");
+  private static final long SCHEDULER =
+      UNSAFE.objectFieldOffset(
+          Class.forName(Thread.class.getModule(), "java.lang.VirtualThread"), "scheduler");
   private static final long TASK = UNSAFE.objectFieldOffset(HOLDER_TYPE, "task");
   private static final long STACK_SIZE = UNSAFE.objectFieldOffset(HOLDER_TYPE, "stackSize");
 
@@ -46,6 +50,9 @@ public final class ConvertedThreads implements UnaryOperator<Thread> {
     }
     Runnable task = task(original);
     Thread converted = VIRTUAL.newThread(task == null ? original : task);
+    if (UNSAFE.getReference(converted, SCHEDULER) instanceof GreenThread green) {
+      green.expectTimeSlicing();
+    }
     converted.setName(original.getName());
     converted.setContextClassLoader(original.getContextClassLoader());
     UNSAFE.putReference(converted, INHERITED, UNSAFE.getAndSetReference(original, INHERITED, null));

@@ -28,7 +28,7 @@ public final class ComputeSlots {
    * from           to       by        when
    * NONE           HELD     carrier   it is about to run a long runner
    * NONE, BLOCKED  HELD     watchdog  it finds the slice computing
-   * NONE, HELD     BLOCKED  watchdog  it finds the slice blocked, which needs no core
+   * NONE, HELD     BLOCKED  watchdog  it finds the slice blocked, or one that needs no slot
    * HELD           EXEMPT   watchdog  no long slice has ended for a while, so one more may start
    * any            NONE     carrier   the slice has ended
    * </pre>
@@ -58,16 +58,16 @@ public final class ComputeSlots {
     }
 
     /** The watchdog has borrowed the loop of a slice that stalls it. */
-    public void stalledOnLoop(boolean computing) {
+    public void stalledOnLoop(boolean needsSlot) {
       state.compareAndSet(NONE, BLOCKED);
-      found(computing);
+      found(needsSlot);
     }
 
     /** The watchdog has looked at a slice that is known to be long. */
-    public void found(boolean computing) {
-      if (computing && state.compareAndSet(BLOCKED, HELD)) {
+    public void found(boolean needsSlot) {
+      if (needsSlot && state.compareAndSet(BLOCKED, HELD)) {
         taken.incrementAndGet();
-      } else if (!computing && state.compareAndSet(HELD, BLOCKED)) {
+      } else if (!needsSlot && state.compareAndSet(HELD, BLOCKED)) {
         taken.decrementAndGet();
       }
     }

@@ -16,6 +16,9 @@ public class ThreadHistory extends Habits {
   private byte lengthScore;
   private byte waitsAfterSending;
 
+  /** Written by the thread's maker, before it starts. */
+  private boolean timeSliced;
+
   protected ThreadHistory(Family family) {
     this.family = family;
   }
@@ -27,6 +30,18 @@ public class ThreadHistory extends Habits {
       children = known;
     }
     return known;
+  }
+
+  /**
+   * It was written as a platform thread, and counts on the kernel to run any number of its kind at
+   * once. So a slice of it that lasts keeps no other thread waiting for a compute slot (promise 5).
+   */
+  public final void expectTimeSlicing() {
+    timeSliced = true;
+  }
+
+  public final boolean expectsTimeSlicing() {
+    return timeSliced;
   }
 
   public final boolean hasRun() {

@@ -156,7 +156,7 @@ final class Watchdog implements Runnable {
       return false;
     }
     try {
-      carrier.slot.stalledOnLoop(stall == Stall.COMPUTING);
+      carrier.slot.stalledOnLoop(needsSlot(carrier, stall));
       GreenThread thread = carrier.mounted();
       if (stall == Stall.COMPUTING && thread != null) {
         carrier.foundStalling(startNanos);
@@ -172,6 +172,11 @@ final class Watchdog implements Runnable {
       service.incidents.alertLater();
     }
     return true;
+  }
+
+  private static boolean needsSlot(Carrier carrier, Stall stall) {
+    GreenThread thread = carrier.mounted();
+    return stall == Stall.COMPUTING && (thread == null || !thread.expectsTimeSlicing());
   }
 
   /** Frees the slots of carriers off the loops that are blocked, and counts those at work. */
@@ -190,7 +195,7 @@ final class Watchdog implements Runnable {
           lookAgainIn(stall == null ? stallNanos / 2 : 2 * stallNanos);
         }
         if (stall != null) {
-          carrier.slot.found(stall == Stall.COMPUTING);
+          carrier.slot.found(needsSlot(carrier, stall));
         }
       }
       computing += carrier.slot.isInUse() && !carrier.slot.isBlocked() ? 1 : 0;
