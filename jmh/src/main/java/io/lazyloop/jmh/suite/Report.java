@@ -62,7 +62,10 @@ final class Report {
     Charts.draw(byName, Files.createDirectories(pageFolder.resolve(CHARTS)))
         .forEach((file, title) -> text.append("\n![%s](%s/%s)\n".formatted(title, CHARTS, file)));
     if (all.values().stream().anyMatch(results -> results.peers().contains(Peer.LAZYLOOP))) {
-      text.append("\n### Where lazyloop loses\n\n").append(Tables.losses(all));
+      text.append("\n### Where lazyloop loses\n\n")
+          .append("Netty keeps its buffers in native memory, which is not counted, so the memory")
+          .append(" rows leave it out.\n\n")
+          .append(Tables.losses(all));
     }
     all.forEach((workload, results) -> text.append(section(workload, results)));
     return text.toString();
