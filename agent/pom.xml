@@ -25,6 +25,12 @@
       <artifactId>lazyloop-io-wrappers</artifactId>
     </dependency>
     <dependency>
+      <!-- The library's tests run here too. -->
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-core</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>
       <scope>test</scope>

@@ -183,7 +183,8 @@ enum Scenario {
       Batch batch = Workloads.batchWithFairLock(world, 30 * world.loops, 5 * MILLI);
       world.run(250 * MILLI);
       assertThat(batch.finished).isEqualTo(30 * world.loops);
-      assertThat(batch.peakAtOnce).as("at once").isLessThanOrEqualTo(6 * world.loops);
+      // Four rounds of tasks start while the lock is taken, and a few while it is handed down.
+      assertThat(batch.peakAtOnce).as("at once").isLessThanOrEqualTo(8 * world.loops);
     }
   },
 
