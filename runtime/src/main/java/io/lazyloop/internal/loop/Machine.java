@@ -53,4 +53,9 @@ public interface Machine extends NanoClock {
   long usedHeapBytes();
 
   long maxHeapBytes();
+
+  /** A number that changes whenever the heap has been collected. For the watchdog. */
+  long collections();
+
+  void collectGarbage();
 }

@@ -11,6 +11,7 @@ import io.lazyloop.internal.sync.Parker;
 import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
+import java.lang.ref.WeakReference;
 import java.nio.charset.StandardCharsets;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +28,10 @@ public final class JvmMachine implements Machine {
 
   /** The latest thread of each carrier's number. Written by whoever starts carriers. */
   private final AtomicReferenceArray<@Nullable ProbedThread> threads;
+
+  // Watchdog. The next collection clears the canary.
+  private WeakReference<Object> canary = new WeakReference<>(new Object());
+  private long collections;
 
   /** With {@code asksKernel} it makes Linux's system calls itself. */
   public JvmMachine(boolean asksKernel, Settings settings) {
@@ -183,6 +188,24 @@ public final class JvmMachine implements Machine {
   @Override
   public long usedHeapBytes() {
     return Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
+  }
+
+  @Override
+  public long collections() {
+    if (canary.refersTo(null)) {
+      collections++;
+      try {
+        canary = new WeakReference<>(new Object());
+      } catch (OutOfMemoryError full) {
+        // Until there is room, each call counts one more.
+      }
+    }
+    return collections;
+  }
+
+  @Override
+  public void collectGarbage() {
+    System.gc();
   }
 
   @Override

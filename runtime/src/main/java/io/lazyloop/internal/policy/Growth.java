@@ -20,12 +20,14 @@ public final class Growth {
   private volatile long learntNanos;
   private volatile long intervalStartNanos;
 
-  /** Watchdog. */
+  // Watchdog.
   private boolean waiting;
+  private long collectAfterNanos;
 
   public Growth(long stallNanos, int loops) {
     firstIntervalNanos = Tuning.FIRST_GROWTH_STALLS * stallNanos;
     tightHeapNanos = Tuning.TIGHT_HEAP_STALLS * stallNanos;
+    collectAfterNanos = tightHeapNanos;
     step = Math.max(1, loops / 2);
   }
 
@@ -67,13 +69,24 @@ public final class Growth {
     return now - intervalStartNanos > tightHeapNanos;
   }
 
-  public void grew(long now) {
-    intervalStartNanos = now;
+  /**
+   * Whether to ask for a collection, because garbage may be all that keeps spinners waiting. Each
+   * request doubles the wait before the next, so a program whose heap is really full pays for few.
+   */
+  public boolean shouldCollect(long now) {
+    if (now - intervalStartNanos <= collectAfterNanos) {
+      return false;
+    }
+    collectAfterNanos *= 2;
+    return true;
   }
 
-  /** Whether the heap has room for more threads, if those in progress hold all that is used. */
-  public static boolean heapHasRoom(long usedBytes, long maxBytes, int inProgress, int more) {
-    long eachBytes = usedBytes / Math.max(1, inProgress);
-    return maxBytes - usedBytes > eachBytes / 100 * Tuning.HEAP_MARGIN_PERCENT * more;
+  /** The last collection made room, so it was worth its pause. */
+  public void collectionHelped() {
+    collectAfterNanos = tightHeapNanos;
+  }
+
+  public void grew(long now) {
+    intervalStartNanos = now;
   }
 }

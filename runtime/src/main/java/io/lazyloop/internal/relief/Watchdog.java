@@ -7,7 +7,7 @@ import io.lazyloop.internal.loop.GreenThread;
 import io.lazyloop.internal.loop.Loop;
 import io.lazyloop.internal.loop.Machine;
 import io.lazyloop.internal.loop.Scheduler;
-import io.lazyloop.internal.policy.Growth;
+import io.lazyloop.internal.policy.HeapGauge;
 import io.lazyloop.internal.policy.Tuning;
 import io.lazyloop.internal.sync.Parker;
 import io.lazyloop.internal.sync.Sleep;
@@ -36,6 +36,7 @@ final class Watchdog implements Runnable {
   private final ReliefService service;
   private final Scheduler scheduler;
   private final Machine machine;
+  private final HeapGauge heap = new HeapGauge();
   private final Watch[] watches;
   private final long stallNanos;
   private int idleLooks;
@@ -43,6 +44,7 @@ final class Watchdog implements Runnable {
   // The current look.
   private long now;
   private boolean late;
+  private boolean sawSlowSlice;
   private long pauseNanos;
   private int offLoop;
   private int computing;
@@ -99,7 +101,7 @@ final class Watchdog implements Runnable {
     while (!queue.isEmpty()) {
       queue.poll(false, 0);
     }
-    var _ = heapHasRoom(1, 1);
+    var _ = heapHasRoomToGrow();
     var _ = Stall.values();
     machine.pause(1);
   }
@@ -107,6 +109,7 @@ final class Watchdog implements Runnable {
   private void look() {
     pauseNanos = Tuning.STALLS_PER_LOOK * stallNanos;
     idleLooks++;
+    sawSlowSlice = false;
     int stalled = 0;
     for (int index = 0; index < watches.length; index++) {
       stalled += lookAt(scheduler.loop(index), watches[index]) ? 1 : 0;
@@ -115,6 +118,8 @@ final class Watchdog implements Runnable {
     if (stalled > 0 || queued) {
       idleLooks = 0;
       lookAtCarriers();
+    } else if (!sawSlowSlice && service.slots.free() == watches.length) {
+      heap.readAtRest(machine.usedHeapBytes(), machine.collections());
     }
     boolean loopWaitsForSlot = stalled > 0 && relieveStalled(stalled);
     boolean someoneWaits = loopWaitsForSlot || (queued && service.slots.free() <= 0);
@@ -144,6 +149,7 @@ final class Watchdog implements Runnable {
     Carrier carrier = pooled.carrier;
     long startNanos = carrier.sliceStartNanos();
     watch.sliceNanos = now - startNanos;
+    sawSlowSlice |= watch.sliceNanos > Tuning.LOOK_NANOS;
     Stall stall = carrier.saysItBlocks() ? Stall.PINNED : null;
     if (stall == null && watch.sliceNanos >= stallNanos) {
       stall = pooled.probe.look(startNanos, now, late);
@@ -236,7 +242,7 @@ final class Watchdog implements Runnable {
     }
     return watch.stall == Stall.PINNED
         || service.rules.relievesBlocked(
-            watch.sliceNanos, offLoop, heapHasRoom(offLoop + stalled, 1));
+            watch.sliceNanos, offLoop, heapHasRoomForBlocked(offLoop + stalled));
   }
 
   /**
@@ -269,7 +275,9 @@ final class Watchdog implements Runnable {
   /** Stops counting the slices that have computed for longest, which frees their slots. */
   private void grow(boolean everyLoopStalls) {
     int step = service.growth.step();
-    if (!heapHasRoom(computing, step) && !(everyLoopStalls && service.growth.isOverdue(now))) {
+    if (!heapHasRoomToGrow()
+        && !collectionMakesRoom()
+        && !(everyLoopStalls && service.growth.isOverdue(now))) {
       return;
     }
     service.longRunners.allowOldest();
@@ -290,8 +298,28 @@ final class Watchdog implements Runnable {
     lookAgainIn(stallNanos / 8);
   }
 
-  private boolean heapHasRoom(int inProgress, int more) {
-    return Growth.heapHasRoom(machine.usedHeapBytes(), machine.maxHeapBytes(), inProgress, more);
+  private boolean heapHasRoomForBlocked(int blocked) {
+    long usedBytes = machine.usedHeapBytes();
+    return HeapGauge.hasRoom(machine.maxHeapBytes() - usedBytes, usedBytes, blocked, 1);
+  }
+
+  private boolean heapHasRoomToGrow() {
+    long usedBytes = machine.usedHeapBytes();
+    long heldBytes = heap.heldBytes(usedBytes, machine.collections());
+    long freeBytes = machine.maxHeapBytes() - usedBytes;
+    return HeapGauge.hasRoom(freeBytes, heldBytes, computing, service.growth.step());
+  }
+
+  private boolean collectionMakesRoom() {
+    if (!service.growth.shouldCollect(now)) {
+      return false;
+    }
+    machine.collectGarbage();
+    boolean helped = heapHasRoomToGrow();
+    if (helped) {
+      service.growth.collectionHelped();
+    }
+    return helped;
   }
 
   private void lookAgainIn(long nanos) {

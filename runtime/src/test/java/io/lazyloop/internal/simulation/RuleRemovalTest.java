@@ -31,7 +31,7 @@ class RuleRemovalTest {
     "policy.ReliefRules.relievesComputing, true, UNRELATED_HOGS, 2",
     "policy.Family.runsLong, false, COMPUTING_BATCH, 8",
     "policy.Growth.sliceFinished, false, BATCH_OF_LONG_TASKS, 2",
-    "policy.Growth.heapHasRoom, true, BATCH_IN_A_TIGHT_HEAP, 2",
+    "policy.HeapGauge.hasRoom, true, BATCH_IN_A_TIGHT_HEAP, 2",
     "policy.ThreadHistory.isLongRunner, false, HEALTH_CHECK_UNDER_OVERLOAD, 2",
     "policy.ReliefRules.relievesBlocked, false, BLOCKED_CALLS, 2",
     "policy.Growth.isDue, false, SPINNERS_WAIT_FOR_A_QUEUED_THREAD, 2",

@@ -313,12 +313,21 @@ enum Scenario {
   SPINNERS_WAIT_FOR_A_QUEUED_THREAD {
     @Override
     void check(World world) {
+      // Garbage, which no spinner holds, fills most of the heap.
+      world.machine.garbageBytes = world.machine.maxHeapBytes / 10 * 9;
+      world.start(_ -> Then.EXIT);
+      world.run(50 * MILLI);
       for (int time = 0; time < 4; time++) {
-        spin(world);
+        spin(world, 900);
       }
+      assertThat(world.machine.collections).isZero();
+
+      // A young collection hides what the spinners hold, and leaves the old garbage.
+      world.machine.at(world.machine.now() + 5 * MILLI, () -> world.machine.collections++);
+      spin(world, 2_000);
     }
 
-    private static void spin(World world) {
+    private static void spin(World world, int limitMillis) {
       int spinners = 2 * world.loops + 1;
       int[] arrived = {0};
       int[] finished = {0};
@@ -331,7 +340,7 @@ enum Scenario {
             finished[0]++;
             return Then.EXIT;
           });
-      for (int millis = 0; millis < 900 && finished[0] < spinners; millis++) {
+      for (int millis = 0; millis < limitMillis && finished[0] < spinners; millis++) {
         world.run(MILLI);
       }
       assertThat(finished[0]).isEqualTo(spinners);

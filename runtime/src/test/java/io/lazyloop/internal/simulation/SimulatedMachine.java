@@ -111,6 +111,8 @@ final class SimulatedMachine implements Machine {
   long wakeUps;
   int peakCarriers;
   long usedHeapBytes;
+  long garbageBytes;
+  long collections;
   long maxHeapBytes = 1L << 40;
 
   private final PriorityQueue<Event> events = new PriorityQueue<>();
@@ -292,7 +294,18 @@ final class SimulatedMachine implements Machine {
 
   @Override
   public long usedHeapBytes() {
-    return usedHeapBytes;
+    return usedHeapBytes + garbageBytes;
+  }
+
+  @Override
+  public long collections() {
+    return collections;
+  }
+
+  @Override
+  public void collectGarbage() {
+    collections++;
+    garbageBytes = 0;
   }
 
   @Override
