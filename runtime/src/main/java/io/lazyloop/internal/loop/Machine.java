@@ -38,7 +38,7 @@ public interface Machine extends NanoClock {
   /** A carrier's CPU time, or a negative number if it is not known. For it and the watchdog. */
   long cpuNanos(Carrier carrier);
 
-  /** Whether a carrier is known to be running or waiting for a CPU. For the watchdog. */
+  /** Whether a carrier seems to be running or waiting for a CPU. For the watchdog. */
   boolean wantsCpu(Carrier carrier);
 
   /** The calling carrier's CPU, or -1 where carriers must not be moved. */

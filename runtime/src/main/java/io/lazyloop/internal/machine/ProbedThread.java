@@ -12,6 +12,10 @@ public final class ProbedThread extends CarrierThread {
   /** Reads this thread's own CPU clock. Only this thread uses it. */
   @Nullable CarrierProbe probe;
 
+  // Watchdog. The CPU time that it last saw, and since when that has not changed.
+  long seenCpuNanos;
+  long stillSinceNanos;
+
   private final JvmMachine machine;
   private final Runnable body;
 
