@@ -1,5 +1,6 @@
 package io.lazyloop.internal.policy;
 
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
@@ -11,6 +12,12 @@ public final class ComputeSlots {
   /** Changed by carriers and by the watchdog. */
   private final AtomicInteger taken = new AtomicInteger();
 
+  /**
+   * Whether one thread that is under way may run without a slot. The watchdog sets it, and so does
+   * the end of such a slice. The taker clears it, and so does the end of a slice that had a slot.
+   */
+  private final AtomicBoolean passOffered = new AtomicBoolean();
+
   private final int limit;
 
   public ComputeSlots(int limit) {
@@ -21,12 +28,21 @@ public final class ComputeSlots {
     return limit - taken.get();
   }
 
+  public void offerPass() {
+    passOffered.set(true);
+  }
+
+  public boolean hasPass() {
+    return passOffered.get();
+  }
+
   /**
    * One carrier's part in the count.
    *
    * <pre>
    * from           to       by        when
    * NONE           HELD     carrier   it is about to run a long runner
+   * NONE           PASS     carrier   the same, with the pass in place of a slot
    * NONE, BLOCKED  HELD     watchdog  it finds the slice computing
    * NONE, HELD     BLOCKED  watchdog  it finds the slice blocked, or one that needs no slot
    * HELD           EXEMPT   watchdog  no long slice has ended for a while, so one more may start
@@ -41,6 +57,7 @@ public final class ComputeSlots {
     private static final int HELD = 1;
     private static final int BLOCKED = 2;
     private static final int EXEMPT = 3;
+    private static final int PASS = 4;
 
     private final AtomicInteger state = new AtomicInteger();
 
@@ -55,6 +72,11 @@ public final class ComputeSlots {
         }
       }
       return false;
+    }
+
+    /** The carrier itself. Returns whether its slice may now run beside those with slots. */
+    public boolean tryTakePass() {
+      return passOffered.compareAndSet(true, false) && state.compareAndSet(NONE, PASS);
     }
 
     /** The watchdog has borrowed the loop of a slice that stalls it. */
@@ -79,8 +101,12 @@ public final class ComputeSlots {
     }
 
     public void release() {
-      if (state.getAndSet(NONE) == HELD) {
+      int was = state.getAndSet(NONE);
+      if (was == HELD) {
         taken.decrementAndGet();
+      }
+      if (was == HELD || was == PASS) {
+        passOffered.set(was == PASS);
       }
     }
 
@@ -95,6 +121,10 @@ public final class ComputeSlots {
 
     public boolean isExempt() {
       return state.get() == EXEMPT;
+    }
+
+    public boolean hasPass() {
+      return state.get() == PASS;
     }
 
     public boolean isBlocked() {

@@ -5,6 +5,10 @@ package io.lazyloop.internal.policy;
  * spinning until a queued thread runs, or may never stop. But they may as well be a batch that fits
  * in the heap only a few at a time. So one more is let in only while nothing finishes, at doubling
  * intervals, and a slice that does finish shows how long an interval must be to mean anything.
+ *
+ * <p>Doubling would make a thread wait for ever behind a few dozen spinners, as when it is opening
+ * the connection that they all want. So threads that are under way have passes, which come at a
+ * steady rate. Such a thread has its memory already, and its pass never starts another.
  */
 public final class Growth {
   /**
@@ -22,6 +26,7 @@ public final class Growth {
 
   // Watchdog.
   private boolean waiting;
+  private long passNanos;
   private long collectAfterNanos;
 
   public Growth(long stallNanos, int loops) {
@@ -58,10 +63,23 @@ public final class Growth {
       // Spinners finish only after a wait for growth, so each such wait would lengthen the next.
       learntNanos = Math.min(learntNanos, Tuning.REMEMBERED_INTERVALS * firstIntervalNanos);
       intervalStartNanos = now;
+      passNanos = now;
     }
     waiting = someoneWaits;
     long doubled = firstIntervalNanos << Math.min(extra / step, MAX_DOUBLINGS);
     return someoneWaits && now - intervalStartNanos >= Math.max(doubled, learntNanos);
+  }
+
+  /** The watchdog asks after {@link #isDue}, while a thread that is under way waits. */
+  public boolean isPassDue(long now) {
+    long intervalNanos =
+        Math.clamp(
+            learntNanos, firstIntervalNanos, Tuning.REMEMBERED_INTERVALS * firstIntervalNanos);
+    if (now - intervalStartNanos < intervalNanos || now - passNanos < intervalNanos) {
+      return false;
+    }
+    passNanos = now;
+    return true;
   }
 
   /** Whether a JVM that answers nothing has waited too long for room in its heap. */

@@ -55,6 +55,16 @@ public class ThreadHistory extends Habits {
         || (ordinal < Family.YOUNG_SLICES && family.runsLong(ordinal));
   }
 
+  /** Whether it has come through a slice that was long, or that is long for its siblings. */
+  public final boolean isUnderWay() {
+    for (int ordinal = 0; ordinal < slices; ordinal++) {
+      if (family.runsLong(ordinal)) {
+        return true;
+      }
+    }
+    return lengthScore > 0;
+  }
+
   /**
    * A young thread has shown too little of itself, and goes by its siblings. It starts from theirs.
    */

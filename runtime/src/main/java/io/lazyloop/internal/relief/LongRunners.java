@@ -16,7 +16,18 @@ import org.jspecify.annotations.Nullable;
  * </ul>
  */
 final class LongRunners {
-  private record Waiter(GreenThread thread, long sinceNanos) {}
+  /** Not a record, whose {@code equals} is linked at its first use, when a loop may be held. */
+  private static final class Waiter {
+    final GreenThread thread;
+    final long sinceNanos;
+    final boolean underWay;
+
+    Waiter(GreenThread thread, long sinceNanos, boolean underWay) {
+      this.thread = thread;
+      this.sinceNanos = sinceNanos;
+      this.underWay = underWay;
+    }
+  }
 
   private final ConcurrentLinkedQueue<Waiter> woken = new ConcurrentLinkedQueue<>();
   private final ConcurrentLinkedQueue<Waiter> started = new ConcurrentLinkedQueue<>();
@@ -26,6 +37,9 @@ final class LongRunners {
 
   /** Counted after each addition and removal, so that a loop can ask with one read. */
   private final AtomicInteger size = new AtomicInteger();
+
+  /** How many of them could use a pass. Counted in the same way. */
+  private final AtomicInteger underWay = new AtomicInteger();
 
   // These bound the exceptions (promise 5). Any taker writes them, and a lost write moves one turn.
   private volatile long takenByArrivalNanos;
@@ -39,12 +53,17 @@ final class LongRunners {
 
   /** Returns false if there is no memory for it. */
   boolean offer(GreenThread thread, boolean wokenByThread, long now) {
+    boolean isUnderWay = thread.isUnderWay();
     try {
-      (!thread.hasRun() ? unstarted : wokenByThread ? woken : started).add(new Waiter(thread, now));
+      (!thread.hasRun() ? unstarted : wokenByThread ? woken : started)
+          .add(new Waiter(thread, now, isUnderWay));
     } catch (OutOfMemoryError full) {
       return false;
     }
     size.incrementAndGet();
+    if (isUnderWay) {
+      underWay.incrementAndGet();
+    }
     return true;
   }
 
@@ -59,10 +78,33 @@ final class LongRunners {
       takenByArrivalNanos = now;
       taken = pollByArrival(gaveWay && !oldestIsDue);
     }
-    if (taken == null) {
-      return null;
+    return taken == null ? null : removed(taken);
+  }
+
+  /** Takes the thread that has waited longest among those that are under way. */
+  @Nullable GreenThread pollUnderWay() {
+    Waiter one = firstUnderWay(started);
+    Waiter other = firstUnderWay(woken);
+    if (one != null && (other == null || one.sinceNanos - other.sinceNanos <= 0)) {
+      return started.remove(one) ? removed(one) : null;
     }
+    return other != null && woken.remove(other) ? removed(other) : null;
+  }
+
+  private static @Nullable Waiter firstUnderWay(ConcurrentLinkedQueue<Waiter> queue) {
+    for (Waiter waiter : queue) {
+      if (waiter.underWay) {
+        return waiter;
+      }
+    }
+    return null;
+  }
+
+  private GreenThread removed(Waiter taken) {
     size.decrementAndGet();
+    if (taken.underWay) {
+      underWay.decrementAndGet();
+    }
     return taken.thread;
   }
 
@@ -82,6 +124,10 @@ final class LongRunners {
 
   boolean hasStarted() {
     return !isEmpty() && !(started.isEmpty() && woken.isEmpty());
+  }
+
+  boolean hasUnderWay() {
+    return underWay.get() > 0;
   }
 
   int size() {

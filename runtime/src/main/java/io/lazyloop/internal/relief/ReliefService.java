@@ -79,7 +79,11 @@ public final class ReliefService implements Relief {
 
   @Override
   public boolean hasAdmissible() {
-    return !longRunners.isEmpty() && slots.free() > 0;
+    return !longRunners.isEmpty() && (slots.free() > 0 || canUsePass());
+  }
+
+  private boolean canUsePass() {
+    return slots.hasPass() && longRunners.hasUnderWay();
   }
 
   @Override
@@ -95,7 +99,19 @@ public final class ReliefService implements Relief {
       }
       carrier.slot.release();
     }
-    return null;
+    return canUsePass() && carrier.slot.tryTakePass() ? takeWithPass(carrier) : null;
+  }
+
+  private @Nullable GreenThread takeWithPass(Carrier carrier) {
+    GreenThread thread = null;
+    try {
+      thread = longRunners.pollUnderWay();
+      return thread;
+    } finally {
+      if (thread == null) {
+        carrier.slot.release();
+      }
+    }
   }
 
   @Override
@@ -106,7 +122,7 @@ public final class ReliefService implements Relief {
   @Override
   @NotInlined
   public void longSliceEnded(Carrier carrier, long nanos, long now) {
-    if (!carrier.budget.gaveWay() && !carrier.slot.isBlocked()) {
+    if (!carrier.budget.gaveWay() && !carrier.slot.isBlocked() && !carrier.slot.hasPass()) {
       growth.sliceFinished(nanos, now);
     }
     carrier.slot.release();

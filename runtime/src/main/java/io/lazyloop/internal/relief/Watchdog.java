@@ -126,6 +126,13 @@ final class Watchdog implements Runnable {
     if (service.growth.isDue(someoneWaits, exempt, now)) {
       grow(loopWaitsForSlot && stalled == watches.length);
     }
+    if (someoneWaits
+        && service.longRunners.hasUnderWay()
+        && service.growth.isPassDue(now)
+        && heapHasRoomToGrow()) {
+      service.slots.offerPass();
+      lookAgainIn(stallNanos / 8);
+    }
     if (service.hasAdmissible()) {
       scheduler.wakeIdleLoop();
     }

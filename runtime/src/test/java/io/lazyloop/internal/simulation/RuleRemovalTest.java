@@ -35,6 +35,7 @@ class RuleRemovalTest {
     "policy.ThreadHistory.isLongRunner, false, HEALTH_CHECK_UNDER_OVERLOAD, 2",
     "policy.ReliefRules.relievesBlocked, false, BLOCKED_CALLS, 2",
     "policy.Growth.isDue, false, SPINNERS_WAIT_FOR_A_QUEUED_THREAD, 2",
+    "policy.Growth.isPassDue, false, SPINNERS_WAIT_FOR_A_THREAD_UNDER_WAY, 2",
   })
   @SuppressWarnings("unchecked")
   void aScenarioFailsWithoutItsRule(String method, boolean answer, String scenario, int loops)

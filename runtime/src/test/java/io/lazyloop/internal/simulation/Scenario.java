@@ -347,6 +347,40 @@ enum Scenario {
     }
   },
 
+  /** A cold pool: one thread opens a connection, in several round trips, and the rest spin. */
+  SPINNERS_WAIT_FOR_A_THREAD_UNDER_WAY {
+    @Override
+    void check(World world) {
+      // Once every carrier holds a spinner, nothing can help.
+      int spares = world.relief.scheduler.settings().maxCarriers() - world.loops;
+      int threads = Math.min(30 * world.loops, spares);
+      int[] started = {0};
+      int[] finished = {0};
+      int[] startedWhenOpen = {0};
+      world.startFamily(
+          threads,
+          thread -> {
+            if (thread.slices == 1 && ++started[0] > 1) {
+              while (startedWhenOpen[0] == 0) {
+                world.machine.compute(MILLI);
+              }
+            } else if (thread.slices <= 20) {
+              world.machine.compute(3 * MILLI);
+              return thread.sleep(MILLI);
+            } else {
+              startedWhenOpen[0] = started[0];
+            }
+            finished[0]++;
+            return Then.EXIT;
+          });
+      for (int millis = 0; millis < 1_000 && finished[0] < threads; millis++) {
+        world.run(MILLI);
+      }
+      assertThat(finished[0]).isEqualTo(threads);
+      assertThat(startedWhenOpen[0]).as("at once").isLessThanOrEqualTo(4 * world.loops + 4);
+    }
+  },
+
   /** The loops never run dry, and everybody else still has a share. */
   BESIDE_THREADS_THAT_WAKE_EACH_OTHER {
     @Override
