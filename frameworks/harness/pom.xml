@@ -81,6 +81,10 @@
                   <artifactId>picocli</artifactId>
                 </artifactItem>
                 <artifactItem>
+                  <groupId>org.hdrhistogram</groupId>
+                  <artifactId>HdrHistogram</artifactId>
+                </artifactItem>
+                <artifactItem>
                   <groupId>io.opentelemetry.javaagent</groupId>
                   <artifactId>opentelemetry-javaagent</artifactId>
                   <version>2.34.0</version>

@@ -10,7 +10,7 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>lazyloop-frameworks-services</artifactId>
-  <description>One small service on each of Helidon, Jetty and the JDK's server</description>
+  <description>One small service on each of Helidon, Jetty, the JDK's server and plain sockets</description>
 
   <dependencies>
     <dependency>
@@ -27,6 +27,16 @@
       <groupId>redis.clients</groupId>
       <artifactId>jedis</artifactId>
       <version>8.0.2</version>
+    </dependency>
+    <dependency>
+      <groupId>io.lettuce</groupId>
+      <artifactId>lettuce-core</artifactId>
+      <version>7.8.0.RELEASE</version>
+    </dependency>
+    <dependency>
+      <groupId>com.squareup.okhttp3</groupId>
+      <artifactId>okhttp-jvm</artifactId>
+      <version>5.3.2</version>
     </dependency>
     <dependency>
       <groupId>com.zaxxer</groupId>

@@ -31,6 +31,15 @@ public final class CpuClock {
     return read(CLOCK_PROCESS_CPUTIME_ID);
   }
 
+  /** All threads of another process. macOS has no such clock, so there it is the JDK's figure. */
+  public static long processNanos(ProcessHandle process) {
+    if (MAC) {
+      return process.info().totalCpuDuration().orElseThrow().toNanos();
+    }
+    // This is the number that clock_getcpuclockid gives on Linux.
+    return read((~(int) process.pid() << 3) | CLOCK_PROCESS_CPUTIME_ID);
+  }
+
   /** The caller's carrier. Two readings compare only if the caller did not block between them. */
   static long carrierNanos() {
     return read(CLOCK_THREAD_CPUTIME_ID);

@@ -11,6 +11,8 @@ enum Application {
   HELIDON(service("HelidonService")),
   JETTY(service("JettyService")),
   JDK(service("JdkService")),
+  BLOCKING(service("BlockingService")),
+  FIXED_ANSWER(service("FixedAnswerService")),
   SPRING_BOOT(fatJar("shop-plain.jar")),
   SPRING_BOOT_WITH_LANE(fatJar("shop-lane.jar", "--spring.profiles.active=lane"));
 

@@ -5,10 +5,12 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -30,6 +32,11 @@ public final class Bench implements Callable<Integer> {
     COLD
   }
 
+  enum Load {
+    FLAT,
+    LIGHT
+  }
+
   @Parameters(
       paramLabel = "SCENARIO",
       showDefaultValue = CommandLine.Help.Visibility.NEVER,
@@ -46,17 +53,30 @@ public final class Bench implements Callable<Integer> {
 
   @Option(
       names = "--peer",
-      description = "Repeated: stock, lazyloop[=OPTIONS], or another agent's JAR[=OPTIONS].")
-  private List<String> peers = List.of("stock", "lazyloop");
+      showDefaultValue = CommandLine.Help.Visibility.NEVER,
+      description = {
+        "Repeated: stock, lazyloop[=OPTIONS], or another agent's JAR[=OPTIONS].",
+        "Default: stock, and lazyloop with the scenario's options."
+      })
+  private List<String> peers = List.of();
+
+  @Option(
+      names = "--load",
+      split = ",",
+      description =
+          "flat, light or both. Light is 4,000 requests a second, or a quarter of the first peer's capacity if that is less.")
+  private List<Load> loads = List.of(Load.FLAT, Load.LIGHT);
 
   @Option(names = "--rounds", description = "How many turns each peer has.")
-  private int rounds = 11;
+  private int rounds = 7;
 
   @Option(names = "--seconds", description = "The length of a turn.")
-  private int seconds = 3;
+  private int seconds = 2;
 
-  @Option(names = "--warm", description = "Seconds of warm-up for each peer, if not the usual.")
-  private @Nullable Integer warmSeconds;
+  @Option(
+      names = "--warm",
+      description = "The most seconds to wait for the JIT compilers to be quiet.")
+  private int warmSeconds = 180;
 
   @Option(names = "--connections", description = "Clients, each with one request in flight.")
   private int connections = 64;
@@ -84,8 +104,12 @@ public final class Bench implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    if (rounds < 1 || seconds < 1 || connections < 1 || (warmSeconds != null && warmSeconds < 0)) {
+    if (rounds < 1 || seconds < 1 || connections < 1 || warmSeconds < 0) {
       throw new IllegalArgumentException("rounds, seconds and connections must be positive");
+    }
+    if (peers.isEmpty()) {
+      String options = scenario.agentOptions;
+      peers = List.of("stock", options.isEmpty() ? "lazyloop" : "lazyloop=" + options);
     }
     if (peers.stream().distinct().count() < peers.size()) {
       throw new IllegalArgumentException("a peer is named twice in " + peers);
@@ -118,10 +142,10 @@ public final class Bench implements Callable<Integer> {
     Rig rig = new Rig();
     Thread cleanUp = new Thread(() -> close(rig));
     Runtime.getRuntime().addShutdownHook(cleanUp);
-    List<String> options = new ArrayList<>(jvmOptions);
-    if (scenario.store != null) {
-      options.add(scenario.store.start(rig));
-    }
+    List<String> options = new ArrayList<>(scenario.prepare(rig));
+    // A compiler's thread that ended would take its CPU time out of the count.
+    options.add("-XX:-UseDynamicNumberOfCompilerThreads");
+    options.addAll(jvmOptions);
     if (step == Step.COLD) {
       return startCold(rig, options);
     }
@@ -158,32 +182,56 @@ public final class Bench implements Callable<Integer> {
     return scenario.application.start(rig, peer, options);
   }
 
-  private void warm(Rig rig) throws IOException {
-    // In turns like the measured ones, so that opening and closing connections is compiled too.
-    int total = warmSeconds == null ? scenario.warmSeconds : warmSeconds;
-    for (int done = 0; done < total; done += seconds) {
-      for (String peer : peers) {
-        WrkRun.apply(rig, rig.server(peer), scenario.path, connections, seconds);
-      }
-    }
+  private Target target(Rig rig, String peer) {
+    return new Target(rig, rig.server(peer), scenario.path, connections);
+  }
+
+  private void warm(Rig rig) throws IOException, InterruptedException {
+    Map<String, Target> targets = new LinkedHashMap<>();
+    peers.forEach(peer -> targets.put(peer, target(rig, peer)));
+    WarmUp.run(targets, Duration.ofSeconds(warmSeconds));
   }
 
   private int measure(Rig rig) throws IOException {
-    Comparison comparison =
-        new Comparison(peers, Rounds.play(peers, rounds, peer -> takeTurn(rig, peer)));
-    System.out.printf(
-        "%s: %d connections, %d rounds of %d s%n%n%s",
-        scenario, connections, rounds, seconds, comparison.table());
-    return comparison.errors() == 0 ? 0 : 1;
+    List<Comparison> results = new ArrayList<>();
+    if (loads.contains(Load.FLAT)) {
+      results.add(compare(rig, "flat out", peer -> target(rig, peer).flatOut(seconds)));
+    }
+    if (loads.contains(Load.LIGHT)) {
+      double capacity =
+          results.isEmpty()
+              ? target(rig, peers.getFirst()).flatOut(seconds).answers().perSecond()
+              : results.getFirst().perSecond(peers.getFirst());
+      int rate = Target.lightRate(capacity);
+      results.add(compare(rig, "light", peer -> target(rig, peer).paced(rate, seconds)));
+    }
+    for (String peer : peers.subList(1, peers.size())) {
+      String options = peer.contains("=") ? "`" + peer.split("=", 2)[1] + "`" : "default";
+      System.out.printf("| `%s` | %s |", scenario, options);
+      results.forEach(result -> System.out.print(result.summary(peer)));
+      System.out.println();
+    }
+    return results.stream().allMatch(result -> result.errors() == 0) ? 0 : 1;
   }
 
-  private WrkRun takeTurn(Rig rig, String peer) throws IOException {
-    Server server = rig.server(peer);
-    WrkRun run = WrkRun.apply(rig, server, scenario.path, connections, seconds);
-    if (run.perSecond() == 0) {
-      throw new IOException(peer + " answered no request:\n" + server.output());
-    }
-    return run;
+  private Comparison compare(Rig rig, String load, Rounds.Turn<String, Turn, IOException> turns)
+      throws IOException {
+    Rounds<String, Turn> played =
+        Rounds.play(
+            peers,
+            rounds,
+            peer -> {
+              Turn turn = turns.take(peer);
+              if (turn.answers().count() == 0) {
+                throw new IOException(peer + " answered no request:\n" + rig.server(peer).output());
+              }
+              return turn;
+            });
+    Comparison comparison = new Comparison(peers, played);
+    System.out.printf(
+        "%s, %s: %d connections, %d rounds of %d s%n%n%s%n",
+        scenario, load, connections, rounds, seconds, comparison.table());
+    return comparison;
   }
 
   private int startCold(Rig rig, List<String> options) throws IOException, InterruptedException {

@@ -1,10 +1,11 @@
 package io.lazyloop.frameworks.harness;
 
+import io.lazyloop.testkit.load.CpuClock;
+import java.io.File;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 
@@ -20,8 +21,30 @@ record Server(ProcessHandle process, int port, Path log) {
     return Files.readString(log);
   }
 
-  Duration cpuTime() {
-    return process.info().totalCpuDuration().orElseThrow();
+  long cpuNanos() {
+    return CpuClock.processNanos(process);
+  }
+
+  /** The CPU time of the JIT compilers' live threads, or NaN on a system other than Linux. */
+  double compilerNanos() throws IOException {
+    File[] threads = new File("/proc/" + process.pid() + "/task").listFiles();
+    if (threads == null) {
+      return Double.NaN;
+    }
+    long nanos = 0;
+    for (File thread : threads) {
+      try {
+        if (Files.readString(thread.toPath().resolve("comm")).contains(" CompilerThre")) {
+          String times = Files.readString(thread.toPath().resolve("schedstat"));
+          nanos += Long.parseLong(times.substring(0, times.indexOf(' ')));
+        }
+      } catch (IOException failure) {
+        if (thread.exists()) {
+          throw failure;
+        }
+      }
+    }
+    return (double) nanos;
   }
 
   /** Asks the process to end, and kills it if it will not. Returns whether asking was enough. */

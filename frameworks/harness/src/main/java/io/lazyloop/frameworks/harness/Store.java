@@ -13,11 +13,11 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The databases. Each is started anew from the installed program, on a free loopback port. */
-enum Store {
+enum Store implements Backend {
   /** Has a table of items 0 to 9999, which is all that its one reachable user may read. */
   POSTGRESQL("initdb", "postgresql") {
     @Override
-    String start(Rig rig) throws IOException, InterruptedException {
+    public String start(Rig rig) throws IOException, InterruptedException {
       Path initdb = requireProgram().toRealPath();
       String postgres = initdb.resolveSibling("postgres").toString();
       Path data = Files.createDirectory(rig.folder().resolve("postgresql"));
@@ -46,7 +46,7 @@ enum Store {
 
   REDIS("redis-server", "redis-server") {
     @Override
-    String start(Rig rig) throws IOException, InterruptedException {
+    public String start(Rig rig) throws IOException, InterruptedException {
       String redis = requireProgram().toString();
       Server server =
           rig.start(
@@ -66,9 +66,6 @@ enum Store {
     this.program = program;
     this.debianPackage = debianPackage;
   }
-
-  /** Returns the JVM option that points an application at it. */
-  abstract String start(Rig rig) throws IOException, InterruptedException;
 
   boolean isInstalled() {
     return findProgram().isPresent();

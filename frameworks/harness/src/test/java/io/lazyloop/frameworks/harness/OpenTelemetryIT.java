@@ -22,6 +22,7 @@ class OpenTelemetryIT extends UnderAgent {
             Application.JDK,
             lazyloopFirst ? AGENT : TRACER,
             lazyloopFirst ? TRACER : AGENT,
+            "-Dclient=jdk-relay",
             "-Dupstream.port=" + upstream.port(),
             // Spans go to the output, and nothing leaves the process or asks about the host.
             "-Dotel.traces.exporter=console",
@@ -34,14 +35,14 @@ class OpenTelemetryIT extends UnderAgent {
         CLIENTS,
         number ->
             send(
-                HttpRequest.newBuilder(traced.uri("/relay/" + number))
+                HttpRequest.newBuilder(traced.uri("/call/" + number))
                     .header("traceparent", "00-" + traceId(number) + "-00000000000000ff-01")
                     .POST(BodyPublishers.ofString("body"))));
 
     for (int number = 0; number < CLIENTS; number++) {
       // The client's span has the trace only if the context stayed with its request's thread.
       awaitSpan(traced, traceId(number) + " \\w+ CLIENT ");
-      awaitSpan(traced, traceId(number) + " \\w+ SERVER .*url.path=/relay/" + number + "\\b");
+      awaitSpan(traced, traceId(number) + " \\w+ SERVER .*url.path=/call/" + number + "\\b");
     }
     assertThat(traced.output().lines().filter(line -> line.contains(" CLIENT "))).hasSize(CLIENTS);
     assertStopsCleanly(traced);

@@ -21,9 +21,10 @@ class ServersIT extends UnderAgent {
   @Test
   void httpClientRelaysBodies() throws Exception {
     Server upstream = start(Application.HELIDON, AGENT);
-    Server relay = start(Application.JDK, AGENT, "-Dupstream.port=" + upstream.port());
+    Server relay =
+        start(Application.JDK, AGENT, "-Dclient=jdk-relay", "-Dupstream.port=" + upstream.port());
 
-    assertEchoes(relay, "/relay/0");
+    assertEchoes(relay, "/call/0");
     assertStopsCleanly(relay);
   }
 

@@ -5,9 +5,8 @@ import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.util.concurrent.Executors;
 
-/** The routes on the JDK's own server, with a virtual thread for each request. */
+/** The routes on the JDK's own server. */
 public final class JdkService {
   private static final int BACKLOG = 1024;
 
@@ -20,7 +19,7 @@ public final class JdkService {
         HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), BACKLOG);
     Routes.configured()
         .forEach((name, route) -> server.createContext("/" + name, call -> serve(call, route)));
-    server.setExecutor(Executors.newVirtualThreadPerTaskExecutor());
+    server.setExecutor(Workers.configured().newExecutor());
     server.start();
     Routes.announce(server.getAddress().getPort());
   }

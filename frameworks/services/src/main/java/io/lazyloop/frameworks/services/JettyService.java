@@ -9,9 +9,11 @@ import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.server.ServerConnector;
 import org.eclipse.jetty.server.handler.PathMappingsHandler;
 import org.eclipse.jetty.util.Callback;
+import org.eclipse.jetty.util.thread.QueuedThreadPool;
+import org.eclipse.jetty.util.thread.ThreadPool;
 import org.eclipse.jetty.util.thread.VirtualThreadPool;
 
-/** The routes on Jetty, with the pool that runs both handlers and selectors on virtual threads. */
+/** The routes on Jetty. */
 public final class JettyService {
   private JettyService() {}
 
@@ -21,7 +23,7 @@ public final class JettyService {
         .forEach(
             (name, route) -> paths.addMapping(PathSpec.from("/" + name + "/*"), handler(route)));
 
-    Server server = new Server(new VirtualThreadPool());
+    Server server = new Server(newPool());
     ServerConnector connector = new ServerConnector(server);
     connector.setHost("127.0.0.1");
     server.addConnector(connector);
@@ -29,6 +31,22 @@ public final class JettyService {
     server.start();
     Routes.announce(connector.getLocalPort());
     server.join();
+  }
+
+  /**
+   * A {@code VirtualThreadPool} runs both handlers and selectors on virtual threads. A {@code
+   * QueuedThreadPool} runs the selectors on its own platform threads, wherever the handlers run.
+   */
+  private static ThreadPool newPool() {
+    if (Workers.configured() == Workers.PLATFORM) {
+      return new QueuedThreadPool();
+    }
+    if (!Boolean.getBoolean("jetty.queued")) {
+      return new VirtualThreadPool();
+    }
+    QueuedThreadPool pool = new QueuedThreadPool();
+    pool.setVirtualThreadsExecutor(Workers.VIRTUAL.newExecutor());
+    return pool;
   }
 
   private static Handler handler(Routes.Route route) {

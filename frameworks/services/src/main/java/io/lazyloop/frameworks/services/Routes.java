@@ -3,19 +3,12 @@ package io.lazyloop.frameworks.services;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.zaxxer.hikari.HikariDataSource;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpRequest.BodyPublishers;
-import java.net.http.HttpResponse.BodyHandlers;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.concurrent.Executors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.MDC;
-import redis.clients.jedis.RedisClient;
 
 /** What each of the servers serves: ordinary blocking code, which knows nothing of lazyloop. */
 final class Routes {
@@ -31,7 +24,7 @@ final class Routes {
 
   private Routes() {}
 
-  /** The routes by the first segment of their path. System properties say which stores exist. */
+  /** The routes by the first segment of their path. System properties say which exist. */
   static Map<String, Route> configured() {
     Map<String, Route> routes = new HashMap<>();
     routes.put("hello", (_, _) -> HELLO);
@@ -40,20 +33,17 @@ final class Routes {
       Logger log = LoggerFactory.getLogger("requests");
       routes.put("log", (id, _) -> logAroundWait(log, id));
     }
-    Integer redisPort = Integer.getInteger("redis.port");
-    if (redisPort != null) {
-      RedisClient redis = RedisClient.create("127.0.0.1", redisPort);
-      routes.put("count", (id, _) -> Long.toString(redis.incr(id)).getBytes(UTF_8));
-    }
     String database = System.getProperty("database.url");
     if (database != null) {
       HikariDataSource pool = new HikariDataSource();
       pool.setJdbcUrl(database);
       routes.put("items", (id, _) -> itemName(pool, id).getBytes(UTF_8));
     }
-    Integer upstreamPort = Integer.getInteger("upstream.port");
-    if (upstreamPort != null) {
-      routes.put("relay", relayTo(URI.create("http://127.0.0.1:" + upstreamPort + "/echo/0")));
+    String client = System.getProperty("client");
+    if (client != null) {
+      routes.put("call", Clients.named(client));
+    } else if (System.getProperty("redis.port") != null) {
+      routes.put("count", Clients.countWithJedis());
     }
     return Map.copyOf(routes);
   }
@@ -83,17 +73,5 @@ final class Routes {
         return rows.next() ? rows.getString(1) : "";
       }
     }
-  }
-
-  private static Route relayTo(URI upstream) {
-    HttpClient client =
-        HttpClient.newBuilder()
-            .version(HttpClient.Version.HTTP_1_1)
-            .executor(Executors.newVirtualThreadPerTaskExecutor())
-            .build();
-    return (_, body) -> {
-      var request = HttpRequest.newBuilder(upstream).POST(BodyPublishers.ofByteArray(body));
-      return client.send(request.build(), BodyHandlers.ofByteArray()).body();
-    };
   }
 }

@@ -2,13 +2,13 @@ package io.lazyloop.frameworks.harness;
 
 import io.lazyloop.testkit.ChildProcess;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 
-/** One run of wrk against a server, and what it cost that server's process. */
-record WrkRun(double perSecond, double cpuMicros, double p50Millis, double p99Millis, long errors) {
+/** Loads a server flat out: each connection sends a request as soon as the last is answered. */
+final class Wrk {
   private static final String MARK = "figures ";
 
   /** With only this function defined, wrk runs no Lua for a request. */
@@ -22,9 +22,10 @@ record WrkRun(double perSecond, double cpuMicros, double p50Millis, double p99Mi
       end
       """;
 
-  static WrkRun apply(Rig rig, Server server, String path, int connections, int seconds)
-      throws IOException {
-    Path script = Files.writeString(rig.folder().resolve("figures.lua"), SCRIPT);
+  private Wrk() {}
+
+  static Answers run(Rig rig, URI uri, int connections, int seconds) throws IOException {
+    Path script = Files.writeString(Files.createTempFile(rig.folder(), "figures", ".lua"), SCRIPT);
     List<String> wrk =
         List.of(
             "wrk",
@@ -33,15 +34,13 @@ record WrkRun(double perSecond, double cpuMicros, double p50Millis, double p99Mi
             "-d" + seconds,
             "--timeout=5",
             "-s" + script,
-            server.uri(path).toString());
-    Duration before = server.cpuTime();
+            uri.toString());
     String output = rig.run(ChildProcess.of(wrk), "");
-    Duration cpu = server.cpuTime().minus(before);
     String[] figures = output.substring(output.indexOf(MARK) + MARK.length()).trim().split(" ", -1);
-    double requests = Double.parseDouble(figures[0]);
-    return new WrkRun(
+    long requests = Long.parseLong(figures[0]);
+    return new Answers(
+        requests,
         requests / Double.parseDouble(figures[1]) * 1e6,
-        cpu.toNanos() / 1e3 / requests,
         Double.parseDouble(figures[2]) / 1e3,
         Double.parseDouble(figures[3]) / 1e3,
         Long.parseLong(figures[4]));
