@@ -151,7 +151,9 @@ class AcceptConnectIT {
       long start = System.nanoTime();
       assertThatThrownBy(() -> socket.connect(full.address, 20))
           .isExactlyInstanceOf(SocketTimeoutException.class)
-          .hasMessage("Connect timed out");
+          // A plain Socket whose deadline passes before it has begun to connect gives no message.
+          .extracting(Throwable::getMessage)
+          .isIn("Connect timed out", null);
       // A plain Socket keeps this deadline in whole milliseconds of the wall clock, and may lose
       // one.
       assertThat(System.nanoTime() - start).isGreaterThanOrEqualTo(19_000_000);
