@@ -3,9 +3,7 @@ package io.lazyloop.agent;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.lazyloop.testkit.ChildProcess;
 import io.lazyloop.testkit.Prerequisites;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
@@ -26,7 +24,7 @@ class CostIT {
   @Test
   void aRequestCostsAReceiveASendAndAtMostAPoll(@TempDir Path folder) throws Exception {
     Path trace = folder.resolve("trace");
-    Prerequisites.require(canTrace(), "strace is not installed, or may not trace");
+    Prerequisites.requireStrace();
     assertThat(
             Launch.withAgent(NO_RELIEF)
                 .under("strace", "-f", "-qq", "-o", trace.toString())
@@ -67,14 +65,6 @@ class CostIT {
     assertThat(carrier.values().stream().mapToLong(Long::longValue).sum())
         .as("%s", carrier)
         .isLessThan(slack);
-  }
-
-  private static boolean canTrace() {
-    try {
-      return ChildProcess.of("strace", "-o", "/dev/null", "true").run().status() == 0;
-    } catch (IOException notInstalled) {
-      return false;
-    }
   }
 
   @Test

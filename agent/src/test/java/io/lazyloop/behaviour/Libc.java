@@ -23,8 +23,12 @@ final class Libc {
 
   private Libc() {}
 
+  /**
+   * Whether {@code backend=auto} can take io_uring, which it does not try under a seccomp filter.
+   */
   static boolean allowsIoUring() {
-    if (!OS.LINUX.isCurrentOs()) {
+    int prGetSeccomp = 21;
+    if (!OS.LINUX.isCurrentOs() || call("prctl", prGetSeccomp) > 0) {
       return false;
     }
     try (Arena arena = Arena.ofConfined()) {

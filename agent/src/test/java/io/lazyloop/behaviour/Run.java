@@ -42,7 +42,7 @@ final class Run implements BeforeAllCallback {
   @Override
   public void beforeAll(ExtensionContext context) {
     if (NAME.equals("io_uring") && !Libc.allowsIoUring()) {
-      String reason = "this system has no io_uring, or refuses it";
+      String reason = "this system has no io_uring, refuses it, or has a seccomp filter";
       System.out.println("Cannot run " + context.getDisplayName() + ": " + reason);
       Prerequisites.require(false, reason);
     }

@@ -18,10 +18,20 @@ public final class EpollPoller implements Poller {
   static final int EPOLLRDHUP = 0x2000;
   static final int EPOLLET = 1 << 31;
 
+  private static final int TIMESPEC_BYTES = 16;
   private static final int INTEREST = EPOLLIN | EPOLLPRI | EPOLLOUT | EPOLLRDHUP | EPOLLET;
 
   /** With more events in a poll, a socket leaves the processor's cache before its reply is sent. */
   private static final int MAX_EVENTS = 64;
+
+  /**
+   * The kernel lets a wait end late by 0.1% of its length, or 0.5% in a niced process. Above this
+   * length that is more than the 0.05 ms which any timer may lose.
+   */
+  private static final long LONG_WAIT_NANOS = 50_000_000;
+
+  /** A long wait is cut short by this part of itself, which covers the slack. */
+  private static final int SLACK_DIVISOR = 128;
 
   /** Used by the polling thread alone. */
   private final Syscalls syscalls;
@@ -30,7 +40,7 @@ public final class EpollPoller implements Poller {
   private final EventFd wakeUp;
   private final long events;
 
-  /** {@code epoll_pwait2} needs Linux 5.11. Without it timeouts round up to milliseconds. */
+  /** {@code epoll_pwait2} needs Linux 5.11, and a seccomp filter may be older than the kernel. */
   private final boolean hasNanoTimeouts;
 
   /** Set by any waker, cleared by the polling thread when it has collected the wake-up. */
@@ -41,7 +51,7 @@ public final class EpollPoller implements Poller {
     this.epoll = epoll;
     this.wakeUp = wakeUp;
     events = syscalls.buffer();
-    hasNanoTimeouts = waitNanos(0) >= 0;
+    hasNanoTimeouts = !SeccompFilter.PRESENT && waitNanos(0) >= 0;
   }
 
   /**
@@ -74,6 +84,7 @@ public final class EpollPoller implements Poller {
   @Override
   public int add(int fd, int generation) {
     try (Syscalls own = new Syscalls()) {
+      HalfCloseProbe.beforeAdding(fd, own);
       int result = control(own, epoll, EPOLL_CTL_ADD, fd, generation, INTEREST);
       return result == -LinuxAbi.EEXIST
           ? control(own, epoll, EPOLL_CTL_MOD, fd, generation, INTEREST)
@@ -86,7 +97,7 @@ public final class EpollPoller implements Poller {
     Libc.syscall(LinuxAbi.SYS_EPOLL_CTL, epoll, EPOLL_CTL_DEL, fd);
   }
 
-  private static int control(
+  static int control(
       Syscalls syscalls, int epoll, int operation, int fd, int generation, int interest) {
     long event = syscalls.scratch;
     NativeMemory.putInt(event, interest);
@@ -100,10 +111,11 @@ public final class EpollPoller implements Poller {
     int count;
     if (timeoutNanos == 0 || timeoutNanos == FOREVER) {
       count = waitMillis(timeoutNanos == 0 ? 0 : -1);
-    } else if (hasNanoTimeouts) {
-      count = waitNanos(timeoutNanos);
+    } else if (timeoutNanos > LONG_WAIT_NANOS) {
+      long nanos = timeoutNanos - timeoutNanos / SLACK_DIVISOR;
+      count = waitMillis(Math.min(nanos / 1_000_000, Integer.MAX_VALUE));
     } else {
-      count = waitMillis(Math.min(Math.ceilDiv(timeoutNanos, 1_000_000), Integer.MAX_VALUE));
+      count = hasNanoTimeouts ? waitNanos(timeoutNanos) : waitNanosInPpoll(timeoutNanos);
     }
     if (count < 0) {
       // Nearly always a signal. A poll that does not wait tells if it was anything worse.
@@ -122,10 +134,25 @@ public final class EpollPoller implements Poller {
   }
 
   private int waitNanos(long nanos) {
-    long timeout = syscalls.scratch;
-    NativeMemory.putLong(timeout, nanos / 1_000_000_000);
-    NativeMemory.putLong(timeout + 8, nanos % 1_000_000_000);
-    return (int) Libc.syscall(LinuxAbi.SYS_EPOLL_PWAIT2, epoll, events, MAX_EVENTS, timeout, 0, 0);
+    return (int)
+        Libc.syscall(LinuxAbi.SYS_EPOLL_PWAIT2, epoll, events, MAX_EVENTS, timespec(nanos), 0, 0);
+  }
+
+  /** An epoll descriptor is readable while it has events, which a second call then collects. */
+  private int waitNanosInPpoll(long nanos) {
+    long pollfd = syscalls.scratch + TIMESPEC_BYTES;
+    NativeMemory.putInt(pollfd, epoll);
+    NativeMemory.putInt(pollfd + 4, Syscalls.POLLIN);
+    long ready = Libc.syscall(LinuxAbi.SYS_PPOLL, pollfd, 1, timespec(nanos), 0, 0, 0);
+    // If ppoll itself is refused, a wait that is rounded up still keeps the loop from spinning.
+    return ready == 0 ? 0 : waitMillis(ready > 0 ? 0 : 1);
+  }
+
+  /** The address of a {@code timespec} of less than a second. */
+  private long timespec(long nanos) {
+    NativeMemory.putLong(syscalls.scratch, 0);
+    NativeMemory.putLong(syscalls.scratch + 8, nanos);
+    return syscalls.scratch;
   }
 
   private int withoutWakeUp(int count) {
@@ -165,7 +192,8 @@ public final class EpollPoller implements Poller {
     if ((mask & (EPOLLERR | EPOLLHUP)) != 0) {
       return READABLE | WRITABLE | EXCEPTIONAL;
     }
-    return ((mask & EPOLLIN) != 0 ? READABLE : 0)
+    int readable = HalfCloseProbe.isReported() ? READABLE : READABLE | EXCEPTIONAL;
+    return ((mask & EPOLLIN) != 0 ? readable : 0)
         | ((mask & EPOLLOUT) != 0 ? WRITABLE : 0)
         | ((mask & (EPOLLRDHUP | EPOLLPRI)) != 0 ? READABLE | EXCEPTIONAL : 0);
   }

@@ -30,8 +30,6 @@ public final class Libc {
   private static MethodHandle plain = LINKER.downcallHandle(SIGNATURE);
 
   private static final MemorySegment SYSCALL = find("syscall");
-  private static final MemorySegment CALLOC = find("calloc");
-  private static final MemorySegment FREE = find("free");
   private static final MemorySegment STRERROR = find("strerror");
 
   /** On Linux the captured state is {@code errno} alone. */
@@ -47,18 +45,17 @@ public final class Libc {
 
   private Libc() {}
 
-  /** The address of zeroed memory, whose pages cost nothing until they are touched. */
+  /**
+   * The address of memory that is not cleared. It comes from the JVM: the C library's own functions
+   * may be only half replaced by a preloaded allocator, as on musl, and then do not match.
+   */
   public static long allocate(long bytes) {
-    long address = call(CALLOC, 1, bytes, 0, 0, 0, 0, 0);
-    if (address == 0) {
-      throw new OutOfMemoryError("no native memory for " + bytes + " bytes");
-    }
-    return address;
+    return NativeMemory.allocate(bytes);
   }
 
   /** Gives back what {@link #allocate} returned. */
   public static void free(long address) {
-    call(FREE, address, 0, 0, 0, 0, 0, 0);
+    NativeMemory.free(address);
   }
 
   /** The system's words for an {@code errno}, which the JDK also puts in its exceptions. */

@@ -28,6 +28,8 @@ public final class LinuxAbi {
   static final int SYS_PWRITE64 = X86_64 ? 18 : 68;
   static final int SYS_SENDTO = X86_64 ? 44 : 206;
   static final int SYS_RECVFROM = X86_64 ? 45 : 207;
+  static final int SYS_SHUTDOWN = X86_64 ? 48 : 210;
+  static final int SYS_SOCKETPAIR = X86_64 ? 53 : 199;
   static final int SYS_FCNTL = X86_64 ? 72 : 25;
   static final int SYS_FSYNC = X86_64 ? 74 : 82;
   static final int SYS_FDATASYNC = X86_64 ? 75 : 83;

@@ -13,6 +13,14 @@ final class NativeMemory {
 
   private NativeMemory() {}
 
+  static long allocate(long bytes) {
+    return UNSAFE.allocateMemory(bytes);
+  }
+
+  static void free(long address) {
+    UNSAFE.freeMemory(address);
+  }
+
   static int getInt(long address) {
     return UNSAFE.getIntUnaligned(null, address);
   }

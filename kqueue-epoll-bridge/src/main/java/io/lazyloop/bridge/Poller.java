@@ -15,8 +15,8 @@ public interface Poller extends AutoCloseable {
 
   /**
    * End of stream, an error or urgent data: a short read no longer proves that nothing is left.
-   * Comes with the directions that it affects. A backend that cannot see urgent data sets it with
-   * every {@link #READABLE}.
+   * Comes with the directions that it affects. A backend that cannot see urgent data or a
+   * half-close sets it with every {@link #READABLE}.
    */
   int EXCEPTIONAL = 4;
 
@@ -39,7 +39,8 @@ public interface Poller extends AutoCloseable {
   /**
    * Collects events, and replaces those of the last poll. A descriptor may appear more than once.
    *
-   * @param timeoutNanos 0 to return at once, {@link #FOREVER}, or the longest wait
+   * @param timeoutNanos 0 to return at once, {@link #FOREVER}, or the longest wait. A long one may
+   *     end a little early, so that the next can end on time.
    * @return the number of events; 0 after a timeout, a wake-up or a signal
    */
   int poll(long timeoutNanos);

@@ -61,6 +61,7 @@ public final class Syscalls implements AutoCloseable {
   public Syscalls(int bufferBytes) {
     LinuxAbi.require();
     scratch = Libc.allocate((long) BUFFER_OFFSET + bufferBytes);
+    NativeMemory.putLong(scratch + EMPTY_STRING_OFFSET, 0);
     errno = NativeMemory.slice(scratch + SCRATCH_BYTES, Libc.ERRNO_BYTES);
   }
 
@@ -146,7 +147,7 @@ public final class Syscalls implements AutoCloseable {
     long path = scratch + EMPTY_STRING_OFFSET;
     int flags = AT_EMPTY_PATH | AT_STATX_DONT_SYNC;
     int fields = STATX_TYPE | STATX_INO | STATX_SIZE;
-    long result = call(LinuxAbi.SYS_STATX, fd, path, flags, fields, scratch, 0);
+    long result = callRepeatable(LinuxAbi.SYS_STATX, fd, path, flags, fields, scratch, 0);
     return result < 0 ? (int) result : NativeMemory.getInt(scratch + STATX_MODE_OFFSET) & S_IFMT;
   }
 
@@ -190,25 +191,17 @@ public final class Syscalls implements AutoCloseable {
     return (int) call(LinuxAbi.SYS_FCNTL, fd, F_DUPFD_CLOEXEC, 3, 0, 0, 0);
   }
 
-  /** Fills the start of an array from the kernel's generator: at most 256 bytes, never fewer. */
-  public int random(byte[] target) {
-    int count =
-        (int)
-            call(
-                LinuxAbi.SYS_GETRANDOM,
-                scratch,
-                Math.min(target.length, SCRATCH_BYTES),
-                0,
-                0,
-                0,
-                0);
-    if (count > 0) {
-      NativeMemory.get(scratch, target, count);
-      for (int at = 0; at < SCRATCH_BYTES; at += Long.BYTES) {
-        NativeMemory.putLong(scratch + at, 0);
-      }
+  /** Fills an array of at most 256 bytes from the kernel's generator, or returns false. */
+  public boolean random(byte[] target) {
+    if (target.length > SCRATCH_BYTES
+        || Libc.syscall(LinuxAbi.SYS_GETRANDOM, scratch, target.length, 0) != target.length) {
+      return false;
     }
-    return count;
+    NativeMemory.get(scratch, target, target.length);
+    for (int at = 0; at < target.length; at += Long.BYTES) {
+      NativeMemory.putLong(scratch + at, 0);
+    }
+    return true;
   }
 
   /** The CPU time of one of this process's threads. */

@@ -94,6 +94,12 @@ class KernelHeadersTest {
 
   @Test
   @EnabledOnOs(OS.LINUX)
+  void socketsOfTheHalfCloseProbe() throws Exception {
+    CHeaders.check(LINUX_HEADERS, CHeaders.constantsOf(HalfCloseProbe.class), Map.of());
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
   void ioUring() throws Exception {
     Map<String, Long> constants = CHeaders.constantsOf(IoUring.class);
     Map<String, String> expressions = new HashMap<>();

@@ -49,8 +49,8 @@ abstract class PollerContract {
 
   // Set before each test.
   Poller poller;
-  private SocketChannel near;
-  private SocketChannel far;
+  SocketChannel near;
+  SocketChannel far;
 
   abstract Poller open();
 

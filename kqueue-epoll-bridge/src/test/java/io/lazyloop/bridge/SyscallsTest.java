@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -72,12 +73,15 @@ class SyscallsTest extends KernelFixture {
   }
 
   @Test
-  void randomBytesComeAtMost256AtATime() {
-    byte[] one = new byte[300];
-    byte[] other = new byte[300];
-    assertThat(syscalls.random(one)).isEqualTo(256);
-    syscalls.random(other);
-    assertThat(one).isNotEqualTo(other).endsWith(new byte[44]);
+  void randomBytesFillTheWholeArrayOrNoneOfIt() {
+    byte[] one = new byte[256];
+    byte[] other = new byte[256];
+    assertThat(syscalls.random(one)).isTrue();
+    assertThat(syscalls.random(other)).isTrue();
+    assertThat(Arrays.copyOfRange(one, 240, 256)).isNotEqualTo(Arrays.copyOfRange(other, 240, 256));
+    byte[] tooLong = new byte[257];
+    assertThat(syscalls.random(tooLong)).isFalse();
+    assertThat(tooLong).containsOnly(0);
   }
 
   @Test

@@ -24,6 +24,7 @@ import java.util.stream.Stream;
 /** What a JVM does to itself to cause a fault. Limits and signals touch this process alone. */
 final class Linux {
   static final int RLIMIT_FSIZE = 1;
+  static final int RLIMIT_CORE = 4;
   static final int RLIMIT_NPROC = 6;
   static final int RLIMIT_NOFILE = 7;
   static final long PID = ProcessHandle.current().pid();

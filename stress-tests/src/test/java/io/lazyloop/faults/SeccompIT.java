@@ -10,34 +10,43 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The choice of backend in a JVM whose kernel really refuses system calls. */
 @EnabledOnOs(OS.LINUX)
 @Timeout(180)
 class SeccompIT {
   private static final String EPERM = "1";
-  private static final String ENOSYS = "38";
+  private static final String KILL = "kill";
+  private static final int KILLED_BY_SIGSYS = 128 + 31;
 
   /** Set-up, enter and register: what Docker's default profile refuses. */
   private static final String IO_URING = "425,426,427";
 
+  /** Those, {@code epoll_pwait2}, and {@code sched_setaffinity}. */
+  private static final String OPTIONAL_CALLS =
+      IO_URING + ",441," + (System.getProperty("os.arch").equals("aarch64") ? 122 : 203);
+
   @TempDir private Path folder;
 
-  @Test
-  void autoFallsSilentlyToEpoll() throws Exception {
-    assertThat(probe(EPERM, IO_URING, "backend=auto").succeeded()).isEqualTo("epoll");
+  @ParameterizedTest
+  @ValueSource(strings = {"backend=auto", "backend=epoll"})
+  void epollSilentlyServesAFilterThatKills(String option) throws Exception {
+    assertThat(probe(KILL, OPTIONAL_CALLS, option).succeeded()).isEqualTo("epoll");
   }
 
   @Test
-  void autoFallsToEpollIfARingOpensButCannotBeEntered() throws Exception {
-    assertThat(probe(EPERM, "426", "backend=auto").succeeded()).isEqualTo("epoll");
+  void aNamedIoUringIsTriedEvenIfTheFilterKills() throws Exception {
+    assertThat(probe(KILL, OPTIONAL_CALLS, "backend=io_uring").status())
+        .isEqualTo(KILLED_BY_SIGSYS);
   }
 
   @Test
-  void epollServesAKernelWithoutNanosecondTimeouts() throws Exception {
-    String epollPwait2 = "441";
-    assertThat(probe(ENOSYS, IO_URING + "," + epollPwait2, "backend=auto").succeeded())
-        .isEqualTo("epoll");
+  void aRingThatOpensButCannotBeEnteredIsRefused() throws Exception {
+    Outcome child = probe(EPERM, "426", "backend=io_uring");
+    assertThat(child.status()).as(child.output()).isEqualTo(1);
+    assertThat(child.output()).contains("backend=io_uring cannot load");
   }
 
   @Test
@@ -52,9 +61,9 @@ class SeccompIT {
     assertThat(child.output()).contains("io_uring_setup", "Operation not permitted");
   }
 
-  private Outcome probe(String errno, String calls, String option) throws Exception {
+  private Outcome probe(String action, String calls, String option) throws Exception {
     List<String> flags = List.of(FaultJvm.agent(option), "-XX:TieredStopAtLevel=1");
-    List<String> filter = FaultJvm.of(List.of(), Seccomp.class, List.of(errno, calls)).command();
+    List<String> filter = FaultJvm.of(List.of(), Seccomp.class, List.of(action, calls)).command();
     return FaultJvm.of(flags, BackendProbe.class, List.of(folder.toString()))
         .under(filter.toArray(String[]::new))
         .run();

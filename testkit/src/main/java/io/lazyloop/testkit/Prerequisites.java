@@ -1,5 +1,6 @@
 package io.lazyloop.testkit;
 
+import java.io.IOException;
 import org.opentest4j.TestAbortedException;
 
 /** What a test needs from the machine. A developer's machine may lack it, but CI's must not. */
@@ -14,5 +15,16 @@ public final class Prerequisites {
       throw new AssertionError("with CI=true this test may not be skipped: " + whatIsMissing);
     }
     throw new TestAbortedException(whatIsMissing);
+  }
+
+  /** Requires {@code strace}, and the right to use it. */
+  public static void requireStrace() {
+    boolean traces;
+    try {
+      traces = ChildProcess.of("strace", "-o", "/dev/null", "true").run().status() == 0;
+    } catch (IOException notInstalled) {
+      traces = false;
+    }
+    require(traces, "strace is not installed, or may not trace");
   }
 }

@@ -1,6 +1,7 @@
 package io.lazyloop.internal.io;
 
 import io.lazyloop.bridge.LinuxAbi;
+import io.lazyloop.bridge.SeccompFilter;
 import java.util.List;
 import java.util.Locale;
 
@@ -15,9 +16,13 @@ public enum Backend {
 
   /**
    * What {@code auto} tries, best first. kqueue has not run on a BSD kernel, so it must be named.
+   * So must io_uring under a seccomp filter, which may kill the process for trying it.
    */
   public static List<Backend> preferred() {
-    return LinuxAbi.SUPPORTED ? List.of(IO_URING, EPOLL, JDK) : List.of(JDK);
+    if (!LinuxAbi.SUPPORTED) {
+      return List.of(JDK);
+    }
+    return SeccompFilter.PRESENT ? List.of(EPOLL, JDK) : List.of(IO_URING, EPOLL, JDK);
   }
 
   /** The name that the {@code backend} option uses. */

@@ -1,5 +1,6 @@
 package io.lazyloop.internal.machine;
 
+import io.lazyloop.bridge.SeccompFilter;
 import io.lazyloop.internal.jdk.Jdk;
 import io.lazyloop.internal.jdk.NotInlined;
 import io.lazyloop.internal.loop.Carrier;
@@ -12,7 +13,6 @@ import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.lang.ref.WeakReference;
-import java.nio.charset.StandardCharsets;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
@@ -43,16 +43,7 @@ public final class JvmMachine implements Machine {
         asksKernel
             && settings.loops() > 1
             && settings.loops() <= Runtime.getRuntime().availableProcessors()
-            && hasNoSeccompFilter();
-  }
-
-  /** A filter may kill the process for a call that the JVM itself never makes. */
-  private static boolean hasNoSeccompFilter() {
-    try (FileInputStream status = new FileInputStream("/proc/self/status")) {
-      return new String(status.readAllBytes(), StandardCharsets.ISO_8859_1).contains("Seccomp:\t0");
-    } catch (IOException unreadable) {
-      return false;
-    }
+            && !SeccompFilter.PRESENT;
   }
 
   /** Outside the application's groups, so that nothing it does to them reaches the carriers. */
