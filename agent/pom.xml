@@ -82,6 +82,8 @@
             <arg>--add-exports=java.base/jdk.internal.access=ALL-UNNAMED</arg>
             <arg>--add-exports=java.base/jdk.internal.logger=ALL-UNNAMED</arg>
             <arg>--add-exports=java.base/jdk.internal.misc=ALL-UNNAMED</arg>
+            <arg>--add-exports=java.base/jdk.internal.reflect=ALL-UNNAMED</arg>
+            <arg>--add-exports=java.base/jdk.internal.vm=ALL-UNNAMED</arg>
             <arg>--add-exports=java.base/sun.net=ALL-UNNAMED</arg>
             <arg>--add-exports=java.base/sun.nio.ch=ALL-UNNAMED</arg>
           </compilerArgs>

@@ -13,6 +13,7 @@ enum Option {
   PACING("200us", "off, or a time from 50us to 10ms, with the unit us or ms"),
   BACKEND("auto", "auto, io_uring, epoll, kqueue or jdk"),
   THREADS("off", "off, all, or packages and exclusions as in com.acme:org.shop:-com.acme.jni"),
+  IO_THREADS("auto", "auto or platform"),
   TOMCAT_POLLER("auto", "auto or platform"),
   MAX_CONNECTIONS("off", "off, or a number from 1 to 2147483647"),
   LOG_START("false", "true or false");
@@ -54,6 +55,7 @@ enum Option {
       case THREADS:
         parsed = value.equals("off") ? value : ThreadPatterns.parse(text);
         break;
+      case IO_THREADS:
       case TOMCAT_POLLER:
         parsed = oneOf(value, "auto", "platform");
         break;

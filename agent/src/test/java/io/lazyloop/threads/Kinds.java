@@ -1,35 +1,25 @@
 package io.lazyloop.threads;
 
-import static java.lang.classfile.ClassFile.ACC_PUBLIC;
-import static java.lang.classfile.ClassFile.ACC_STATIC;
-import static java.lang.constant.ConstantDescs.INIT_NAME;
-import static java.lang.constant.ConstantDescs.MTD_void;
-
 import java.io.Serializable;
-import java.lang.classfile.ClassFile;
-import java.lang.classfile.CodeBuilder;
-import java.lang.constant.ClassDesc;
-import java.lang.constant.MethodTypeDesc;
-import java.lang.invoke.MethodHandles;
 import java.lang.module.ModuleFinder;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.BiFunction;
-import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** Makes a thread in each way, and prints whether it is green. Takes a jar of {@link Maker}. */
 @SuppressWarnings({"UnnecessaryLambda", "AssignmentExpression"})
 final class Kinds {
-  private static final Runnable NOTHING = () -> {};
-  private static final ClassDesc THREAD = ClassDesc.of("java.lang.Thread");
+  private static final Map<Thread, Boolean> GREEN = new ConcurrentHashMap<>();
+  private static final Runnable REPORT = () -> GREEN.put(Thread.currentThread(), isGreen());
 
   private Kinds() {}
 
@@ -37,24 +27,29 @@ final class Kinds {
     constructions(arguments.length);
     pools();
     otherLoaders(Path.of(arguments[0]));
-    otherCompilers();
+  }
+
+  /** Only the bottom of its stack gives a converted thread away. */
+  static boolean isGreen() {
+    StackTraceElement[] frames = new Throwable().getStackTrace();
+    return frames[frames.length - 1].getClassName().equals("java.lang.VirtualThread");
   }
 
   private static void constructions(int one) throws Exception {
-    show("new", new Thread(NOTHING));
-    show("branch in the arguments", new Thread(one > 0 ? NOTHING : null, one > 1 ? "a" : "b"));
-    show("nested", new Thread(new Thread(NOTHING), new Thread("inner").getName()));
-    show("reference", ((ThreadFactory) Thread::new).newThread(NOTHING));
+    show("new", new Thread(REPORT));
+    show("branch in the arguments", new Thread(one > 0 ? REPORT : null, one > 1 ? "a" : "b"));
+    show("nested", new Thread(new Thread(REPORT), new Thread("inner").getName()));
+    show("reference", ((ThreadFactory) Thread::new).newThread(REPORT));
     BiFunction<Runnable, String, Thread> named = Thread::new;
-    show("reference with a name", named.apply(NOTHING, "named"));
-    show("builder", Thread.ofPlatform().unstarted(NOTHING));
-    show("builder's factory", Thread.ofPlatform().factory().newThread(NOTHING));
+    show("reference with a name", named.apply(REPORT, "named"));
+    show("builder", Thread.ofPlatform().unstarted(REPORT));
+    show("builder's factory", Thread.ofPlatform().factory().newThread(REPORT));
     Subclass subclass = new Subclass();
     show("argument of super", subclass.inner);
     show("subclass", subclass);
-    show("large stack", new Thread(null, NOTHING, "deep", 64 << 20));
-    show("reflection", Thread.class.getConstructor(Runnable.class).newInstance(NOTHING));
-    show("serializable", ((ThreadFactory & Serializable) Thread::new).newThread(NOTHING));
+    show("large stack", new Thread(null, REPORT, "deep", 64 << 20));
+    show("reflection", Thread.class.getConstructor(Runnable.class).newInstance(REPORT));
+    show("serializable", ((ThreadFactory & Serializable) Thread::new).newThread(REPORT));
     show("other class", Other.thread());
   }
 
@@ -64,7 +59,7 @@ final class Kinds {
     showWorker("custom factory", Executors.newSingleThreadExecutor(task -> new Thread(task, "x")));
     showWorker("other class's pool", Other.pool());
     try (ForkJoinPool pool = new ForkJoinPool(1)) {
-      pool.execute(() -> print("fork-join", Thread.currentThread()));
+      pool.execute(() -> print("fork-join", isGreen()));
       while (!pool.isQuiescent()) {
         Thread.sleep(1);
       }
@@ -73,13 +68,13 @@ final class Kinds {
 
   private static void otherLoaders(Path jar) throws Exception {
     try (URLClassLoader isolated = new URLClassLoader(new URL[] {jar.toUri().toURL()}, null)) {
-      show("isolated loader", maker(isolated).apply(NOTHING));
+      show("isolated loader", maker(isolated).apply(REPORT));
     }
     ModuleLayer boot = ModuleLayer.boot();
     var modules =
         boot.configuration().resolve(ModuleFinder.of(jar), ModuleFinder.of(), Set.of("maker"));
     ClassLoader loader = boot.defineModulesWithOneLoader(modules, null).findLoader("maker");
-    show("named module", maker(loader).apply(NOTHING));
+    show("named module", maker(loader).apply(REPORT));
   }
 
   @SuppressWarnings("unchecked")
@@ -88,55 +83,20 @@ final class Kinds {
         loader.loadClass("io.lazyloop.threads.Maker").getConstructor().newInstance();
   }
 
-  private static void otherCompilers() throws Exception {
-    show(
-        "class file without frames",
-        generated(
-            "Old",
-            ClassFile.JAVA_5_VERSION,
-            code -> code.new_(THREAD).dup().invokespecial(THREAD, INIT_NAME, MTD_void).areturn()));
-    show(
-        "kept in a local",
-        generated(
-            "Stored",
-            ClassFile.JAVA_25_VERSION,
-            code ->
-                code.new_(THREAD)
-                    .dup()
-                    .astore(0)
-                    .invokespecial(THREAD, INIT_NAME, MTD_void)
-                    .aload(0)
-                    .areturn()));
-  }
-
-  private static Thread generated(String name, int version, Consumer<CodeBuilder> body)
-      throws Exception {
-    byte[] classFile =
-        ClassFile.of()
-            .build(
-                ClassDesc.of(Kinds.class.getPackageName(), name),
-                type ->
-                    type.withVersion(version, 0)
-                        .withMethodBody(
-                            "make", MethodTypeDesc.of(THREAD), ACC_PUBLIC | ACC_STATIC, body));
-    return (Thread) MethodHandles.lookup().defineClass(classFile).getMethod("make").invoke(null);
-  }
-
   private static void showWorker(String way, ExecutorService pool) throws Exception {
     try (pool) {
-      Callable<Thread> self = Thread::currentThread;
-      print(way, pool.submit(self).get());
+      print(way, pool.submit(Kinds::isGreen).get());
     }
   }
 
   private static void show(String way, Thread thread) throws InterruptedException {
     thread.start();
     thread.join();
-    print(way, thread);
+    print(way, GREEN.get(thread));
   }
 
-  private static void print(String way, Thread thread) {
-    System.out.println((thread.isVirtual() ? "green: " : "platform: ") + way);
+  private static void print(String way, boolean green) {
+    System.out.println((green ? "green: " : "platform: ") + way);
   }
 
   private static final class Subclass extends Thread {
@@ -144,7 +104,7 @@ final class Kinds {
 
     Subclass() {
       Thread made;
-      super((made = new Thread(NOTHING)).getName());
+      super(REPORT, (made = new Thread(REPORT)).getName());
       inner = made;
     }
   }
@@ -154,7 +114,7 @@ final class Kinds {
     private Other() {}
 
     static Thread thread() {
-      return new Thread(NOTHING);
+      return new Thread(REPORT);
     }
 
     static ExecutorService pool() {

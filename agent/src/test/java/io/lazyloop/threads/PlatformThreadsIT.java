@@ -65,22 +65,21 @@ class PlatformThreadsIT {
 
   private static void assertSameAsStock(List<String> flags, Class<?> main) throws Exception {
     assertThat(ChildJvm.run(flags, main).succeeded())
-        .contains("virtual: true")
-        .isEqualTo(stockTraits.replace("virtual: false", "virtual: true"));
+        .contains("green: true")
+        .isEqualTo(stockTraits.replace("green: false", "green: true"));
   }
 
   @Test
   void allCoversEveryWayButTheDocumentedOnes() throws Exception {
     List<String> kinds = kinds("all");
-    assertThat(kinds).hasSize(22);
-    assertThat(only("platform: ", kinds))
-        .containsExactly(
-            "subclass",
-            "large stack",
-            "reflection",
-            "serializable",
-            "fork-join",
-            "kept in a local");
+    assertThat(kinds).hasSize(20);
+    assertThat(only("platform: ", kinds)).containsExactly("large stack", "fork-join");
+  }
+
+  @Test
+  void subclassesCanBeKeptOnThePlatform() throws Exception {
+    assertThat(only("platform: ", kinds("all:-subclasses")))
+        .containsExactly("subclass", "large stack", "fork-join");
   }
 
   @Test
@@ -127,7 +126,8 @@ class PlatformThreadsIT {
 
   @Test
   void threadsThatStayAreCountedWithTheReason() throws Exception {
-    List<String> flags = List.of(ALL + ":-" + OTHER, "--add-opens=java.base/java.lang=ALL-UNNAMED");
+    List<String> flags =
+        List.of(ALL + ":-subclasses:-" + OTHER, "--add-opens=java.base/java.lang=ALL-UNNAMED");
     assertThat(ChildJvm.run(flags, Census.class).succeeded().lines())
         .contains("GREEN 2", "SUBCLASS 1", "FORK_JOIN 1", "LARGE_STACK 1", "NOT_SELECTED 2")
         .anyMatch(line -> line.matches("JVM [1-9]\\d*"));
@@ -137,8 +137,8 @@ class PlatformThreadsIT {
   void withBothOptionsOffNoneOfTheirClassesLoads() throws Exception {
     assertThat(ChildJvm.run(List.of(AGENT, "-verbose:class"), Traits.class).succeeded())
         .contains("io.lazyloop.agent.engine.Engine")
-        .doesNotContainPattern("lazyloop\\.agent\\S*\\.(threads|connections)\\.(?!TomcatPoller)")
-        .doesNotContain("ConvertedThreads", "ThreadPatterns", "LazyloopThreads");
+        .doesNotContain(
+            ".connections.", "Rewriter", "Creators", "ThreadPatterns", "LazyloopThreads");
   }
 
   @Test

@@ -28,7 +28,8 @@ final class Traits {
     uncaught();
     interrupts();
     pools();
-    System.err.println("virtual: " + new Thread(NOTHING).isVirtual());
+    SubclassTraits.print();
+    System.err.println("green: " + on(Kinds::isGreen));
   }
 
   private static void constructors() throws Exception {
@@ -217,7 +218,7 @@ final class Traits {
     return task.get();
   }
 
-  private static void finish(Thread thread) throws InterruptedException {
+  static void finish(Thread thread) throws InterruptedException {
     thread.start();
     thread.join();
   }
@@ -243,7 +244,7 @@ final class Traits {
             thread.getThreadGroup().getName());
   }
 
-  private static void say(Object... words) {
+  static void say(Object... words) {
     List<String> line = new ArrayList<>();
     for (Object word : words) {
       line.add(String.valueOf(word));

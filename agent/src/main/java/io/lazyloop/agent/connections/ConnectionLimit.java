@@ -3,6 +3,7 @@ package io.lazyloop.agent.connections;
 import static java.util.Objects.requireNonNull;
 
 import io.lazyloop.agent.jdk25.IoInternals.Sockets;
+import io.lazyloop.agent.threads.Twin;
 import io.lazyloop.internal.io.HookResult;
 import io.lazyloop.internal.io.Io;
 import java.io.Closeable;
@@ -100,11 +101,11 @@ public final class ConnectionLimit {
      * Returns false to have the JDK wait for the kernel, or act on a virtual thread's interrupt.
      */
     boolean await(long nanos) {
-      Thread thread = Thread.currentThread();
-      if (connection != null || (thread.isVirtual() && thread.isInterrupted())) {
+      if (connection != null
+          || (Twin.isOnRealVirtualThread() && Thread.currentThread().isInterrupted())) {
         return false;
       }
-      permits.await(nanos);
+      permits.await(nanos, !Twin.isOnRealVirtualThread());
       return true;
     }
 

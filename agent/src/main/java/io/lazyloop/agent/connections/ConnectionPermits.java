@@ -49,13 +49,14 @@ final class ConnectionPermits {
 
   /**
    * Parks until there may be a permit or the listener is closed. It can return early, as on an
-   * interrupt, whose status it keeps. An interrupt that is already pending does not end a platform
-   * thread's wait.
+   * interrupt, whose status it keeps.
    *
    * @param nanos the longest wait, or 0 for no limit
+   * @param ignoresPending whether a pending interrupt leaves the wait alone, as on a platform
+   *     thread
    */
-  void await(long nanos) {
-    boolean interrupted = !Thread.currentThread().isVirtual() && Thread.interrupted();
+  void await(long nanos, boolean ignoresPending) {
+    boolean interrupted = ignoresPending && Thread.interrupted();
     waiter = Thread.currentThread();
     if (isFull() && !closed) {
       if (nanos > 0) {

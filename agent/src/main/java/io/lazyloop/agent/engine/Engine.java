@@ -8,8 +8,7 @@ import io.lazyloop.agent.jdk25.Hook;
 import io.lazyloop.agent.jdk25.HookInstaller;
 import io.lazyloop.agent.jdk25.HookTable;
 import io.lazyloop.agent.jdk25.JavaBase;
-import io.lazyloop.agent.threads.PlatformThreads;
-import io.lazyloop.agent.threads.TomcatPoller;
+import io.lazyloop.agent.threads.Conversion;
 import io.lazyloop.internal.io.Backend;
 import io.lazyloop.internal.io.Io;
 import io.lazyloop.internal.io.file.FileReads;
@@ -88,13 +87,12 @@ public final class Engine {
     String maxConnections = options.getOrDefault("max-connections", OFF);
     boolean convertsThreads = !threads.equals(OFF);
     boolean limitsConnections = !maxConnections.equals(OFF);
-    if (convertsThreads) {
-      PlatformThreads.prepare(threads);
-    }
+    boolean hasTwins = convertsThreads || "auto".equals(options.get("io-threads"));
+    Conversion.prepare(options);
     if (limitsConnections) {
       ConnectionLimit.prepare(Integer.parseInt(maxConnections));
     }
-    List<Hook> hooks = HookTable.required(expected, convertsThreads, limitsConnections);
+    List<Hook> hooks = HookTable.required(expected, hasTwins, convertsThreads, limitsConnections);
     List<Hook> late = HookTable.diagnostic();
     List<Hook> all = new ArrayList<>(hooks);
     all.addAll(late);
@@ -109,7 +107,7 @@ public final class Engine {
       Backends.Opened opened = opening.get();
       if (opened.backend().isLinux() != expected.isLinux()) {
         installer.uninstall(); // the fallback has fewer hooks, and no handler of its own
-        hooks = HookTable.required(opened.backend(), convertsThreads, limitsConnections);
+        hooks = HookTable.required(opened.backend(), hasTwins, convertsThreads, limitsConnections);
         installer = new HookInstaller(instrumentation, hooks, late);
         installer.install();
       }
@@ -121,16 +119,11 @@ public final class Engine {
       relief.start();
       gateway.switchOn();
       SelfTest.passOrThrow(scheduler);
-      if ("auto".equals(options.get("tomcat-poller"))) {
-        instrumentation.addTransformer(new TomcatPoller(), true);
-      }
       Diagnostics.start(
           options.getOrDefault("stall-report", ""),
           backends.settings().stallNanos(),
           installer.classes());
-      if (convertsThreads) {
-        PlatformThreads.rewriteClasses(instrumentation);
-      }
+      Conversion.rewriteClasses(instrumentation);
       if (opened.backend().isLinux()) {
         new LateLinker(machine.threadGroup()).start();
       }

@@ -26,6 +26,8 @@ import org.jspecify.annotations.Nullable;
  * when another agent has one of those classes transformed again.
  */
 public final class HookInstaller implements ClassFileTransformer {
+  private static final ClassLoader PLATFORM = ClassLoader.getPlatformClassLoader();
+
   private final Instrumentation instrumentation;
   private final List<Hook> hooks;
 
@@ -70,9 +72,10 @@ public final class HookInstaller implements ClassFileTransformer {
       Class.forName(Object.class.getModule(), hook.owner());
     }
     List<Class<?>> loadedEarlier = new ArrayList<>();
-    for (Class<?> type : instrumentation.getInitiatedClasses(null)) {
+    for (Class<?> type : instrumentation.getAllLoadedClasses()) {
       List<Hook> ofClass = byClass.get(type.getName().replace('.', '/'));
-      if (ofClass != null) {
+      ClassLoader loader = type.getClassLoader();
+      if (ofClass != null && (loader == null || loader.equals(PLATFORM))) {
         classes.add(type);
         if (!written.contains(ofClass.getFirst())) {
           loadedEarlier.add(type);
@@ -109,7 +112,7 @@ public final class HookInstaller implements ClassFileTransformer {
       @Nullable Class<?> redefined,
       @Nullable ProtectionDomain domain,
       byte[] classFile) {
-    List<Hook> ofClass = loader == null ? byClass.get(name) : null;
+    List<Hook> ofClass = loader == null || loader.equals(PLATFORM) ? byClass.get(name) : null;
     if (ofClass == null) {
       return null;
     }

@@ -5,13 +5,11 @@ import static io.lazyloop.agent.jdk25.Hook.field;
 import static io.lazyloop.agent.jdk25.Hook.in;
 import static io.lazyloop.agent.jdk25.Hook.parameter;
 import static io.lazyloop.agent.jdk25.Hook.receiver;
-import static io.lazyloop.agent.jdk25.Hook.result;
 import static io.lazyloop.agent.jdk25.Hook.self;
 
 import io.lazyloop.agent.connections.ConnectionLimit;
 import io.lazyloop.agent.diagnostics.Diagnostics;
 import io.lazyloop.agent.jdk25.Hook.Input;
-import io.lazyloop.agent.threads.PlatformThreads;
 import io.lazyloop.internal.io.Backend;
 import io.lazyloop.internal.io.file.BlockingHint;
 import io.lazyloop.internal.io.file.FileReads;
@@ -30,10 +28,6 @@ import java.util.List;
 public final class HookTable {
   private static final String FD = "Ljava/io/FileDescriptor;";
   private static final String DISPATCHER = "sun.nio.ch.UnixFileDispatcherImpl";
-  private static final String THREAD = "java.lang.Thread";
-  private static final String VIRTUAL = "java.lang.VirtualThread";
-  private static final String START_IN = "start(Ljdk/internal/vm/ThreadContainer;)V";
-  private static final String TASK_TO_THREAD = "(Ljava/lang/Runnable;)Ljava/lang/Thread;";
   private static final String BUFFER = "Ljava/nio/ByteBuffer;";
   private static final Input A0 = argument(0);
   private static final Input A1 = argument(1);
@@ -47,7 +41,7 @@ public final class HookTable {
 
   /** The hooks that must all go in at start-up, for a backend and the options that are on. */
   public static List<Hook> required(
-      Backend backend, boolean convertsThreads, boolean limitsConnections) {
+      Backend backend, boolean hasTwins, boolean convertsThreads, boolean limitsConnections) {
     String system = System.getProperty("os.name");
     HookTable table = new HookTable();
     table.threads();
@@ -68,10 +62,11 @@ public final class HookTable {
       table.fileStreams();
       table.uuids();
     }
+    if (hasTwins) {
+      table.hooks.addAll(ThreadHooks.forTwins());
+    }
     if (convertsThreads) {
-      table.threadCreation();
-      table.threadTraits();
-      table.threadLife();
+      table.hooks.addAll(ThreadHooks.forSelectedCode());
     }
     if (limitsConnections) {
       table.socketAccepts();
@@ -82,14 +77,16 @@ public final class HookTable {
   }
 
   /**
-   * The hooks that let tools see the runtime. Each goes in only if something else loads its class:
-   * most programs never do, and a linked runtime may not have the class.
+   * The hooks that let tools see the runtime, and a few for converted threads. Each goes in only if
+   * something else loads its class: most programs never do, and a linked runtime may not have the
+   * class.
    */
   public static List<Hook> diagnostic() {
     HookTable table = new HookTable();
     table.tools();
     table.schedulerBean();
     table.socketCounts();
+    table.hooks.addAll(ThreadHooks.late());
     return table.hooks;
   }
 
@@ -286,45 +283,6 @@ public final class HookTable {
             .calls(Uuids.class, "fill", receiver(), A0));
   }
 
-  private void threadCreation() {
-    String builder = "java.lang.ThreadBuilders$PlatformThreadBuilder";
-    String ofBuilder = "java.lang.ThreadBuilders$PlatformThreadFactory";
-    String ofExecutors = "java.util.concurrent.Executors$DefaultThreadFactory";
-    convert(in(builder, "unstarted" + TASK_TO_THREAD).onReturn(), "fromBuilder", result());
-    convert(
-        in(builder, "factory()Ljava/util/concurrent/ThreadFactory;").onReturn(),
-        "factoryMade",
-        result());
-    convert(in(ofExecutors, "<init>()V").onReturn(), "factoryMade", self());
-    for (String factory : List.of(ofBuilder, ofExecutors)) {
-      convert(
-          in(factory, "newThread" + TASK_TO_THREAD).onReturn(), "fromFactory", result(), self());
-    }
-  }
-
-  private void threadTraits() {
-    for (String method :
-        List.of(
-            "isDaemon()Z",
-            "setDaemon(Z)V",
-            "getPriority()I",
-            "setPriority(I)V",
-            "getThreadGroup()Ljava/lang/ThreadGroup;")) {
-      convert(in(THREAD, method).beforeCallTo("isVirtual()Z"), "isVirtual", self());
-    }
-    convert(
-        in(THREAD, "priority(I)V").beforeCallTo("setPriority0(I)V"), "skipsNativePriority", self());
-    convert(in(VIRTUAL, "run()V"), "run", self());
-  }
-
-  private void threadLife() {
-    convert(in(VIRTUAL, START_IN).beforeCallTo("add(Ljava/lang/Thread;)V"), "starts", self());
-    convert(in(VIRTUAL, "afterDone(Z)V").onReturn(), "ended", self());
-    for (String method : List.of("start()V", START_IN)) {
-      convert(in(THREAD, method).beforeCallTo("start0()V"), "startsOnPlatform", self());
-    }
-  }
-
   private void socketAccepts() {
     String type = "sun.nio.ch.NioSocketImpl";
     String arguments = "(" + FD + FD + "[Ljava/net/InetSocketAddress;";
@@ -359,10 +317,6 @@ public final class HookTable {
             : "sun.nio.ch.UnixDispatcher";
     limit(in(dispatcher, "close(" + FD + ")V"), "closes", A0);
     limit(in("sun.nio.ch.NativeDispatcher", "preClose(" + FD + "JJ)V"), "closes", A0);
-  }
-
-  private void convert(Hook.Site site, String handler, Input... inputs) {
-    hooks.add(site.calls(PlatformThreads.class, handler, inputs));
   }
 
   private void limit(Hook.Site site, String handler, Input... inputs) {

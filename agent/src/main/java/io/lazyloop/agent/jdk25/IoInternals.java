@@ -4,14 +4,19 @@ import io.lazyloop.internal.io.JdkIo;
 import java.io.Closeable;
 import java.io.FileDescriptor;
 import java.io.IOException;
+import java.lang.reflect.Method;
 import java.net.SocketImpl;
 import java.nio.ByteBuffer;
+import java.nio.channels.SelectableChannel;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
 import jdk.internal.access.JavaIOFileDescriptorAccess;
 import jdk.internal.access.JavaNioAccess;
 import jdk.internal.access.SharedSecrets;
 import jdk.internal.misc.Unsafe;
 import org.jspecify.annotations.Nullable;
 import sun.net.ConnectionResetException;
+import sun.nio.ch.Poller;
 
 /** The private parts of descriptors, sockets and buffers that the runtime uses. */
 public final class IoInternals implements JdkIo {
@@ -43,7 +48,60 @@ public final class IoInternals implements JdkIo {
     }
   }
 
+  /**
+   * The same for the {@code threads} option. They are the JDK's socket channels or pipes' sinks.
+   */
+  public static final class Channels {
+    private static final Class<?> SOCKET = channelClass("SocketChannelImpl");
+    private static final Class<?> SINK = channelClass("SinkChannelImpl");
+    private static final long SOCKET_LOCK = UNSAFE.objectFieldOffset(SOCKET, "writeLock");
+    private static final long SOCKET_FORCED = UNSAFE.objectFieldOffset(SOCKET, "forcedNonBlocking");
+
+    // On Windows a pipe's sink wraps a socket channel, and has no such fields.
+    private static final boolean HAS_SINKS = !System.getProperty("os.name").startsWith("Windows");
+    private static final long SINK_LOCK =
+        HAS_SINKS ? UNSAFE.objectFieldOffset(SINK, "writeLock") : 0;
+    private static final long SINK_FORCED =
+        HAS_SINKS ? UNSAFE.objectFieldOffset(SINK, "forcedNonBlocking") : 0;
+
+    private Channels() {}
+
+    private static Class<?> channelClass(String name) {
+      return Class.forName(Object.class.getModule(), "sun.nio.ch.".concat(name));
+    }
+
+    /** Returns null for a channel of another kind. */
+    public static @Nullable ReentrantLock writeLock(SelectableChannel channel) {
+      long offset = choose(channel, SOCKET_LOCK, SINK_LOCK);
+      return offset == 0 ? null : (ReentrantLock) UNSAFE.getReference(channel, offset);
+    }
+
+    /** Whether a virtual thread has left the descriptor non-blocking. */
+    public static boolean isForcedNonBlocking(SelectableChannel channel) {
+      long offset = choose(channel, SOCKET_FORCED, SINK_FORCED);
+      return offset != 0 && UNSAFE.getBooleanVolatile(channel, offset);
+    }
+
+    private static long choose(SelectableChannel channel, long ofSocket, long ofSink) {
+      return SOCKET.isInstance(channel) ? ofSocket : SINK.isInstance(channel) ? ofSink : 0;
+    }
+  }
+
   IoInternals() {}
+
+  /** The wait of a virtual thread for a descriptor, on whichever backend. It is seldom needed. */
+  public static void poll(int fd, int event, long nanos, BooleanSupplier isOpen)
+      throws IOException {
+    try {
+      Method poll =
+          Poller.class.getDeclaredMethod(
+              "poll", int.class, int.class, long.class, BooleanSupplier.class);
+      poll.setAccessible(true);
+      poll.invoke(null, fd, event, nanos, isOpen);
+    } catch (ReflectiveOperationException failed) {
+      throw failed.getCause() instanceof IOException cause ? cause : new IOException(failed);
+    }
+  }
 
   @Override
   public int number(FileDescriptor fd) {

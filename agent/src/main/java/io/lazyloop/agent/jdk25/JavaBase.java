@@ -21,6 +21,7 @@ public final class JavaBase {
           "jdk.internal.access",
           "jdk.internal.logger",
           "jdk.internal.misc",
+          "jdk.internal.reflect",
           "jdk.internal.vm",
           "sun.net",
           "sun.nio.ch");
@@ -34,7 +35,8 @@ public final class JavaBase {
     for (String name : INTERNAL_PACKAGES) {
       exports.put(name, Set.of(engine));
     }
-    instrumentation.redefineModule(BASE, Set.of(), exports, Map.of(), Set.of(), Map.of());
+    Map<String, Set<Module>> opens = Map.of("sun.nio.ch", Set.of(engine));
+    instrumentation.redefineModule(BASE, Set.of(), exports, opens, Set.of(), Map.of());
     SharedSecrets.getJavaLangAccess().addEnableNativeAccess(engine);
     Jdk.install(new ThreadInternals());
     Io.install(new IoInternals());
@@ -83,14 +85,5 @@ public final class JavaBase {
    */
   public static System.Logger lazyLogger(String name) {
     return LazyLoggers.getLazyLogger(name, BASE);
-  }
-
-  /** Whether a package's code makes threads for its callers, or passes such a call to a handler. */
-  public static boolean makesThreadsForCallers(String packageName) {
-    return packageName.equals("java.lang")
-        || packageName.equals("java.util.concurrent")
-        || packageName.equals("jdk.internal.misc")
-        || packageName.equals("jdk.internal.vm")
-        || packageName.equals(JavaBase.class.getPackageName());
   }
 }

@@ -1,5 +1,6 @@
 package io.lazyloop.agent.jdk25;
 
+import io.lazyloop.agent.threads.Twin;
 import io.lazyloop.internal.jdk.Jdk;
 import java.lang.reflect.Field;
 import jdk.internal.access.JavaLangAccess;
@@ -30,6 +31,21 @@ public final class ThreadInternals extends Jdk.Internals {
   @Override
   protected void pausePlatformThread(long nanos) {
     UNSAFE.park(false, nanos);
+  }
+
+  @Override
+  protected void parkForIo(long nanos) {
+    Twin twin = Twin.current();
+    if (twin == null) {
+      ThreadFields.park(nanos);
+    } else {
+      twin.parkForIo(nanos);
+    }
+  }
+
+  @Override
+  protected void unparkFromIo(Thread thread) {
+    ThreadFields.unpark(thread);
   }
 
   /** The task that the JDK submits is a method reference, which is bound to its thread. */

@@ -1,6 +1,6 @@
 package io.lazyloop.agent.threads;
 
-import io.lazyloop.agent.jdk25.JavaBase;
+import io.lazyloop.agent.jdk25.JdkClasses;
 import java.lang.StackWalker.Option;
 import java.lang.StackWalker.StackFrame;
 import java.util.Iterator;
@@ -12,6 +12,13 @@ import java.util.stream.Stream;
 final class Creators implements Function<Stream<StackFrame>, Class<?>> {
   private static final StackWalker WALKER =
       StackWalker.getInstance(Set.of(Option.RETAIN_CLASS_REFERENCE, Option.DROP_METHOD_INFO));
+
+  /** Sees the hidden class behind a {@code Thread::new}, which is named after its host. */
+  private static final StackWalker WALKER_OF_ALL =
+      StackWalker.getInstance(
+          Set.of(
+              Option.RETAIN_CLASS_REFERENCE, Option.DROP_METHOD_INFO, Option.SHOW_HIDDEN_FRAMES));
+
   private static final Module ENGINE = Creators.class.getModule();
   private static final ClassLoader PLATFORM = ClassLoader.getPlatformClassLoader();
 
@@ -20,23 +27,42 @@ final class Creators implements Function<Stream<StackFrame>, Class<?>> {
   /** Joined at run time, because shading rewrites a constant that names a subpackage. */
   private static final String LIBRARY_INTERNALS = LIBRARY.concat(".internal.");
 
-  private Creators() {}
+  private final boolean skipsPools;
+
+  private Creators(boolean skipsPools) {
+    this.skipsPools = skipsPools;
+  }
+
+  /** The class that has called a constructor of {@code Thread}, directly or by reflection. */
+  static Class<?> ofConstruction() {
+    return WALKER_OF_ALL.walk(new Creators(false));
+  }
+
+  /** The agent's threads stay out of the application's groups, which it may count or wait for. */
+  static ThreadGroup rootGroup() {
+    ThreadGroup root = Thread.currentThread().getThreadGroup();
+    while (root.getParent() != null) {
+      root = root.getParent();
+    }
+    return root;
+  }
 
   /**
    * The nearest caller that does not merely pass the request on, or {@code Thread} if there is
    * none.
    */
   static Class<?> current() {
-    return WALKER.walk(new Creators());
+    return WALKER.walk(new Creators(true));
   }
 
   /** Whether the module is the JDK's or the engine's. Takes no lock and loads nothing. */
   static boolean isSystem(Module module) {
     ClassLoader loader = module.getClassLoader();
-    return loader == null
-        || PLATFORM.equals(loader)
-        || ENGINE.equals(module)
-        || (module.isNamed() && module.getName().startsWith("jdk."));
+    return module.isNamed()
+        && (loader == null
+            || PLATFORM.equals(loader)
+            || ENGINE.equals(module)
+            || module.getName().startsWith("jdk."));
   }
 
   /**
@@ -54,7 +80,9 @@ final class Creators implements Function<Stream<StackFrame>, Class<?>> {
     for (Iterator<StackFrame> frames = stack.iterator(); frames.hasNext(); ) {
       Class<?> caller = frames.next().getDeclaringClass();
       String name = caller.getPackageName();
-      if (!JavaBase.makesThreadsForCallers(name) && !name.equals(Creators.class.getPackageName())) {
+      if (!JdkClasses.passesCallsOn(caller)
+          && !(skipsPools && JdkClasses.makesThreadsForCallers(name))
+          && !name.equals(Creators.class.getPackageName())) {
         return caller;
       }
     }

@@ -13,14 +13,9 @@ final class KeepAlive {
   private static final long LINGER_MILLIS = 10;
 
   private final KeepAliveState state = new KeepAliveState();
-  private final ThreadGroup group;
 
   /** Written by a keeper once it is active, and before it first looks at the count. */
   private volatile @Nullable Thread activeKeeper;
-
-  KeepAlive(ThreadGroup group) {
-    this.group = group;
-  }
 
   /** Keeps the JVM alive until {@link #release}, which must be called even if this throws. */
   void hold() {
@@ -38,7 +33,7 @@ final class KeepAlive {
 
   private final class KeeperThread extends Thread {
     KeeperThread() {
-      super(group, null, "lazyloop-keeper", 0, false);
+      super(Creators.rootGroup(), null, "lazyloop-keeper", 0, false);
       setDaemon(false);
     }
 

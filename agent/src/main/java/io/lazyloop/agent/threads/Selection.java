@@ -8,12 +8,20 @@ final class Selection {
   /** Filled by the constructor: whether each named package or class is in or out. */
   private final Map<String, Boolean> patterns = new HashMap<>();
 
+  private final boolean subclasses;
+
   /** Takes a value that the launcher has checked. */
   Selection(String option) {
     for (String pattern : option.split(":", -1)) {
       boolean excluded = pattern.startsWith("-");
       patterns.put(pattern.equals("all") ? "" : pattern.substring(excluded ? 1 : 0), !excluded);
     }
+    subclasses = patterns.getOrDefault("subclasses", true);
+  }
+
+  /** Whether instances of the selected subclasses of {@code Thread} are converted too. */
+  boolean includesSubclasses() {
+    return subclasses;
   }
 
   /** The longest pattern that is the class, or a class or package around it, decides. */

@@ -9,11 +9,12 @@ import java.util.concurrent.atomic.LongAdder;
 public final class ThreadCensus {
   /** Why a thread stayed on the platform. */
   public enum Reason {
-    SUBCLASS("a subclass of Thread"),
+    SUBCLASS("a subclass of Thread, with -subclasses"),
+    NATIVE_LOOP("an event loop of Netty, beside a native transport"),
     FORK_JOIN("a fork-join worker"),
     JVM("the JVM's or lazyloop's own"),
     LARGE_STACK("asked for a large stack"),
-    NOT_SELECTED("created by code that is not selected, or through reflection");
+    NOT_SELECTED("created by code that is not selected");
 
     private final String description;
 

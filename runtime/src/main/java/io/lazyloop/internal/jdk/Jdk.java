@@ -22,6 +22,18 @@ public final class Jdk {
       LockSupport.unpark(thread);
     }
 
+    protected void parkForIo(long nanos) {
+      if (nanos > 0) {
+        LockSupport.parkNanos(nanos);
+      } else {
+        LockSupport.park();
+      }
+    }
+
+    protected void unparkFromIo(Thread thread) {
+      LockSupport.unpark(thread);
+    }
+
     protected @Nullable Thread mountedThread(Runnable task, Thread carrier) {
       return null;
     }
@@ -65,6 +77,21 @@ public final class Jdk {
    */
   public static void unparkPlatformThread(Thread thread) {
     Chosen.INTERNALS.unparkPlatformThread(thread);
+  }
+
+  /**
+   * Parks the calling virtual thread, as the JDK's poller does. A converted platform thread keeps
+   * its permit and counts as runnable.
+   *
+   * @param nanos the longest wait, or 0 for no limit
+   */
+  public static void parkForIo(long nanos) {
+    Chosen.INTERNALS.parkForIo(nanos);
+  }
+
+  /** Ends that wait, or the virtual thread's next. */
+  public static void unparkFromIo(Thread thread) {
+    Chosen.INTERNALS.unparkFromIo(thread);
   }
 
   /** The green thread that the task runs, if that thread is mounted on the carrier just now. */

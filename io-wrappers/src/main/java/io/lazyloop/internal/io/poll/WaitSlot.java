@@ -1,10 +1,10 @@
 package io.lazyloop.internal.io.poll;
 
+import io.lazyloop.internal.jdk.Jdk;
 import io.lazyloop.internal.loop.Carrier;
 import io.lazyloop.internal.loop.GreenThread;
 import io.lazyloop.internal.sync.Task;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -119,6 +119,9 @@ public final class WaitSlot implements Task {
 
   @Override
   public void run() {
-    LockSupport.unpark(waiter);
+    Thread thread = waiter;
+    if (thread != null) {
+      Jdk.unparkFromIo(thread);
+    }
   }
 }

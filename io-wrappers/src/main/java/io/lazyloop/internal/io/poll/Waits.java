@@ -6,10 +6,10 @@ import io.lazyloop.bridge.EventFd;
 import io.lazyloop.bridge.Libc;
 import io.lazyloop.internal.io.CarrierBuffers;
 import io.lazyloop.internal.io.Io;
+import io.lazyloop.internal.jdk.Jdk;
 import io.lazyloop.internal.loop.Carrier;
 import java.io.FileDescriptor;
 import java.io.IOException;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -45,7 +45,7 @@ public final class Waits {
       try {
         // A closer marks the channel and then signals; this thread has entered and then looks.
         if (error == 0 && (isOpen == null || isOpen.getAsBoolean())) {
-          park(nanos);
+          Jdk.parkForIo(nanos);
         }
       } finally {
         direction.leave();
@@ -77,19 +77,11 @@ public final class Waits {
       Descriptor descriptor = DESCRIPTORS.open(event.fd());
       int error = descriptor.register(Carrier.current(), Io.scheduler().loop(0));
       while (error == 0 && descriptor.reading.enter(Thread.currentThread(), false)) {
-        park(0);
+        Jdk.parkForIo(0);
         descriptor.reading.leave();
       }
       DESCRIPTORS.forget(event.fd());
       return error == 0 ? "" : "the poller refused a descriptor: " + Libc.describe(-error);
-    }
-  }
-
-  public static void park(long nanos) {
-    if (nanos > 0) {
-      LockSupport.parkNanos(nanos);
-    } else {
-      LockSupport.park();
     }
   }
 

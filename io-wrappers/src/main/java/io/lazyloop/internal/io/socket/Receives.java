@@ -10,6 +10,7 @@ import io.lazyloop.internal.io.HookResult;
 import io.lazyloop.internal.io.poll.Descriptor;
 import io.lazyloop.internal.io.poll.SocketBatch;
 import io.lazyloop.internal.io.poll.Waits;
+import io.lazyloop.internal.jdk.Jdk;
 import io.lazyloop.internal.jdk.NotInlined;
 import io.lazyloop.internal.loop.Budget;
 import io.lazyloop.internal.loop.Carrier;
@@ -19,7 +20,6 @@ import java.lang.ref.Reference;
 import java.net.StandardProtocolFamily;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectableChannel;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -89,7 +89,7 @@ public final class Receives {
     int result = -LinuxAbi.EAGAIN;
     if (isKnownEmpty(descriptor, carrier) && offer(descriptor, base, offset, length)) {
       try {
-        Waits.park(nanos);
+        Jdk.parkForIo(nanos);
         usedPermit = descriptor.reading.isUndisturbed();
       } finally {
         if (descriptor.reading.leave()) {
@@ -108,7 +108,7 @@ public final class Receives {
     if (usedPermit && result != -LinuxAbi.EAGAIN) {
       // Stock would not have parked with data there, so an unpark that ended the wait is still
       // owed.
-      LockSupport.unpark(Thread.currentThread());
+      Jdk.unparkFromIo(Thread.currentThread());
     }
     return result > 0 ? result : status(result);
   }

@@ -1,0 +1,106 @@
+package io.lazyloop.agent.jdk25;
+
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.locks.AbstractQueuedLongSynchronizer;
+import java.util.concurrent.locks.AbstractQueuedSynchronizer;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import jdk.internal.access.SharedSecrets;
+import jdk.internal.misc.Unsafe;
+import jdk.internal.reflect.ConstantPool;
+import org.jspecify.annotations.Nullable;
+
+/** What converting threads needs to know of the JDK's classes, and to see of anyone's. */
+public final class JdkClasses {
+  private static final String THREAD_PER_TASK = "java.util.concurrent.ThreadPerTaskExecutor";
+
+  private JdkClasses() {}
+
+  /** Whether the class only carries a call: to a constructor of {@code Thread}, or to a handler. */
+  public static boolean passesCallsOn(Class<?> type) {
+    String name = type.getPackageName();
+    return type == Thread.class
+        || type.getName().equals("jdk.internal.misc.Lazyloop")
+        || name.equals("java.lang.invoke")
+        || name.equals("java.lang.reflect")
+        || name.equals("jdk.internal.reflect")
+        || name.equals(JdkClasses.class.getPackageName());
+  }
+
+  /** Whether a package's code makes or starts threads for its callers. */
+  public static boolean makesThreadsForCallers(String packageName) {
+    return packageName.equals("java.lang")
+        || packageName.equals("java.util.concurrent")
+        || packageName.equals("jdk.internal.misc")
+        || packageName.equals("jdk.internal.vm");
+  }
+
+  /**
+   * The classes that hand the current thread to their callers, compare it with a thread of theirs,
+   * or interrupt it for them. All are loaded now, since the parts of a lock must agree on its
+   * owner.
+   */
+  public static Set<Class<?>> classesThatShowThreads() {
+    Set<Class<?>> classes = new HashSet<>();
+    for (Class<?> host :
+        List.of(
+            AbstractQueuedSynchronizer.class,
+            AbstractQueuedLongSynchronizer.class,
+            ReentrantLock.class,
+            ReentrantReadWriteLock.class,
+            FutureTask.class,
+            ThreadPoolExecutor.class,
+            Class.forName(Object.class.getModule(), THREAD_PER_TASK))) {
+      classes.addAll(Arrays.asList(host.getNestMembers()));
+    }
+    return classes;
+  }
+
+  /** Whether a loaded class names such a method. That is far cheaper to see than its bytes. */
+  public static boolean refersToMethod(Class<?> type, String name) {
+    ConstantPool pool = SharedSecrets.getJavaLangAccess().getConstantPool(type);
+    for (int index = pool.getSize() - 1; index > 0; index--) {
+      if (pool.getTagAt(index) == ConstantPool.Tag.METHODREF
+          && pool.getMemberRefInfoAt(index)[1].equals(name)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  public static boolean isVirtualThreadPerTask(@Nullable Object executor) {
+    Object factory =
+        executor != null && executor.getClass().getName().equals(THREAD_PER_TASK)
+            ? getField(executor, "factory")
+            : null;
+    return factory != null
+        && factory.getClass().getName().equals("java.lang.ThreadBuilders$VirtualThreadFactory");
+  }
+
+  /** The object in an instance field of any class, or null if there is no such field. */
+  public static @Nullable Object getField(@Nullable Object owner, String name) {
+    Unsafe unsafe = Unsafe.getUnsafe();
+    try {
+      Class<?> type = owner == null ? null : owner.getClass();
+      for (; type != null; type = type.getSuperclass()) {
+        for (Field field : type.getDeclaredFields()) {
+          if (field.getName().equals(name)
+              && !field.getType().isPrimitive()
+              && !Modifier.isStatic(field.getModifiers())) {
+            return unsafe.getReferenceVolatile(owner, unsafe.objectFieldOffset(field));
+          }
+        }
+      }
+    } catch (LinkageError absent) {
+      // The class has a field whose type is an optional dependency.
+    }
+    return null;
+  }
+}

@@ -1,0 +1,219 @@
+package io.lazyloop.agent.jdk25;
+
+import static io.lazyloop.agent.jdk25.Hook.argument;
+import static io.lazyloop.agent.jdk25.Hook.field;
+import static io.lazyloop.agent.jdk25.Hook.in;
+import static io.lazyloop.agent.jdk25.Hook.parameter;
+import static io.lazyloop.agent.jdk25.Hook.result;
+import static io.lazyloop.agent.jdk25.Hook.self;
+
+import io.lazyloop.agent.jdk25.Hook.Input;
+import io.lazyloop.agent.threads.Conversion;
+import io.lazyloop.agent.threads.CurrentThread;
+import io.lazyloop.agent.threads.TwinIo;
+import io.lazyloop.agent.threads.TwinMethods;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The part of the {@link HookTable} that converts platform threads. */
+final class ThreadHooks {
+  private static final String THREAD = "java.lang.Thread";
+  private static final String LOCK_SUPPORT = "java.util.concurrent.locks.LockSupport";
+  private static final String CURRENT_THREAD = "currentThread()Ljava/lang/Thread;";
+  private static final String FRAMES = "()[Ljava/lang/StackTraceElement;";
+  private static final String HANDLER = "Ljava/lang/Thread$UncaughtExceptionHandler;";
+  private static final String POLL = "poll(IIJLjava/util/function/BooleanSupplier;)V";
+  private static final Input A0 = argument(0);
+  private static final Input A1 = argument(1);
+  private static final Input A2 = argument(2);
+  private static final Input A3 = argument(3);
+
+  private final List<Hook> hooks = new ArrayList<>();
+
+  private ThreadHooks() {}
+
+  /** What any converted thread needs, a library's too. */
+  static List<Hook> forTwins() {
+    ThreadHooks table = new ThreadHooks();
+    table.originals();
+    table.virtualThreads();
+    table.groups();
+    return table.hooks;
+  }
+
+  /** What the {@code threads} option needs beside those. */
+  static List<Hook> forSelectedCode() {
+    ThreadHooks table = new ThreadHooks();
+    table.creation();
+    table.reflection();
+    table.permits();
+    table.blockingCalls();
+    return table.hooks;
+  }
+
+  /** The hooks that go in only if something else loads their class. */
+  static List<Hook> late() {
+    ThreadHooks table = new ThreadHooks();
+    table.identities();
+    table.hooks.add(
+        in(
+                "sun.net.www.http.HttpClient",
+                "parseHTTP(Lsun/net/www/MessageHeader;Lsun/net/www/protocol/http/HttpURLConnection;)Z")
+            .beforeCallTo("isVirtual()Z")
+            .calls(TwinIo.class, "givesUp"));
+    return table.hooks;
+  }
+
+  private void originals() {
+    for (String method : List.of("start()V", "start(Ljdk/internal/vm/ThreadContainer;)V")) {
+      hooks.add(
+          in(THREAD, method).beforeCallTo("start0()V").calls(Conversion.class, "start", self()));
+    }
+    answer(in(THREAD, "alive()Z"), "alive", self());
+    answer(in(THREAD, "threadState()Ljava/lang/Thread$State;"), "state", self());
+    answer(in(THREAD, "interrupt()V"), "interrupt", self());
+    answer(in(THREAD, "isInterrupted()Z"), "isInterrupted", self());
+    answer(in(THREAD, "asyncGetStackTrace" + FRAMES), "stackTrace", self());
+    answer(
+        in(THREAD, "getStackTrace" + FRAMES).beforeCallTo(CURRENT_THREAD), "selfIfCurrent", self());
+    answer(in(THREAD, "setName(Ljava/lang/String;)V").onReturn(), "renamed", self());
+    answer(in(THREAD, "getAllStackTraces()Ljava/util/Map;").onReturn(), "addStackTraces", result());
+    answer(
+        in(LOCK_SUPPORT, "unpark(Ljava/lang/Thread;)V").beforeCallTo("unpark(Ljava/lang/Object;)V"),
+        "unparkOriginal",
+        parameter(0));
+    answer(
+        in(LOCK_SUPPORT, "getBlocker(Ljava/lang/Thread;)Ljava/lang/Object;").replacingArgument(0),
+        "virtualOf",
+        A0);
+  }
+
+  private void virtualThreads() {
+    for (String method :
+        List.of(
+            "isDaemon()Z",
+            "getPriority()I",
+            "setPriority(I)V",
+            "getThreadGroup()Ljava/lang/ThreadGroup;")) {
+      answer(in(THREAD, method).beforeCallTo("isVirtual()Z"), "isVirtual", self());
+    }
+    answer(
+        in(THREAD, "priority(I)V").beforeCallTo("setPriority0(I)V"), "skipsNativePriority", self());
+    answer(in(THREAD, "getContextClassLoader()Ljava/lang/ClassLoader;"), "contextLoader", self());
+    answer(
+        in(THREAD, "setContextClassLoader(Ljava/lang/ClassLoader;)V"),
+        "setContextLoader",
+        self(),
+        A0);
+    answer(in(THREAD, "getUncaughtExceptionHandler()" + HANDLER), "handler", self());
+    answer(in(THREAD, "setUncaughtExceptionHandler(" + HANDLER + ")V"), "setHandler", self(), A0);
+  }
+
+  private void groups() {
+    for (String method :
+        List.of("activeCount()I", "enumerate([Ljava/lang/Thread;Z)I", "interrupt()V", "list()V")) {
+      answer(
+          in("java.lang.ThreadGroup", method).beforeCallTo("getAllThreads()[Ljava/lang/Thread;"),
+          "allThreads");
+    }
+  }
+
+  /** The places where the selector thread of {@code HttpClient} recognises itself. */
+  private void identities() {
+    String client = "jdk.internal.net.http.HttpClientImpl";
+    for (Hook.Site site :
+        List.of(
+            in(client, "isSelectorThread()Z"),
+            in(client + "$SelectorManager", "eventUpdated(Ljdk/internal/net/http/AsyncEvent;)V"))) {
+      hooks.add(site.beforeCallTo(CURRENT_THREAD).calls(CurrentThread.class, "original"));
+    }
+  }
+
+  private void creation() {
+    String builder = "java.lang.ThreadBuilders$PlatformThreadBuilder";
+    String ofBuilder = "java.lang.ThreadBuilders$PlatformThreadFactory";
+    String ofExecutors = "java.util.concurrent.Executors$DefaultThreadFactory";
+    String taskToThread = "(Ljava/lang/Runnable;)Ljava/lang/Thread;";
+    select(
+        in(THREAD, "<init>(Ljava/lang/ThreadGroup;Ljava/lang/String;ILjava/lang/Runnable;J)V"),
+        "constructed",
+        self());
+    select(in(builder, "unstarted" + taskToThread), "fromBuilder", result());
+    select(in(builder, "factory()Ljava/util/concurrent/ThreadFactory;"), "factoryMade", result());
+    select(in(ofExecutors, "<init>()V"), "factoryMade", self());
+    for (String factory : List.of(ofBuilder, ofExecutors)) {
+      select(in(factory, "newThread" + taskToThread), "fromFactory", result(), self());
+    }
+  }
+
+  private void reflection() {
+    hooks.add(
+        in(
+                "java.lang.reflect.Method",
+                "invoke(Ljava/lang/Object;[Ljava/lang/Object;)Ljava/lang/Object;")
+            .onReturn()
+            .calls(CurrentThread.class, "reflected", result()));
+    hooks.add(
+        in(
+                "java.lang.invoke.MethodHandles$Lookup",
+                "getDirectMethodCommon(BLjava/lang/Class;Ljava/lang/invoke/MemberName;Z"
+                    + "Ljava/lang/invoke/MethodHandles$Lookup;)Ljava/lang/invoke/MethodHandle;")
+            .onReturn()
+            .calls(CurrentThread.class, "linked", parameter(2)));
+  }
+
+  private void permits() {
+    answer(in(THREAD, "sleepNanos(J)V").beforeCallTo("sleepNanos(J)V"), "sleep", A0);
+    for (String method : List.of("park()V", "park(Ljava/lang/Object;)V")) {
+      answer(in(LOCK_SUPPORT, method).beforeCallTo("parkVirtualThread()V"), "park");
+    }
+    for (String method :
+        List.of("parkNanos(J)V", "parkNanos(Ljava/lang/Object;J)V", "parkUntil(J)V")) {
+      answer(in(LOCK_SUPPORT, method).beforeCallTo("parkVirtualThread(J)V"), "parkNanos", A0);
+    }
+    answer(
+        in(LOCK_SUPPORT, "unpark(Ljava/lang/Thread;)V")
+            .beforeCallTo("unparkVirtualThread(Ljava/lang/Thread;)V"),
+        "unparksVirtual",
+        A0);
+  }
+
+  private void blockingCalls() {
+    Hook.Site socket = in("sun.nio.ch.NioSocketImpl", "park(Ljava/io/FileDescriptor;IJ)V");
+    Hook.Site datagrams = in("sun.nio.ch.DatagramChannelImpl", "park(IJ)V");
+    block(socket.beforeCallTo(POLL), "poll", A0, A1, A2, A3);
+    block(
+        datagrams.beforeCallTo(POLL), "pollDatagrams", A0, A1, A2, A3, field("interruptible", "Z"));
+    for (Hook.Site site : List.of(socket, datagrams)) {
+      block(site.beforeCallTo("isInterrupted()Z"), "givesUp");
+    }
+    String stream = "sun.nio.ch.SocketChannelImpl";
+    boolean hasPipes = !System.getProperty("os.name").startsWith("Windows");
+    for (String type : hasPipes ? List.of(stream, "sun.nio.ch.SinkChannelImpl") : List.of(stream)) {
+      block(in(type, "write(Ljava/nio/ByteBuffer;)I"), "write", self(), A0);
+      block(in(type, "write([Ljava/nio/ByteBuffer;II)J"), "gather", self(), A0, A1, A2);
+    }
+    block(in(stream, "connect(Ljava/net/SocketAddress;)Z"), "connect", self(), A0);
+    String file = "sun.nio.ch.FileChannelImpl";
+    block(
+        in(file, "transferTo(JJLjava/nio/channels/WritableByteChannel;)J"),
+        "transferTo",
+        self(),
+        A0,
+        A1,
+        A2);
+    block(in(file, "lock(JJZ)Ljava/nio/channels/FileLock;"), "lock", self(), A0, A1, A2);
+  }
+
+  private void answer(Hook.Site site, String handler, Input... inputs) {
+    hooks.add(site.calls(TwinMethods.class, handler, inputs));
+  }
+
+  private void select(Hook.Site site, String handler, Input... inputs) {
+    hooks.add(site.onReturn().calls(Conversion.class, handler, inputs));
+  }
+
+  private void block(Hook.Site site, String handler, Input... inputs) {
+    hooks.add(site.calls(TwinIo.class, handler, inputs));
+  }
+}

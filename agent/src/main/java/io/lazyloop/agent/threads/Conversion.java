@@ -1,0 +1,146 @@
+package io.lazyloop.agent.threads;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lazyloop.agent.jdk25.IoInternals;
+import io.lazyloop.agent.jdk25.ThreadFields;
+import io.lazyloop.agent.threads.ThreadCensus.Reason;
+import io.lazyloop.internal.io.Io;
+import java.lang.instrument.Instrumentation;
+import java.lang.instrument.UnmodifiableClassException;
+import java.util.Collections;
+import java.util.Map;
+import java.util.Set;
+import java.util.WeakHashMap;
+import java.util.concurrent.ForkJoinWorkerThread;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides which platform threads get a {@link Twin}: those of the code that the {@code threads}
+ * option selects, as they are made, and {@link LibraryThreads}, as they start.
+ */
+public final class Conversion {
+  /** A green thread has its carrier's stack, and no usual {@code -Xss} is smaller than this. */
+  private static final long LARGEST_STACK_BYTES = 256 * 1024;
+
+  /**
+   * The JDK's thread factories that selected code made. A pool's threads belong to whoever made the
+   * pool, not to whoever happens to submit a task. Written by any thread, never under a loop.
+   */
+  private static final Set<Object> SELECTED_FACTORIES =
+      Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
+
+  // Both are written once, before any hook is live, and are null if their option is off.
+  private static @Nullable Selection selection;
+  private static @Nullable LibraryThreads libraries;
+
+  private Conversion() {}
+
+  /** Prepares the handlers. No thread is converted until the hooks are switched on. */
+  public static void prepare(Map<String, String> options) throws ReflectiveOperationException {
+    // Starting a spare carrier runs these classes, and must not wait for them to load.
+    Io.initialize(Twin.class, TwinMethods.class, ThreadFields.class, ThreadCensus.class);
+    if ("auto".equals(options.get("io-threads"))) {
+      libraries = new LibraryThreads("auto".equals(options.get("tomcat-poller")));
+    }
+    String threads = options.getOrDefault("threads", "off");
+    if (!threads.equals("off")) {
+      selection = new Selection(threads);
+      Io.initialize(Creators.class, NativeLoops.class, IoInternals.Channels.class);
+      CurrentThread.define();
+    }
+  }
+
+  /** From now on, the code that may run on a converted thread knows it by its original. */
+  public static void rewriteClasses(Instrumentation instrumentation)
+      throws UnmodifiableClassException {
+    if (selection != null) {
+      Rewriter.install(instrumentation);
+    }
+  }
+
+  /** A platform thread has been constructed, but for its subclass's part. */
+  @SuppressWarnings("ReferenceEquality")
+  public static void constructed(Thread thread) {
+    Class<?> type = thread.getClass();
+    if (thread == Thread.currentThread()) {
+      return; // Native code is attaching a thread that already runs.
+    }
+    boolean selected =
+        type == Thread.class
+            ? isSelected(Creators.ofConstruction())
+            : requireNonNull(selection).includesSubclasses()
+                && !(thread instanceof ForkJoinWorkerThread)
+                && isSelected(type);
+    if (selected) {
+      select(thread);
+    }
+  }
+
+  public static void factoryMade(Object factory) {
+    if (isSelected(Creators.current())) {
+      SELECTED_FACTORIES.add(factory);
+    }
+  }
+
+  public static void fromFactory(Thread made, Object factory) {
+    if (SELECTED_FACTORIES.contains(factory)) {
+      select(made);
+    }
+  }
+
+  public static void fromBuilder(Thread made) {
+    if (isSelected(Creators.current())) {
+      select(made);
+    }
+  }
+
+  private static boolean isSelected(Class<?> creator) {
+    return !Creators.isSystem(creator) && requireNonNull(selection).includes(creator.getName());
+  }
+
+  private static void select(Thread thread) {
+    if (!wantsLargeStack(thread)) {
+      Twin.select(thread);
+    }
+  }
+
+  private static boolean wantsLargeStack(Thread thread) {
+    return ThreadFields.stackSize(thread) > LARGEST_STACK_BYTES;
+  }
+
+  /** Returns false if the JVM is to start the thread on the platform. */
+  public static boolean start(Thread thread) {
+    Twin twin = Twin.ofSelected(thread);
+    boolean isNative = twin != null && NativeLoops.isStartingOne();
+    if (twin == null && libraries != null && libraries.includes(thread)) {
+      twin = wantsLargeStack(thread) ? null : Twin.select(thread);
+    }
+    if (twin != null && !isNative && twin.start()) {
+      ThreadCensus.countGreen();
+      return true;
+    }
+    if (twin != null) {
+      twin.deselect();
+    }
+    if (selection != null) {
+      ThreadCensus.countStayed(isNative ? Reason.NATIVE_LOOP : reasonToStay(thread));
+    }
+    return false;
+  }
+
+  private static Reason reasonToStay(Thread thread) {
+    Class<?> type = thread.getClass();
+    if (thread instanceof ForkJoinWorkerThread) {
+      return Reason.FORK_JOIN;
+    }
+    // A plain thread's creator is not recorded, so this judges by the code that starts it.
+    if (Creators.isSystem(type == Thread.class ? Creators.current() : type)) {
+      return Reason.JVM;
+    }
+    if (wantsLargeStack(thread)) {
+      return Reason.LARGE_STACK;
+    }
+    return type != Thread.class && isSelected(type) ? Reason.SUBCLASS : Reason.NOT_SELECTED;
+  }
+}

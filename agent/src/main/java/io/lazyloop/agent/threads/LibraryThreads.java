@@ -1,0 +1,51 @@
+package io.lazyloop.agent.threads;
+
+import io.lazyloop.agent.jdk25.JdkClasses;
+import io.lazyloop.agent.jdk25.ThreadFields;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The table of libraries' I/O threads, which are converted by default. On the platform each would
+ * hand every request to a loop and be woken again afterwards. A thread is known by its class or its
+ * task's. One that could run the application's handlers counts only where those go to virtual
+ * threads. A release whose fields have other names keeps its platform thread.
+ */
+record LibraryThreads(boolean withTomcat) {
+  private static final String OUTER = "this$0";
+  private static final Set<String> VIRTUAL_EXECUTORS_OF_TOMCAT =
+      Set.of(
+          "org.apache.tomcat.util.threads.VirtualThreadExecutor",
+          "org.apache.catalina.core.StandardVirtualThreadExecutor");
+
+  /** Takes no lock and loads no class unless the thread is a library's. */
+  boolean includes(Thread thread) {
+    Object task = thread.getClass() == Thread.class ? ThreadFields.task(thread) : thread;
+    return switch (classOf(task)) {
+      case "jdk.internal.net.http.HttpClientImpl$SelectorManager" -> true;
+      case "sun.net.httpserver.ServerImpl$Dispatcher" ->
+          JdkClasses.isVirtualThreadPerTask(follow(task, OUTER, "executor"));
+      case "org.apache.tomcat.util.net.NioEndpoint$Poller" ->
+          withTomcat
+              && VIRTUAL_EXECUTORS_OF_TOMCAT.contains(classOf(follow(task, OUTER, "executor")));
+      case "org.eclipse.jetty.util.thread.QueuedThreadPool$Runner" ->
+          follow(task, OUTER, "_virtualThreadsExecutor") != null;
+      case "java.util.concurrent.ThreadPoolExecutor$Worker" ->
+          isConnectionAdder(thread.getName())
+              && classOf(follow(task, OUTER, "threadFactory")).startsWith("com.zaxxer.hikari.");
+      default -> false;
+    };
+  }
+
+  private static boolean isConnectionAdder(String name) {
+    return name.endsWith(":connection-adder") || name.endsWith(" connection adder");
+  }
+
+  private static String classOf(@Nullable Object object) {
+    return object == null ? "" : object.getClass().getName();
+  }
+
+  private static @Nullable Object follow(@Nullable Object start, String one, String next) {
+    return JdkClasses.getField(JdkClasses.getField(start, one), next);
+  }
+}

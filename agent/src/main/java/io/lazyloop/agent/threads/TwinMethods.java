@@ -1,0 +1,170 @@
+package io.lazyloop.agent.threads;
+
+import static io.lazyloop.internal.io.HookResult.PASS;
+
+import io.lazyloop.agent.jdk25.ThreadFields;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The handlers of the hooks in {@code Thread}, {@code ThreadGroup} and {@code LockSupport}, which
+ * make a {@link Twin}'s two objects answer as one thread. Each lets the JDK's code run for any
+ * other thread.
+ */
+public final class TwinMethods {
+  private TwinMethods() {}
+
+  // These are called on the original, and answered by the virtual thread.
+
+  public static int alive(Thread thread) {
+    return Twin.ofOriginal(thread) != null && ThreadFields.isAlive(thread) ? 1 : PASS;
+  }
+
+  public static Thread.@Nullable State state(Thread thread) {
+    Twin twin = Twin.ofOriginal(thread);
+    return twin == null ? null : twin.state();
+  }
+
+  public static boolean interrupt(Thread thread) {
+    Twin twin = Twin.ofOriginal(thread);
+    if (twin != null) {
+      twin.virtual().interrupt();
+    }
+    return twin != null;
+  }
+
+  public static int isInterrupted(Thread thread) {
+    Twin twin = Twin.ofOriginal(thread);
+    return twin != null && twin.isInterrupted() ? 1 : PASS;
+  }
+
+  public static StackTraceElement @Nullable [] stackTrace(Thread thread) {
+    Twin twin = Twin.ofOriginal(thread);
+    return twin == null ? null : twin.virtual().getStackTrace();
+  }
+
+  /** Lets the JDK take a thread's own stack trace itself, so that no frame is added to it. */
+  @SuppressWarnings("ReferenceEquality")
+  public static @Nullable Thread selfIfCurrent(Thread thread) {
+    Twin twin = Twin.current();
+    return twin != null && twin.original() == thread ? thread : null;
+  }
+
+  public static @Nullable Thread virtualOf(@Nullable Thread thread) {
+    Twin twin = thread == null ? null : Twin.ofOriginal(thread);
+    return twin == null ? null : twin.virtual();
+  }
+
+  public static boolean unparkOriginal(Thread thread) {
+    Twin twin = Twin.ofOriginal(thread);
+    if (twin != null) {
+      twin.permit.give();
+      ThreadFields.unpark(twin.virtual());
+    }
+    return twin != null;
+  }
+
+  // These are called on the virtual thread, by the JDK's code, and answered by the original.
+
+  /** Answers false, so that the JDK goes on to the group, priority or status that the two share. */
+  public static int isVirtual(Thread thread) {
+    return Twin.ofVirtual(thread) != null ? 0 : PASS;
+  }
+
+  /** Skips the call that would set the priority of the carrier. */
+  public static boolean skipsNativePriority(Thread thread) {
+    return Twin.ofVirtual(thread) != null;
+  }
+
+  /** The virtual thread's own loader is always null, so the JDK's code can answer for that. */
+  public static @Nullable ClassLoader contextLoader(Thread thread) {
+    Twin twin = Twin.ofVirtual(thread);
+    return twin == null ? null : twin.original().getContextClassLoader();
+  }
+
+  public static boolean setContextLoader(Thread thread, @Nullable ClassLoader loader) {
+    Twin twin = Twin.ofVirtual(thread);
+    if (twin != null) {
+      twin.original().setContextClassLoader(loader);
+    }
+    return twin != null;
+  }
+
+  public static Thread.@Nullable UncaughtExceptionHandler handler(Thread thread) {
+    Twin twin = Twin.ofVirtual(thread);
+    return twin == null ? null : twin.original().getUncaughtExceptionHandler();
+  }
+
+  public static boolean setHandler(
+      Thread thread, Thread.@Nullable UncaughtExceptionHandler handler) {
+    Twin twin = Twin.ofVirtual(thread);
+    if (twin != null) {
+      twin.original().setUncaughtExceptionHandler(handler);
+    }
+    return twin != null;
+  }
+
+  public static void unparksVirtual(Thread thread) {
+    Twin twin = Twin.ofVirtual(thread);
+    if (twin != null) {
+      twin.permit.give();
+    }
+  }
+
+  public static boolean park() {
+    Twin twin = Twin.current();
+    if (twin != null) {
+      twin.permit.await();
+    }
+    return twin != null;
+  }
+
+  public static boolean parkNanos(long nanos) {
+    Twin twin = Twin.current();
+    if (twin != null) {
+      twin.permit.await(nanos);
+    }
+    return twin != null;
+  }
+
+  /** A virtual thread's own sleep throws without the message that people's logs have. */
+  public static boolean sleep(long nanos) throws InterruptedException {
+    if (nanos == 0 || Twin.current() == null) {
+      return false;
+    }
+    long start = System.nanoTime();
+    for (long left = nanos; left > 0; left = nanos - (System.nanoTime() - start)) {
+      ThreadFields.park(left);
+      if (Thread.interrupted()) {
+        throw new InterruptedException("sleep interrupted");
+      }
+    }
+    return true;
+  }
+
+  // These concern either object, or all threads.
+
+  public static void renamed(Thread thread) {
+    Twin twin = thread.isVirtual() ? Twin.ofVirtual(thread) : Twin.ofOriginal(thread);
+    if (twin != null) {
+      ThreadFields.copyName(thread, thread.isVirtual() ? twin.original() : twin.virtual());
+    }
+  }
+
+  public static Thread[] allThreads() {
+    List<Thread> threads = new ArrayList<>(Arrays.asList(ThreadFields.platformThreads()));
+    for (Twin twin : Twin.alive()) {
+      threads.add(twin.original());
+    }
+    return threads.toArray(new Thread[0]);
+  }
+
+  public static void addStackTraces(Map<Thread, StackTraceElement[]> traces) {
+    for (Twin twin : Twin.alive()) {
+      traces.put(twin.original(), twin.virtual().getStackTrace());
+    }
+  }
+}
