@@ -16,7 +16,9 @@ import java.net.Socket;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executors;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.logging.LogManager;
@@ -242,20 +244,39 @@ final class Scenarios {
       var scheduler = ManagementFactory.getPlatformMXBean(VirtualThreadSchedulerMXBean.class);
       System.out.println(scheduler);
       scheduler.setParallelism(scheduler.getParallelism());
-      for (int size : new int[] {0, 5, 6}) {
+      for (int size : new int[] {0, 5, 1}) {
         try {
           scheduler.setParallelism(size);
-          System.out.println(size + ": accepted, still " + scheduler.getParallelism());
+          System.out.println(size + ": now " + scheduler.getParallelism());
         } catch (RuntimeException refused) {
           System.out.println(size + ": " + refused);
         }
       }
+      System.out.println("met " + spinUntilAllMeet(scheduler, 16));
       // Spares for threads that compute come slowly, so most of these must wait.
       for (int index = 0; index < 50; index++) {
         green("hog", () -> compute(5000));
       }
       System.out.println("queued " + scheduler.getQueuedVirtualThreadCount());
     }
+  }
+
+  /** With two slots, so many would be let in only after minutes. */
+  private static int spinUntilAllMeet(VirtualThreadSchedulerMXBean scheduler, int count) {
+    scheduler.setParallelism(2 * count);
+    AtomicInteger arrived = new AtomicInteger();
+    try (var executor = Executors.newVirtualThreadPerTaskExecutor()) {
+      for (int index = 0; index < count; index++) {
+        executor.execute(
+            () -> {
+              for (arrived.incrementAndGet(); arrived.get() < count; ) {
+                Thread.onSpinWait();
+              }
+            });
+      }
+    }
+    scheduler.setParallelism(2);
+    return arrived.get();
   }
 
   /** An application's own choice of log manager. */

@@ -127,9 +127,7 @@ class ToolsIT {
           .containsPattern("kind=pinned, frame=\\S+Pin.loadClass")
           .containsPattern("parallelism=2, size=([5-9]|\\d\\d), mounted=[3-9]")
           .contains("0: java.lang.IllegalArgumentException")
-          .contains("5: accepted, still 2", "6: accepted, still 2")
-          .contains("setParallelism(5) has no effect")
-          .containsOnlyOnce("has no effect")
+          .contains("5: now 5", "1: now 1", "met 16")
           .containsPattern("queued [1-9]");
     }
   }

@@ -7,7 +7,6 @@ import io.lazyloop.internal.io.Backend;
 import io.lazyloop.internal.io.Io;
 import io.lazyloop.internal.relief.Incidents;
 import io.lazyloop.internal.relief.StallReporter;
-import java.lang.System.Logger.Level;
 import java.util.List;
 import java.util.Properties;
 import org.jspecify.annotations.Nullable;
@@ -20,9 +19,6 @@ import org.jspecify.annotations.Nullable;
 public final class Diagnostics implements StallReporter.Duty {
   /** Written by {@link SocketTally}. It stands here so that no request has to load that class. */
   static volatile boolean tallying;
-
-  /** Written by any caller of {@link #setParallelism}. A race only repeats the warning. */
-  private static volatile boolean warnedOfParallelism;
 
   private final String report;
   private final long stallNanos;
@@ -89,26 +85,15 @@ public final class Diagnostics implements StallReporter.Duty {
   }
 
   public static int parallelism() {
-    return Io.scheduler().loopCount();
+    return Io.relief().parallelism();
   }
 
-  /**
-   * The loops are fixed, but a program that tunes its scheduler must still run. Leaves an illegal
-   * size to the JDK's own check.
-   */
+  /** Sets the number of compute slots, and leaves an illegal size to the JDK's own check. */
   public static boolean setParallelism(int size) {
     if (size <= 0 || size > Short.MAX_VALUE) {
       return false;
     }
-    if (size != parallelism() && !warnedOfParallelism) {
-      warnedOfParallelism = true;
-      Log.LOGGER.log(
-          Level.WARNING,
-          "lazyloop: setParallelism("
-              + size
-              + ") has no effect; the option loops sets the parallelism, which stays "
-              + parallelism());
-    }
+    Io.relief().setParallelism(size);
     return true;
   }
 

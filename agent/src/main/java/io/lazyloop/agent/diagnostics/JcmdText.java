@@ -20,7 +20,7 @@ final class JcmdText {
         "lazyloop[backend = %s, parallelism = %d, size = %d, mounted = %d, stalled = %d,"
             + " queued = %d]%n",
         Io.backend().optionName(),
-        loops.size(),
+        Diagnostics.parallelism(),
         carriers.threads(),
         carriers.mounted(),
         carriers.stalled(),

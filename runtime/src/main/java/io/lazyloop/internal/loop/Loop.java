@@ -328,6 +328,10 @@ public final class Loop implements Timers.Owner {
     }
   }
 
+  public boolean hasTask() {
+    return !queue.isEmpty();
+  }
+
   public boolean hasShortTask() {
     return queue.hasShortTask();
   }

@@ -5,8 +5,9 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * Counts the carriers that are in a long slice, on a loop or off it. A long runner starts only
- * while there are fewer than loops (promise 3). A slice that is found to be long after it has begun
- * takes a slot regardless, so the count can pass that limit.
+ * while there are fewer than the limit, which begins as the number of loops (promise 3). A slice
+ * that is found to be long after it has begun takes a slot regardless, so the count can pass that
+ * limit.
  */
 public final class ComputeSlots {
   /** Changed by carriers and by the watchdog. */
@@ -18,10 +19,19 @@ public final class ComputeSlots {
    */
   private final AtomicBoolean passOffered = new AtomicBoolean();
 
-  private final int limit;
+  /** Written by whoever sets the parallelism. Slices that have begun keep their slots. */
+  private volatile int limit;
 
   public ComputeSlots(int limit) {
     this.limit = limit;
+  }
+
+  public int limit() {
+    return limit;
+  }
+
+  public void setLimit(int slots) {
+    limit = slots;
   }
 
   public int free() {

@@ -149,6 +149,19 @@ public final class ReliefService implements Relief {
     }
   }
 
+  /** How many threads may compute at once. */
+  public int parallelism() {
+    return slots.limit();
+  }
+
+  /**
+   * Any thread. It wakes nobody: the watchdog stays awake while a thread waits for a slot, and
+   * wakes a loop when it finds one free.
+   */
+  public void setParallelism(int size) {
+    slots.setLimit(size);
+  }
+
   /** How many threads wait for a compute slot. */
   public int longRunnersWaiting() {
     return longRunners.size();

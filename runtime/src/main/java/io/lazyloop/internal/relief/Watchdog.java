@@ -118,7 +118,7 @@ final class Watchdog implements Runnable {
     if (stalled > 0 || queued) {
       idleLooks = 0;
       lookAtCarriers();
-    } else if (!sawSlowSlice && service.slots.free() == watches.length) {
+    } else if (!sawSlowSlice && service.slots.free() == service.slots.limit()) {
       heap.readAtRest(machine.usedHeapBytes(), machine.collections());
     }
     boolean loopWaitsForSlot = stalled > 0 && relieveStalled(stalled);
@@ -243,13 +243,18 @@ final class Watchdog implements Runnable {
     if (watch.stall == Stall.COMPUTING) {
       return service.rules.relievesComputing(
           watch.sliceNanos,
-          loop.hasShortTask() || service.hasAdmissible(),
+          loop.hasShortTask() || service.hasAdmissible() || waitsBesideExtraSlot(loop),
           stalled,
           service.slots.free());
     }
     return watch.stall == Stall.PINNED
         || service.rules.relievesBlocked(
             watch.sliceNanos, offLoop, heapHasRoomForBlocked(offLoop + stalled));
+  }
+
+  /** With more slots than loops, a long runner can wait in a loop's queue while a slot is free. */
+  private boolean waitsBesideExtraSlot(Loop loop) {
+    return service.slots.limit() > watches.length && service.slots.free() > 0 && loop.hasTask();
   }
 
   /**

@@ -188,6 +188,22 @@ enum Scenario {
     }
   },
 
+  /** The bean's parallelism is the number of slots, above or below the number of loops. */
+  CHANGING_PARALLELISM {
+    @Override
+    void check(World world) {
+      Runnable work = () -> world.machine.compute(10 * MILLI);
+      Batch batch = Workloads.batch(world, 40 * world.loops, 0, false, work);
+      for (int size : new int[] {world.loops + 3, Math.max(1, world.loops / 2), world.loops}) {
+        world.relief.setParallelism(size);
+        world.run(60 * MILLI);
+        batch.peakAtOnce = 0;
+        world.run(40 * MILLI);
+        assertThat(batch.peakAtOnce).as("at once").isEqualTo(size);
+      }
+    }
+  },
+
   /** The first tasks look like spinners. Once some have finished, no more are let in. */
   BATCH_OF_LONG_TASKS {
     @Override
