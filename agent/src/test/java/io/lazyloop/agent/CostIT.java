@@ -4,11 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.lazyloop.testkit.Prerequisites;
+import java.io.IOException;
+import java.nio.channels.Pipe;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.FutureTask;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -65,6 +70,42 @@ class CostIT {
     assertThat(carrier.values().stream().mapToLong(Long::longValue).sum())
         .as("%s", carrier)
         .isLessThan(slack);
+  }
+
+  @Test
+  void aSelectorsWakeUpsAndPausedInterestsCostNoCall(@TempDir Path folder) throws Exception {
+    Path trace = folder.resolve("trace");
+    Prerequisites.requireStrace();
+    Launch.withAgent(NO_RELIEF)
+        .under("strace", "-f", "-qq", "-e", "trace=epoll_ctl,write", "-o", trace.toString())
+        .run(Selecting.class.getName())
+        .quietly();
+    assertThat(Files.readAllLines(trace)).hasSizeBetween(1, Selecting.ROUNDS / 2);
+  }
+
+  /** On stock, each round makes three of the traced calls. */
+  static final class Selecting {
+    static final int ROUNDS = 500;
+
+    public static void main(String[] arguments) throws Exception {
+      FutureTask<?> rounds = new FutureTask<>(Selecting::select);
+      Thread.startVirtualThread(rounds);
+      rounds.get();
+    }
+
+    private static int select() throws IOException {
+      try (Selector selector = Selector.open()) {
+        SelectionKey key = Pipe.open().source().configureBlocking(false).register(selector, 0);
+        for (int round = 0; round < ROUNDS; round++) {
+          key.interestOps(SelectionKey.OP_READ);
+          selector.selectNow();
+          key.interestOps(0);
+          Thread.startVirtualThread(selector::wakeup);
+          selector.select();
+        }
+        return ROUNDS;
+      }
+    }
   }
 
   @Test

@@ -58,6 +58,7 @@ public final class HookTable {
     if (backend.isLinux()) {
       table.sockets();
       table.channels();
+      table.selectors();
       table.fileChannels();
       table.fileStreams();
       table.uuids();
@@ -202,6 +203,41 @@ public final class HookTable {
             .beforeCallTo("write" + transfer)
             .calls(Sends.class, "fromBuffer", A0, A1, self()));
     hooks.add(in(type, "tryWrite([BII)I").calls(Sends.class, "fromArray", OWN_FD, A0, A1, A2));
+  }
+
+  private void selectors() {
+    String type = "sun.nio.ch.EPollSelectorImpl";
+    Input epoll = field("epfd", "I");
+    hooks.add(
+        in(type, "doSelect(Ljava/util/function/Consumer;J)I")
+            .calls(
+                Selectors.class,
+                "begins",
+                self(),
+                epoll,
+                field("interruptLock", "Ljava/lang/Object;")));
+    Input eventFd = field("eventfd", "Lsun/nio/ch/EventFD;");
+    for (String method : List.of("untimedPoll(Z)I", "timedPoll(J)I")) {
+      hooks.add(
+          in(type, method)
+              .beforeCallTo("wait(IJII)I")
+              .calls(Selectors.class, "collect", A0, A1, A2, eventFd));
+    }
+    hooks.add(
+        in(type, "processUpdateQueue()V")
+            .beforeCallTo("ctl(IIII)I")
+            .calls(Selectors.class, "control", A0, A1, A2, A3));
+    hooks.add(
+        in(type, "implDereg(Lsun/nio/ch/SelectionKeyImpl;)V")
+            .calls(Selectors.class, "deregisters", epoll, A0));
+    hooks.add(
+        in(type, "wakeup()Ljava/nio/channels/Selector;")
+            .beforeCallTo("set()V")
+            .calls(Selectors.class, "wakeUp", epoll));
+    hooks.add(
+        in(type, "clearInterrupt()V")
+            .beforeCallTo("reset()V")
+            .calls(Selectors.class, "clearWakeUp", epoll));
   }
 
   private void fileChannels() {

@@ -268,6 +268,11 @@ public final class Loop implements Timers.Owner {
     }
   }
 
+  /** Holder, within a slice. Queues a task as the next poll would, and calls no other loop. */
+  public void addEvent(Runnable task) {
+    queue.add(task);
+  }
+
   /** Holder, between slices. Waits for memory rather than lose a wake-up. */
   public void add(Runnable task) {
     while (true) {

@@ -55,6 +55,9 @@ public final class Descriptor extends Affinity {
   public int awaitedReadiness;
   public volatile @Nullable Completion onReady;
 
+  /** Set once by a green thread that selects, if this is a selector's epoll. */
+  volatile @Nullable GreenSelector selector;
+
   /** The loop that polls it. Written by the reader or the writer, whichever is registering. */
   private volatile @Nullable Loop home;
 

@@ -27,7 +27,12 @@ public final class Waits {
 
   /** Initialises the classes that waits and batches need: see {@link Io#initialize}. */
   public static void loadClasses() throws ClassNotFoundException {
-    Io.initialize(Descriptor.class, WaitSlot.class, PendingSend.class);
+    Io.initialize(
+        Descriptor.class,
+        WaitSlot.class,
+        PendingSend.class,
+        GreenSelector.class,
+        PausedInterests.class);
   }
 
   /**

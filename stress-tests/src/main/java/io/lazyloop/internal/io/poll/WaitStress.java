@@ -5,6 +5,7 @@ import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
 import io.lazyloop.internal.io.Backend;
 import io.lazyloop.internal.io.Io;
+import io.lazyloop.internal.jdk.Jdk;
 import io.lazyloop.internal.loop.Loop;
 import io.lazyloop.internal.loop.Loops;
 import io.lazyloop.internal.loop.Race;
@@ -160,6 +161,56 @@ public final class WaitStress {
     public void check(ZI_Result result) {
       result.r1 = opened[0] == opened[1] && opened[0] == Waits.DESCRIPTORS.find(fd);
       result.r2 = POLLER.registrations(fd);
+    }
+  }
+
+  @JCStressTest
+  @Outcome(id = "true, true", expect = ACCEPTABLE, desc = "The select ended.")
+  @Outcome(expect = FORBIDDEN, desc = "It sleeps through its wake-up.")
+  @State
+  public static class WakeUpAgainstSelect {
+    private final Race race = new Race();
+    private final Descriptor epoll = Waits.DESCRIPTORS.open(POLLER.freshNumber());
+    private final GreenSelector selector = GreenSelector.enter(epoll.fd);
+
+    @Actor
+    public void selector(ZZ_Result result) {
+      race.start();
+      long start = System.nanoTime();
+      while (!selector.isWoken()) {
+        Race.jitter();
+        if (epoll.reading.enter(Thread.currentThread(), false)) {
+          Jdk.parkForIo(Race.patienceNanos());
+          epoll.reading.leave();
+        }
+      }
+      result.r1 = !Race.ranOut(start);
+    }
+
+    @Actor
+    public void waker(ZZ_Result result) {
+      race.start();
+      Race.jitter();
+      result.r2 = selector.wakeUp();
+    }
+  }
+
+  @JCStressTest
+  @Outcome(id = "true, true", expect = ACCEPTABLE, desc = "The platform thread repeats it.")
+  @Outcome(id = "false, false", expect = ACCEPTABLE, desc = "The waker writes to the eventfd.")
+  @Outcome(expect = FORBIDDEN, desc = "The wake-up is lost, or comes twice.")
+  @State
+  public static class WakeUpAgainstPlatformSelect {
+    private final GreenSelector selector = GreenSelector.enter(POLLER.freshNumber());
+
+    @Actor
+    public void platformSelector(ZZ_Result result) {
+      result.r1 = selector.leave();
+    }
+
+    @Actor
+    public void waker(ZZ_Result result) {
+      result.r2 = selector.wakeUp();
     }
   }
 }
