@@ -80,6 +80,9 @@
             <!-- The first indified concatenation costs tens of milliseconds of start-up. -->
             <arg>-XDstringConcat=inline</arg>
             <arg>--add-exports=java.base/jdk.internal.access=ALL-UNNAMED</arg>
+            <arg>--add-exports=java.base/jdk.internal.foreign.abi=ALL-UNNAMED</arg>
+            <arg>--add-exports=java.base/jdk.internal.foreign.abi.x64=ALL-UNNAMED</arg>
+            <arg>--add-exports=java.base/jdk.internal.loader=ALL-UNNAMED</arg>
             <arg>--add-exports=java.base/jdk.internal.logger=ALL-UNNAMED</arg>
             <arg>--add-exports=java.base/jdk.internal.misc=ALL-UNNAMED</arg>
             <arg>--add-exports=java.base/jdk.internal.reflect=ALL-UNNAMED</arg>
@@ -160,6 +163,32 @@
                   </manifestEntries>
                 </transformer>
               </transformers>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <!-- Listed after the shade plugin, so that it gets the finished jar. -->
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>pad-not-inlined</id>
+            <phase>none</phase>
+          </execution>
+          <execution>
+            <id>prepare-jar</id>
+            <phase>package</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>${java.home}/bin/java</executable>
+              <arguments>
+                <argument>-XX:TieredStopAtLevel=1</argument>
+                <argument>${project.basedir}/src/build/java/PrepareJar.java</argument>
+                <argument>${project.build.directory}/${project.build.finalName}.jar</argument>
+              </arguments>
             </configuration>
           </execution>
         </executions>

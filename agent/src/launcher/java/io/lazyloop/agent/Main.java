@@ -15,6 +15,7 @@ public final class Main {
           System.lineSeparator(),
           "Usage: java -javaagent:lazyloop.jar[=OPTION=VALUE,...] ...   run a program on the loops",
           "       java -jar lazyloop.jar check      say whether this JDK and kernel are served",
+          "           --hooks                       list every hook, not only those that do not fit",
           "       java -jar lazyloop.jar top PID    show a running JVM, until Ctrl-C",
           "           --once                        print one interval, and end",
           "           --interval SECONDS            from 0.1 to 10 (default: 1)",
@@ -50,11 +51,7 @@ public final class Main {
         System.out.println("lazyloop " + Main.class.getPackage().getImplementationVersion());
         return 0;
       case "check":
-        if (!rest.isEmpty()) {
-          throw new IllegalArgumentException("check takes no arguments");
-        }
-        return tool(
-            "Check", Map.class, new Options(null, System.getProperties(), System.getenv()).resolve());
+        return check(rest);
       case "top":
         return tool("Top", List.class, rest);
       default:
@@ -62,22 +59,31 @@ public final class Main {
     }
   }
 
-  private static int tool(String name, Class<?> type, Object argument) throws Throwable {
-    String jdk = System.getProperty("java.specification.version");
-    if (!jdk.equals(Premain.SERVED_JDK)) {
-      throw new UnsupportedOperationException(
-          "not served: it needs JDK "
-              + Premain.SERVED_JDK
-              + ", and this is "
-              + jdk
-              + ", in "
-              + System.getProperty("java.home"));
+  /** Runs on later releases too, to show how far each is from being served. */
+  private static int check(List<String> flags) throws Throwable {
+    Map<String, String> options =
+        new Options(null, System.getProperties(), System.getenv()).resolve();
+    for (String flag : flags) {
+      if (!flag.equals("--hooks")) {
+        throw new IllegalArgumentException("check takes only --hooks, not '" + flag + "'");
+      }
+      options.put("hooks", "all");
     }
+    if (!Premain.isServedJdk()) {
+      options.put("unserved", Premain.whyUnserved());
+    }
+    return tool("Check", Map.class, options);
+  }
+
+  private static int tool(String name, Class<?> type, Object argument) throws Throwable {
     try {
       return (Integer)
           Class.forName("io.lazyloop.agent.tool." + name)
               .getMethod("run", type)
               .invoke(null, argument);
+    } catch (UnsupportedClassVersionError older) {
+      throw new UnsupportedOperationException(
+          "not served: " + Premain.whyUnserved() + ", in " + System.getProperty("java.home"));
     } catch (InvocationTargetException failed) {
       throw failed.getCause();
     }

@@ -1,7 +1,6 @@
 package io.lazyloop.agent;
 
 import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -21,8 +20,9 @@ final class Options {
   private static final int MAX_TYPOS = 2;
 
   // Filled by the constructor. Values are as the user wrote them, and not yet checked.
-  private final Map<Option, String> values = new EnumMap<>(Option.class);
-  private final Map<Option, String> sources = new EnumMap<>(Option.class);
+  // An EnumMap would cost start-up time, because it finds the constants by reflection.
+  private final Map<Option, String> values = new HashMap<>();
+  private final Map<Option, String> sources = new HashMap<>();
   private final List<String> unknownArguments = new ArrayList<>();
   private final List<String> warnings = new ArrayList<>();
 

@@ -8,7 +8,8 @@ import java.util.Map;
  * The agent's entry point. Compiled for Java 8, so that an older JVM gets an answer it can read.
  */
 public final class Premain {
-  static final String SERVED_JDK = "25";
+  /** A release is added only once the whole test suite has passed on it. */
+  private static final String SERVED_JDK = "25";
 
   /** Written by the thread that starts the JVM, which runs every agent in turn. */
   private static boolean started;
@@ -53,10 +54,8 @@ public final class Premain {
 
   private static Map<?, ?> start(Map<String, String> options, Instrumentation instrumentation)
       throws Throwable {
-    String jdk = System.getProperty("java.specification.version");
-    if (!jdk.equals(SERVED_JDK)) {
-      throw new UnsupportedOperationException(
-          "it needs JDK " + SERVED_JDK + ", and this is " + jdk);
+    if (!isServedJdk()) {
+      throw new UnsupportedOperationException(whyUnserved());
     }
     try {
       return (Map<?, ?>)
@@ -66,6 +65,15 @@ public final class Premain {
     } catch (InvocationTargetException failed) {
       throw failed.getCause();
     }
+  }
+
+  static boolean isServedJdk() {
+    return SERVED_JDK.equals(System.getProperty("java.specification.version"));
+  }
+
+  static String whyUnserved() {
+    String jdk = System.getProperty("java.specification.version");
+    return "it needs JDK " + SERVED_JDK + ", and this is " + jdk;
   }
 
   /** The version and the options in force, with what {@code auto} chose for backend and loops. */

@@ -1,5 +1,6 @@
 package io.lazyloop.agent;
 
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Enumeration;
@@ -9,6 +10,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Loads the engine from the agent's jar, apart from the application's classes.
@@ -25,9 +27,9 @@ final class EngineLoader extends ClassLoader {
     registerAsParallelCapable();
   }
 
-  /** Filled by the constructor. */
+  // Filled by the constructor.
   private final Map<String, byte[]> classFiles = new HashMap<>();
-
+  private final Map<String, byte[]> resources = new HashMap<>();
   private final Set<String> packages = new HashSet<>();
 
   EngineLoader(ZipFile jar) throws IOException {
@@ -35,21 +37,36 @@ final class EngineLoader extends ClassLoader {
     for (Enumeration<? extends ZipEntry> entries = jar.entries(); entries.hasMoreElements(); ) {
       ZipEntry entry = entries.nextElement();
       String path = entry.getName();
-      if (path.endsWith(".class") && path.startsWith("io/lazyloop/agent/")) {
+      if (!path.startsWith("io/lazyloop/agent/") || entry.isDirectory()) {
+        continue;
+      }
+      if (!path.endsWith(".class")) {
+        resources.put(path, read(jar, entry));
+      } else {
         String name = path.substring(0, path.length() - ".class".length()).replace('/', '.');
         String inPackage = name.substring(0, name.lastIndexOf('.'));
         if (!inPackage.equals(LAUNCHER_PACKAGE) && !inPackage.equals(TOOL_PACKAGE)) {
           packages.add(inPackage);
-          try (InputStream in = jar.getInputStream(entry)) {
-            classFiles.put(name, in.readNBytes((int) entry.getSize()));
-          }
+          classFiles.put(name, read(jar, entry));
         }
       }
     }
   }
 
+  private static byte[] read(ZipFile jar, ZipEntry entry) throws IOException {
+    try (InputStream in = jar.getInputStream(entry)) {
+      return in.readNBytes((int) entry.getSize());
+    }
+  }
+
   Set<String> packages() {
     return packages;
+  }
+
+  @Override
+  public @Nullable InputStream getResourceAsStream(String path) {
+    byte[] resource = resources.get(path);
+    return resource == null ? null : new ByteArrayInputStream(resource);
   }
 
   @Override

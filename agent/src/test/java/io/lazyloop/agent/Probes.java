@@ -1,11 +1,16 @@
 package io.lazyloop.agent;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.lazyloop.Lane;
 import io.lazyloop.internal.link.AgentLink;
 import java.io.File;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.net.SocketException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.channels.ServerSocketChannel;
@@ -13,6 +18,7 @@ import java.nio.file.Files;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.TreeSet;
 import java.util.UUID;
@@ -124,6 +130,60 @@ final class Probes {
       echo.get();
       return answered;
     }
+  }
+
+  /** Makes the kinds of call that use a carrier's buffer, and the common ones very often. */
+  static int systemCalls() throws Exception {
+    green(
+            () -> {
+              Process child = new ProcessBuilder("cat").start();
+              child.getOutputStream().write(UUID.randomUUID().toString().getBytes(UTF_8));
+              child.getOutputStream().close();
+              child.getInputStream().readAllBytes();
+              return Files.readAllBytes(Path.of("pom.xml"));
+            })
+        .get();
+    return requests();
+  }
+
+  /** Whether a socket's write and a pipe's read reach the agent's handlers. */
+  static String handlers() throws Exception {
+    return loops()
+        + (green(Probes::stackOfFailedWrite).get().contains("Sends") ? " batching" : "")
+        + (stackOfBlockedRead().contains("FileReads") ? " files" : "");
+  }
+
+  private static String stackOfFailedWrite() throws IOException {
+    try (ServerSocket server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
+        Socket client = new Socket(server.getInetAddress(), server.getLocalPort())) {
+      OutputStream out = client.getOutputStream();
+      client.shutdownOutput();
+      out.write(1);
+      throw new AssertionError("a write went through after a shutdown");
+    } catch (SocketException brokenPipe) {
+      return Arrays.toString(brokenPipe.getStackTrace());
+    }
+  }
+
+  private static String stackOfBlockedRead() throws Exception {
+    Process child = new ProcessBuilder("cat").start();
+    try {
+      Thread reader = Thread.startVirtualThread(new FutureTask<>(child.getInputStream()::read));
+      String stack = "";
+      while (!stack.matches(".*(FileInputStream.readBytes|Completion.await).*")) {
+        Thread.sleep(5);
+        stack = Arrays.toString(reader.getStackTrace());
+      }
+      return stack;
+    } finally {
+      child.destroy();
+    }
+  }
+
+  /** Runs {@code check} as on a release that is not served. */
+  static void checkOnLaterRelease() throws Throwable {
+    System.setProperty("java.specification.version", "99");
+    Main.main(new String[] {"check", "--hooks"});
   }
 
   /** The count of platform threads after 10 reads at once, and after 1,000. */

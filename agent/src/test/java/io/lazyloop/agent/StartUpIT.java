@@ -4,10 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.abort;
 
 import java.io.IOException;
-import java.lang.classfile.ClassFile;
-import java.lang.classfile.ClassTransform;
-import java.lang.classfile.MethodModel;
-import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.Provider;
@@ -17,6 +13,8 @@ import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The packaged agent gets in, or stays out, without disturbing the application. */
@@ -63,25 +61,31 @@ class StartUpIT {
   }
 
   @Test
-  void whereOneHookHasNoPlaceThereAreNone() throws Exception {
-    String resolver = "java/net/InetAddress$HostsFileResolver.class";
-    ClassFile files = ClassFile.of();
-    byte[] patched =
-        files.transformClass(
-            files.parse(Path.of(URI.create("jrt:/java.base/" + resolver))),
-            ClassTransform.dropping(
-                element ->
-                    element instanceof MethodModel method
-                        && method.methodName().equalsString("lookupByAddress")));
-    Files.createDirectories(folder.resolve(resolver).getParent());
-    Files.write(folder.resolve(resolver), patched);
-    String patch = "--patch-module=java.base=" + folder;
+  @EnabledOnOs(value = OS.LINUX, architectures = "amd64")
+  void onTheJdkOfTheBuildItNeitherWritesHooksNorStartsThePublicLinker() throws Exception {
+    Path log = folder.resolve("classes.log");
+    Launch.withAgent("strict=true").flags("-Xlog:class+load:file=" + log).probe("loops").quietly();
+    assertThat(Files.readString(log))
+        .contains("jdk25.HookInstaller ", "bridge.Libc ")
+        .doesNotContain("jdk25.HookWriter ", "Gateway$Writer ", "abi.AbstractLinker ");
+  }
 
-    Launch.Ended lenient = Launch.withAgent("").flags(patch).probe("loops");
-    assertThat(lenient.line()).contains("lookupByAddress", "runs as stock");
-    assertThat(lenient.out().strip()).isEqualTo("stock");
-    assertThat(Launch.withAgent("strict=true").flags(patch).probe("loops").refusal())
-        .contains("lookupByAddress", "strict=true");
+  /** Linking, and initialising a class, can unmount a thread that holds its carrier's buffer. */
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void noSystemCallLoadsAClassOnceTheApplicationRuns() throws Exception {
+    Path log = folder.resolve("causes.log");
+    Launch.withAgent("strict=true")
+        .flags("-Xlog:class+load+cause:file=" + log + ":none", "-XX:LogClassLoadingCauseFor=*")
+        .probe("systemCalls")
+        .quietly();
+    String marker = "Java stack when loading ";
+    String causes = Files.readString(log);
+    int main = causes.indexOf(marker + Probes.class.getName() + ":");
+    assertThat(causes.substring(0, main)).contains("bridge.Syscalls.");
+    assertThat(causes.substring(main).split(marker))
+        .noneMatch(cause -> cause.matches("(?s).*\\.(bridge|CarrierBuffers)[.:].*"))
+        .noneMatch(cause -> cause.contains("IoInternals.copy"));
   }
 
   @Test

@@ -1,6 +1,7 @@
 package io.lazyloop.bridge;
 
 import java.lang.foreign.MemorySegment;
+import java.nio.charset.StandardCharsets;
 import jdk.internal.misc.Unsafe;
 
 /**
@@ -54,7 +55,13 @@ final class NativeMemory {
   }
 
   static String getString(long address) {
-    return slice(address, Integer.MAX_VALUE).getString(0);
+    int length = 0;
+    while (UNSAFE.getByte(address + length) != 0) {
+      length++;
+    }
+    byte[] text = new byte[length];
+    get(address, text, length);
+    return new String(text, StandardCharsets.UTF_8);
   }
 
   static MemorySegment slice(long address, long bytes) {

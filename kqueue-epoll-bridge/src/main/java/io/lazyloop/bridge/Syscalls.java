@@ -4,7 +4,6 @@ import static io.lazyloop.bridge.LinuxAbi.MSG_DONTWAIT;
 import static io.lazyloop.bridge.LinuxAbi.MSG_NOSIGNAL;
 import static io.lazyloop.bridge.LinuxAbi.O_CLOEXEC;
 
-import java.lang.foreign.MemorySegment;
 import java.nio.charset.StandardCharsets;
 
 /**
@@ -42,13 +41,13 @@ public final class Syscalls implements AutoCloseable {
   static final int POLLIN = 1;
   static final int POLLOUT = 4;
   private static final int SCRATCH_BYTES = 256;
+  private static final int ERRNO_OFFSET = SCRATCH_BYTES;
   private static final int EMPTY_STRING_OFFSET = SCRATCH_BYTES + 8;
   private static final int BUFFER_OFFSET = SCRATCH_BYTES + 16;
+  private static final int CALLS_TO_FINISH_LINKING = 130;
 
   /** The address of memory for one call's structures. */
   final long scratch;
-
-  private final MemorySegment errno;
 
   public Syscalls() {
     this(0);
@@ -62,7 +61,20 @@ public final class Syscalls implements AutoCloseable {
     LinuxAbi.require();
     scratch = Libc.allocate((long) BUFFER_OFFSET + bufferBytes);
     NativeMemory.putLong(scratch + EMPTY_STRING_OFFSET, 0);
-    errno = NativeMemory.slice(scratch + SCRATCH_BYTES, Libc.ERRNO_BYTES);
+  }
+
+  /**
+   * Finishes linking on the caller's thread. The JDK links a call when it is first made, and
+   * rebuilds its method handle at the 128th. Both load classes and take monitors, so a green thread
+   * could overflow its stack there, or unmount and leave its carrier's buffer to another.
+   */
+  public static void finishLinking() {
+    try (Syscalls syscalls = new Syscalls()) {
+      for (int call = 0; call < CALLS_TO_FINISH_LINKING; call++) {
+        syscalls.position(-1);
+        threadId();
+      }
+    }
   }
 
   /** The address of the buffer. */
@@ -71,7 +83,7 @@ public final class Syscalls implements AutoCloseable {
   }
 
   long call(int number, long a, long b, long c, long d, long e, long f) {
-    return Libc.syscall(errno, number, a, b, c, d, e, f);
+    return Libc.syscallWithErrno(scratch + ERRNO_OFFSET, number, a, b, c, d, e, f);
   }
 
   /**

@@ -1,5 +1,6 @@
 package io.lazyloop.agent.engine;
 
+import io.lazyloop.bridge.Syscalls;
 import io.lazyloop.internal.io.Backend;
 import io.lazyloop.internal.io.poll.Pollers;
 import io.lazyloop.internal.loop.LoopIo;
@@ -28,6 +29,9 @@ record Backends(String option, Settings settings) implements Callable<Backends.O
     String refusal = "";
     for (Backend backend : candidates()) {
       try {
+        if (backend.isLinux()) {
+          Syscalls.finishLinking();
+        }
         return new Opened(backend, Pollers.open(backend, settings));
       } catch (UnsupportedOperationException | LinkageError refused) {
         refusal =

@@ -2,7 +2,9 @@ package io.lazyloop.agent.engine;
 
 import io.lazyloop.agent.connections.ConnectionLimit;
 import io.lazyloop.agent.diagnostics.Diagnostics;
+import io.lazyloop.agent.diagnostics.Text;
 import io.lazyloop.agent.jdk25.ChannelUsers;
+import io.lazyloop.agent.jdk25.Feature;
 import io.lazyloop.agent.jdk25.Gateway;
 import io.lazyloop.agent.jdk25.Hook;
 import io.lazyloop.agent.jdk25.HookInstaller;
@@ -10,6 +12,7 @@ import io.lazyloop.agent.jdk25.HookTable;
 import io.lazyloop.agent.jdk25.JavaBase;
 import io.lazyloop.agent.threads.Conversion;
 import io.lazyloop.internal.io.Backend;
+import io.lazyloop.internal.io.CarrierBuffers;
 import io.lazyloop.internal.io.Io;
 import io.lazyloop.internal.io.file.FileReads;
 import io.lazyloop.internal.io.poll.Waits;
@@ -21,7 +24,6 @@ import io.lazyloop.internal.machine.JvmMachine;
 import io.lazyloop.internal.relief.ReliefService;
 import java.lang.instrument.Instrumentation;
 import java.lang.instrument.UnmodifiableClassException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
@@ -76,7 +78,8 @@ public final class Engine {
           ReflectiveOperationException,
           UnmodifiableClassException,
           InterruptedException {
-    // Linking the native calls takes as long as writing the hooks, so the two run side by side.
+    // Linking the native calls takes about as long as installing the hooks, so the two run side by
+    // side.
     FutureTask<Backends.Opened> opening = new FutureTask<>(backends);
     Thread opener = new Thread(opening, "lazyloop-start");
     opener.setDaemon(true);
@@ -87,29 +90,36 @@ public final class Engine {
     String maxConnections = options.getOrDefault("max-connections", OFF);
     boolean convertsThreads = !threads.equals(OFF);
     boolean limitsConnections = !maxConnections.equals(OFF);
-    boolean hasTwins = convertsThreads || "auto".equals(options.get("io-threads"));
+    boolean convertsLibrariesOnly = !convertsThreads && "auto".equals(options.get("io-threads"));
     Conversion.prepare(options);
     if (limitsConnections) {
       ConnectionLimit.prepare(Integer.parseInt(maxConnections));
     }
-    List<Hook> hooks = HookTable.required(expected, hasTwins, convertsThreads, limitsConnections);
+    List<Hook> hooks = HookTable.required(expected, convertsThreads, limitsConnections);
     List<Hook> late = HookTable.diagnostic();
-    List<Hook> all = new ArrayList<>(hooks);
-    all.addAll(late);
-    Gateway gateway = new Gateway(all);
-    HookInstaller installer = new HookInstaller(instrumentation, hooks, late);
+    Map<Feature, List<Hook>> features = HookTable.features(expected, convertsLibrariesOnly);
+    HookInstaller installer = new HookInstaller(instrumentation, hooks, features, late);
+    Gateway gateway = new Gateway(installer.all());
     boolean running = false;
     try {
       installer.install();
-      Io.initialize(Completion.class, ChannelUsers.class, Uuids.class);
+      Io.initialize(Completion.class, CarrierBuffers.class, Uuids.class);
       Waits.loadClasses();
-      FileReads.loadClasses();
       Backends.Opened opened = opening.get();
       if (opened.backend().isLinux() != expected.isLinux()) {
         installer.uninstall(); // the fallback has fewer hooks, and no handler of its own
-        hooks = HookTable.required(opened.backend(), hasTwins, convertsThreads, limitsConnections);
-        installer = new HookInstaller(instrumentation, hooks, late);
+        hooks = HookTable.required(opened.backend(), convertsThreads, limitsConnections);
+        features = HookTable.features(opened.backend(), convertsLibrariesOnly);
+        installer = new HookInstaller(instrumentation, hooks, features, late);
         installer.install();
+      }
+      String losses = installer.losses();
+      if (losses != null && Boolean.parseBoolean(options.get("strict"))) {
+        throw new UnsupportedOperationException(losses);
+      }
+      if (opened.backend().isLinux() && installer.has(Feature.FILES)) {
+        Io.initialize(ChannelUsers.class);
+        FileReads.loadClasses();
       }
       Settings settings = backends.settings();
       JvmMachine machine = new JvmMachine(opened.backend().isLinux(), settings);
@@ -124,8 +134,8 @@ public final class Engine {
           backends.settings().stallNanos(),
           installer.classes());
       Conversion.rewriteClasses(instrumentation);
-      if (opened.backend().isLinux()) {
-        new LateLinker(machine.threadGroup()).start();
+      if (losses != null) {
+        System.err.println("lazyloop: " + Text.oneLine(losses));
       }
       running = true;
       return scheduler;

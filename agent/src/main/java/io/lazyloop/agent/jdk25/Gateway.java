@@ -45,10 +45,19 @@ public final class Gateway {
     for (Hook hook : hooks) {
       distinct.put(hook.gatewayName(), hook);
     }
-    byte[] base = ClassFile.of().build(TYPE, new Writer(distinct.values(), true));
-    type = JavaBase.define(base);
-    byte[] subclass = ClassFile.of().build(SUBCLASS, new Writer(distinct.values(), false));
+    type = JavaBase.define(classFile(TYPE, distinct.values()));
+    byte[] subclass = classFile(SUBCLASS, distinct.values());
     handlers = Unsafe.getUnsafe().allocateInstance(MethodHandles.lookup().defineClass(subclass));
+  }
+
+  private static byte[] classFile(ClassDesc type, Collection<Hook> hooks) {
+    byte[] noOriginal = {};
+    byte[] classFile = PreparedClasses.find(type.displayName(), noOriginal, hooks);
+    if (classFile == null) {
+      classFile = ClassFile.of().build(type, new Writer(hooks, type.equals(TYPE)));
+      PreparedClasses.add(type.displayName(), noOriginal, hooks, classFile);
+    }
+    return classFile;
   }
 
   public void switchOn() throws NoSuchFieldException {

@@ -118,7 +118,17 @@ public record Hook(
     return type.substring(type.lastIndexOf('.') + 1) + "$" + handler.getName();
   }
 
-  String describe() {
-    return owner + "." + method + (callee == null ? "" : " calling " + callee);
+  /** Names all that the hook needs of the JDK. */
+  public String describe() {
+    StringBuilder text = new StringBuilder(owner).append('.').append(method);
+    if (callee != null) {
+      text.append(callee.equals(RETURN) ? " returning" : " calling " + callee);
+    }
+    for (Input input : inputs) {
+      if (input.kind() == Input.Kind.FIELD) {
+        text.append(" with the field ").append(input.field());
+      }
+    }
+    return text.toString();
   }
 }

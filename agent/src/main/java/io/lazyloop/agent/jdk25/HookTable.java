@@ -23,6 +23,8 @@ import io.lazyloop.internal.io.uuid.Uuids;
 import io.lazyloop.internal.loop.Budget;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 
 /** Every change that the agent makes to the JDK's code. */
 public final class HookTable {
@@ -41,32 +43,18 @@ public final class HookTable {
 
   /** The hooks that must all go in at start-up, for a backend and the options that are on. */
   public static List<Hook> required(
-      Backend backend, boolean hasTwins, boolean convertsThreads, boolean limitsConnections) {
+      Backend backend, boolean convertsThreads, boolean limitsConnections) {
     String system = System.getProperty("os.name");
     HookTable table = new HookTable();
     table.threads();
-    table.names();
     if (backend != Backend.JDK) {
       table.waits(
           system.equals("Linux")
               ? "sun.nio.ch.EPollSelectorImpl"
               : "sun.nio.ch.KQueueSelectorImpl");
     }
-    if (!system.startsWith("Windows")) {
-      table.blockingCalls(backend.isLinux());
-    }
-    if (backend.isLinux()) {
-      table.sockets();
-      table.channels();
-      table.selectors();
-      table.fileChannels();
-      table.fileStreams();
-      table.uuids();
-    }
-    if (hasTwins) {
-      table.hooks.addAll(ThreadHooks.forTwins());
-    }
     if (convertsThreads) {
+      table.hooks.addAll(ThreadHooks.forTwins());
       table.hooks.addAll(ThreadHooks.forSelectedCode());
     }
     if (limitsConnections) {
@@ -75,6 +63,35 @@ public final class HookTable {
       table.closes();
     }
     return table.hooks;
+  }
+
+  /** The hooks that go in at start-up if they can, of each feature that a backend has. */
+  public static Map<Feature, List<Hook>> features(Backend backend, boolean convertsLibrariesOnly) {
+    Map<Feature, List<Hook>> features = new TreeMap<>();
+    HookTable names = new HookTable();
+    names.names();
+    features.put(Feature.NAMES, names.hooks);
+    HookTable files = new HookTable();
+    if (!System.getProperty("os.name").startsWith("Windows")) {
+      files.blockingCalls(backend.isLinux());
+      features.put(Feature.FILES, files.hooks);
+    }
+    if (backend.isLinux()) {
+      files.fileChannels();
+      files.fileStreams();
+      HookTable batching = new HookTable();
+      batching.sockets();
+      batching.channels();
+      batching.selectors();
+      features.put(Feature.BATCHING, batching.hooks);
+      HookTable uuids = new HookTable();
+      uuids.uuids();
+      features.put(Feature.UUIDS, uuids.hooks);
+    }
+    if (convertsLibrariesOnly) {
+      features.put(Feature.IO_THREADS, ThreadHooks.forTwins());
+    }
+    return features;
   }
 
   /**

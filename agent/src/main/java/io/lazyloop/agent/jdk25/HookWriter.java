@@ -1,18 +1,24 @@
 package io.lazyloop.agent.jdk25;
 
+import java.lang.classfile.ClassBuilder;
+import java.lang.classfile.ClassElement;
+import java.lang.classfile.ClassFile;
 import java.lang.classfile.ClassModel;
+import java.lang.classfile.ClassTransform;
 import java.lang.classfile.CodeBuilder;
 import java.lang.classfile.CodeElement;
 import java.lang.classfile.CodeTransform;
 import java.lang.classfile.FieldModel;
 import java.lang.classfile.Label;
 import java.lang.classfile.MethodModel;
+import java.lang.classfile.MethodTransform;
 import java.lang.classfile.Opcode;
 import java.lang.classfile.TypeKind;
 import java.lang.classfile.instruction.InvokeInstruction;
 import java.lang.classfile.instruction.ReturnInstruction;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.MethodTypeDesc;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
@@ -26,11 +32,42 @@ final class HookWriter implements CodeTransform {
   private final List<Hook> hooks;
   private final Set<Hook> written;
 
-  HookWriter(ClassModel owner, MethodModel method, List<Hook> hooks, Set<Hook> written) {
+  private HookWriter(ClassModel owner, MethodModel method, List<Hook> hooks, Set<Hook> written) {
     this.owner = owner;
     this.methodType = method.methodTypeSymbol();
     this.hooks = hooks;
     this.written = written;
+  }
+
+  /** Returns the class with every hook that has a place in it, and adds those to the set. */
+  static byte[] write(byte[] classFile, List<Hook> hooks, Set<Hook> written) {
+    ClassFile files = ClassFile.of(ClassFile.DebugElementsOption.DROP_DEBUG);
+    ClassModel model = files.parse(classFile);
+    return files.transformClass(model, new Methods(model, hooks, written));
+  }
+
+  private record Methods(ClassModel owner, List<Hook> hooks, Set<Hook> written)
+      implements ClassTransform {
+    @Override
+    public void accept(ClassBuilder type, ClassElement element) {
+      if (element instanceof MethodModel method) {
+        String signature =
+            method.methodName().stringValue().concat(method.methodType().stringValue());
+        List<Hook> ofMethod = new ArrayList<>();
+        for (Hook hook : hooks) {
+          if (hook.method().equals(signature) && hasFields(owner, hook)) {
+            ofMethod.add(hook);
+          }
+        }
+        if (!ofMethod.isEmpty()) {
+          type.transformMethod(
+              method,
+              MethodTransform.transformingCode(new HookWriter(owner, method, ofMethod, written)));
+          return;
+        }
+      }
+      type.with(element);
+    }
   }
 
   @Override
@@ -118,23 +155,34 @@ final class HookWriter implements CodeTransform {
         case THIS -> code.aload(code.receiverSlot());
         case FIELD ->
             code.aload(code.receiverSlot())
-                .getfield(owner.thisClass().asSymbol(), input.field(), typeOf(input));
+                .getfield(
+                    owner.thisClass().asSymbol(),
+                    input.field(),
+                    ClassDesc.ofDescriptor(input.descriptor()));
       }
     }
     code.invokestatic(Gateway.TYPE, hook.gatewayName(), hook.handlerType());
     written.add(hook);
   }
 
-  /** Checks now that the field exists, which the JVM would do only when the hook first ran. */
-  private ClassDesc typeOf(Hook.Input input) {
+  /** The JVM would look for a field only when the hook first ran. */
+  private static boolean hasFields(ClassModel owner, Hook hook) {
+    for (Hook.Input input : hook.inputs()) {
+      if (input.kind() == Hook.Input.Kind.FIELD && !hasField(owner, input)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private static boolean hasField(ClassModel owner, Hook.Input input) {
     for (FieldModel field : owner.fields()) {
       if (field.fieldName().equalsString(input.field())
           && field.fieldType().equalsString(input.descriptor())) {
-        return field.fieldTypeSymbol();
+        return true;
       }
     }
-    throw new UnsupportedOperationException(
-        "this JDK has no field " + owner.thisClass().asInternalName() + "." + input.field());
+    return false;
   }
 
   private static void replaceArgument(CodeBuilder code, int slot) {

@@ -1,5 +1,6 @@
 package io.lazyloop.agent.jdk25;
 
+import io.lazyloop.bridge.CFunction;
 import io.lazyloop.internal.io.Io;
 import io.lazyloop.internal.jdk.Jdk;
 import java.lang.instrument.Instrumentation;
@@ -19,6 +20,9 @@ public final class JavaBase {
   private static final List<String> INTERNAL_PACKAGES =
       List.of(
           "jdk.internal.access",
+          "jdk.internal.foreign.abi",
+          "jdk.internal.foreign.abi.x64",
+          "jdk.internal.loader",
           "jdk.internal.logger",
           "jdk.internal.misc",
           "jdk.internal.reflect",
@@ -40,6 +44,7 @@ public final class JavaBase {
     SharedSecrets.getJavaLangAccess().addEnableNativeAccess(engine);
     Jdk.install(new ThreadInternals());
     Io.install(new IoInternals());
+    CFunction.linkWith(new DirectFunction.Linking());
   }
 
   /** Adds a class to {@code java.base}. */

@@ -1,21 +1,37 @@
 package io.lazyloop.agent.tool;
 
 import io.lazyloop.agent.diagnostics.Text;
+import io.lazyloop.agent.jdk25.Hook;
+import io.lazyloop.agent.jdk25.HookSurvey;
+import io.lazyloop.agent.jdk25.HookTable;
 import io.lazyloop.internal.io.Backend;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 
-/** {@code check}: starts a JVM under the agent with each backend in turn, until one passes. */
+/**
+ * {@code check}: tries each hook on this JDK, and then starts a JVM under the agent with each
+ * backend in turn, until one passes.
+ */
 public final class Check {
+  /** Not strict, because a JDK on which a feature is off is still served. */
+  private static final String TRIAL_OPTIONS = "enabled=true,strict=false,log-start=true";
+
   private Check() {}
 
-  /** Takes the options that the environment sets, and returns the exit status. */
+  /**
+   * Returns the exit status.
+   *
+   * @param options those that the environment sets; "hooks" asks for a line for every hook, and
+   *     "unserved" says why this release is not served
+   */
   public static int run(Map<String, String> options)
       throws IOException, InterruptedException, URISyntaxException {
     row("JDK", Runtime.version() + ", " + System.getProperty("java.vendor"));
@@ -36,6 +52,11 @@ public final class Check {
         named.equals("auto")
             ? Backend.preferred()
             : List.of(Backend.valueOf(named.toUpperCase(Locale.ROOT)));
+    surveyHooks(candidates.getFirst(), options.containsKey("hooks"));
+    if (options.containsKey("unserved")) {
+      System.out.printf("%nNot served: %s.%n", options.get("unserved"));
+      return 1;
+    }
     for (Backend backend : candidates) {
       Optional<String> refusal = refusalOf(backend);
       row(backend.optionName(), refusal.orElse("loads, and passes the self-test"));
@@ -46,6 +67,30 @@ public final class Check {
     }
     System.out.printf("%nNot served.%n");
     return 1;
+  }
+
+  private static void surveyHooks(Backend backend, boolean showsAll) throws IOException {
+    Map<String, List<Hook>> groups = new LinkedHashMap<>();
+    groups.put("essential", HookTable.required(backend, false, false));
+    HookTable.features(backend, true)
+        .forEach((feature, hooks) -> groups.put(feature.label(), hooks));
+    List<Hook> ofOptions = new ArrayList<>(HookTable.required(backend, true, true));
+    groups.values().forEach(ofOptions::removeAll);
+    groups.put("options", ofOptions);
+    groups.put("on demand", HookTable.diagnostic());
+    for (Map.Entry<String, List<Hook>> group : groups.entrySet()) {
+      List<String> details = new ArrayList<>();
+      int fitting = 0;
+      for (Hook hook : group.getValue()) {
+        String obstacle = HookSurvey.obstacle(hook);
+        fitting += obstacle == null ? 1 : 0;
+        if (obstacle != null || showsAll) {
+          details.add((obstacle == null ? "fits" : obstacle) + ": " + hook.describe());
+        }
+      }
+      row(group.getKey(), fitting + " of " + group.getValue().size() + " hooks fit");
+      details.forEach(detail -> row("", detail));
+    }
   }
 
   private static String needs(String module) {
@@ -60,19 +105,19 @@ public final class Check {
     ProcessBuilder trial =
         new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-javaagent:" + jar + "=enabled=true,strict=true,backend=" + backend.optionName(),
+                "-javaagent:" + jar + "=" + TRIAL_OPTIONS + ",backend=" + backend.optionName(),
                 "--version")
             .redirectInput(Redirect.INHERIT)
-            .redirectErrorStream(true);
+            .redirectOutput(Redirect.DISCARD);
     // These may name the agent too, and the first mention would count.
     trial
         .environment()
         .keySet()
         .removeAll(List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"));
     Process process = trial.start();
-    String said = String.join(" ", process.inputReader().readAllLines());
+    String said = String.join(" ", process.errorReader().readAllLines());
     int status = process.waitFor();
-    return status == 0
+    return status == 0 && said.contains(" runs with ")
         ? Optional.empty()
         : Optional.of(
             said.isBlank()

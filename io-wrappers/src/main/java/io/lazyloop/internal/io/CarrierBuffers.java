@@ -7,7 +7,13 @@ import io.lazyloop.internal.loop.Carrier;
 
 /**
  * The memory through which one carrier calls the kernel. Only the mounted green thread uses it, and
- * must look it up again after anything that may unmount.
+ * must look it up again after anything that may unmount. Otherwise one connection could send
+ * another's bytes.
+ *
+ * <p>So between the look-up and the last use, code may not wait, take a monitor, link a method
+ * handle or a variable handle, or be the first to use a class: from JDK 26 a thread that waits for
+ * another's class initialiser unmounts. The agent initialises and links all that these calls need
+ * before any hook is live.
  */
 public final class CarrierBuffers implements Carrier.Attachment {
   /** The most that the JDK moves in one call on a socket's stream. */
@@ -28,10 +34,7 @@ public final class CarrierBuffers implements Carrier.Attachment {
 
   /** The caller must be on a carrier. */
   public static CarrierBuffers ofCurrent() {
-    return of(requireNonNull(Carrier.current()));
-  }
-
-  public static CarrierBuffers of(Carrier carrier) {
+    Carrier carrier = requireNonNull(Carrier.current());
     if (carrier.attachment() instanceof CarrierBuffers buffers) {
       return buffers;
     }

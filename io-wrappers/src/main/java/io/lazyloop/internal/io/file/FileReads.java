@@ -60,7 +60,7 @@ public final class FileReads {
     if (BlockingHint.take(carrier, fd)) {
       return readDirect(JDK.number(fd), address, length, position);
     }
-    return shouldProbe(carrier, fd) ? probe(fd, null, address, length, position) : PASS;
+    return shouldProbe(fd) ? probe(fd, null, address, length, position) : PASS;
   }
 
   /** A stream's read, whose arguments nobody has checked yet. */
@@ -89,15 +89,15 @@ public final class FileReads {
   /** The JDK's hint comes with each read of a process pipe. */
   private static boolean shouldProbeStream(FileDescriptor fd) {
     Carrier carrier = Carrier.ofGreenThread();
-    return carrier != null && (BlockingHint.take(carrier, fd) || shouldProbe(carrier, fd));
+    return carrier != null && (BlockingHint.take(carrier, fd) || shouldProbe(fd));
   }
 
-  private static boolean shouldProbe(Carrier carrier, FileDescriptor fd) {
+  private static boolean shouldProbe(FileDescriptor fd) {
     FileKind kind = FileKind.of(fd);
     if (kind != FileKind.ORDINARY) {
       return kind == FileKind.POLLABLE;
     }
-    CarrierBuffers buffers = CarrierBuffers.of(carrier);
+    CarrierBuffers buffers = CarrierBuffers.ofCurrent();
     int due = buffers.probesDue--;
     if (due > 0) {
       return true;

@@ -142,8 +142,8 @@ public final class Pipes {
     if (count == -LinuxAbi.EOPNOTSUPP) {
       // Before Linux 6.4 only a write of PIPE_BUF is sure not to block, and those cost too much.
       FileKind.OPAQUE.remember(fd);
-      if (length > PIPE_BUF || CarrierBuffers.of(carrier).syscalls.wouldBlock(number, true)) {
-        carrier.willBlock();
+      if (length > PIPE_BUF || CarrierBuffers.ofCurrent().syscalls.wouldBlock(number, true)) {
+        BlockingHint.relieveNow();
       }
     }
     return false;

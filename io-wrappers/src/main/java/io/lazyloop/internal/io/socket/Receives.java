@@ -137,9 +137,9 @@ public final class Receives {
   @NotInlined
   private static int askKernel(
       Descriptor descriptor, @Nullable Object base, long offset, int length) {
-    CarrierBuffers scratch = CarrierBuffers.ofCurrent();
     descriptor.drained = false;
     descriptor.reading.forgetEdge();
+    CarrierBuffers scratch = CarrierBuffers.ofCurrent();
     int result =
         scratch.syscalls.receive(descriptor.fd, base == null ? offset : scratch.buffer, length);
     if (result > 0 && base != null) {

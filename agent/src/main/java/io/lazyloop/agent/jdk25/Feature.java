@@ -1,0 +1,27 @@
+package io.lazyloop.agent.jdk25;
+
+import java.util.Locale;
+
+/** A group of hooks that the loops can do without. Its hooks all go in, or none does. */
+public enum Feature {
+  BATCHING("each socket read and write makes its own system call"),
+  FILES("files and pipes block their carrier until it gets relief"),
+  IO_THREADS("the threads of libraries stay on the platform"),
+  NAMES("name look-ups block their carrier until it gets relief"),
+  UUIDS("random UUIDs take the JDK's lock");
+
+  /** What happens without it. */
+  private final String fallback;
+
+  Feature(String fallback) {
+    this.fallback = fallback;
+  }
+
+  public String label() {
+    return name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+
+  String describeLoss(String reason) {
+    return label() + " off (" + fallback + "), because " + reason;
+  }
+}
