@@ -88,13 +88,11 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
 
   /** Takes the lock, changes a setting, and hands out the room that the change has made. */
   private void change(Runnable setting) {
-    dispatcher.lock();
-    try {
-      setting.run();
-      dispatch();
-    } finally {
-      dispatcher.unlock();
-    }
+    dispatcher.underLock(
+        () -> {
+          setting.run();
+          dispatch();
+        });
   }
 
   /** Gives a new job a slot or a place in the queue. Returns false if neither is free. */
