@@ -18,7 +18,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The real machine: this JVM's clock, threads and heap. */
 public final class JvmMachine implements Machine {
-  private static final long LONGEST_WAIT_FOR_CPU_NANOS = 30_000_000;
   private static final File OWN_CHILDREN = new File("/proc/thread-self/children");
 
   private final boolean asksKernel;
@@ -148,18 +147,8 @@ public final class JvmMachine implements Machine {
     }
   }
 
-  /**
-   * Without the kernel's word, a carrier that waits for a CPU looks blocked. Each that was taken
-   * for blocked would let in one more computing thread, and so leave the others still less CPU.
-   */
   private boolean ranLately(ProbedThread thread) {
-    long cpuNanos = watchdogProbe.cpuNanos(thread);
-    long now = System.nanoTime();
-    if (cpuNanos != thread.seenCpuNanos) {
-      thread.seenCpuNanos = cpuNanos;
-      thread.stillSinceNanos = now;
-    }
-    return cpuNanos >= 0 && now - thread.stillSinceNanos < LONGEST_WAIT_FOR_CPU_NANOS;
+    return thread.progress.ranLately(watchdogProbe.cpuNanos(thread), System.nanoTime());
   }
 
   @Override

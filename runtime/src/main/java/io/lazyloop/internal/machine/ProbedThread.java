@@ -2,6 +2,7 @@ package io.lazyloop.internal.machine;
 
 import io.lazyloop.internal.loop.Carrier;
 import io.lazyloop.internal.loop.CarrierThread;
+import io.lazyloop.internal.policy.CpuProgress;
 import org.jspecify.annotations.Nullable;
 
 /** The real thread of a carrier, with what a {@link CarrierProbe} needs to know of it. */
@@ -12,9 +13,7 @@ public final class ProbedThread extends CarrierThread {
   /** Reads this thread's own CPU clock. Only this thread uses it. */
   @Nullable CarrierProbe probe;
 
-  // Watchdog. The CPU time that it last saw, and since when that has not changed.
-  long seenCpuNanos;
-  long stillSinceNanos;
+  final CpuProgress progress = new CpuProgress();
 
   private final JvmMachine machine;
   private final Runnable body;

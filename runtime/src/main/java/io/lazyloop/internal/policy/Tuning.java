@@ -97,6 +97,9 @@ public final class Tuning {
   /** With the heap tight, a stalled loop waits this many thresholds for a carrier. */
   public static final int TIGHT_HEAP_STALLS = 500;
 
+  /** A carrier whose CPU clock stands still for this long is not just waiting for a CPU. */
+  public static final long LONGEST_WAIT_FOR_CPU_NANOS = 30_000_000;
+
   /** The next thread may need this share of what those in progress hold on average. */
   public static final int HEAP_MARGIN_PERCENT = 150;
 

@@ -1,0 +1,73 @@
+package io.lazyloop.threads;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.sun.net.httpserver.HttpServer;
+import io.lazyloop.testkit.ChildJvm;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.net.http.HttpResponse.BodySubscribers;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.Executors;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The JDK's own rows in the table of libraries' I/O threads. */
+class LibraryThreadsIT {
+  @ParameterizedTest
+  @CsvSource({
+    "auto,     virtual, green,    green",
+    "auto,     none,    platform, green",
+    "platform, virtual, platform, platform",
+  })
+  void theyJoinTheLoopsOnlyWhereTheyRunNoHandler(
+      String option, String executor, String dispatcher, String selector) throws Exception {
+    var agent = List.of("-javaagent:target/lazyloop.jar=strict=true,io-threads=" + option);
+    assertThat(ChildJvm.run(agent, Exchange.class, executor).succeeded().lines())
+        .containsExactly(
+            "body handled on a worker: true",
+            "dispatcher: " + dispatcher,
+            "selector: " + selector,
+            "left: 0");
+  }
+
+  static final class Exchange {
+    public static void main(String[] arguments) throws Exception {
+      var server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+      if (arguments[0].equals("virtual")) {
+        server.setExecutor(Executors.newVirtualThreadPerTaskExecutor());
+      }
+      server.createContext("/", exchange -> exchange.sendResponseHeaders(200, -1));
+      server.start();
+      URI uri = URI.create("http://127.0.0.1:" + server.getAddress().getPort());
+      try (HttpClient client = HttpClient.newHttpClient()) {
+        HttpResponse.BodyHandler<String> threadName =
+            _ -> BodySubscribers.replacing(Thread.currentThread().getName());
+        String name = client.send(HttpRequest.newBuilder(uri).build(), threadName).body();
+        System.out.println("body handled on a worker: " + !name.contains("SelectorManager"));
+        System.out.println("dispatcher: " + kind(named("HTTP-Dispatcher").getFirst()));
+        System.out.println("selector: " + kind(named("SelectorManager").getFirst()));
+      }
+      server.stop(0);
+      System.out.println(
+          "left: " + (named("HTTP-Dispatcher").size() + named("SelectorManager").size()));
+    }
+
+    private static List<Thread> named(String ending) {
+      return Thread.getAllStackTraces().keySet().stream()
+          .filter(thread -> thread.getName().endsWith(ending))
+          .toList();
+    }
+
+    private static String kind(Thread thread) {
+      return Arrays.toString(thread.getStackTrace()).contains("VirtualThread.run")
+          ? "green"
+          : "platform";
+    }
+  }
+}
