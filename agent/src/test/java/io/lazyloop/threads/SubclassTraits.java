@@ -6,6 +6,7 @@ import static io.lazyloop.threads.Traits.say;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Method;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -73,6 +74,7 @@ final class SubclassTraits {
     locksAndPools();
     overrides();
     fromOutside();
+    oldestFirst();
     permits();
   }
 
@@ -95,6 +97,7 @@ final class SubclassTraits {
               say("text", self.toString().replaceAll("#\\d+", "#"));
               StackTraceElement[] frames = self.getStackTrace();
               say("own stack", frames[0].getMethodName(), frames[1].getClassName());
+              say("own stack's bottom", frames[frames.length - 1].getClassName());
             }));
   }
 
@@ -166,7 +169,10 @@ final class SubclassTraits {
     Thread[] members = new Thread[2];
     say("group", group.activeCount(), group.enumerate(members), members[0] == worker);
     for (var frames : List.of(worker.getStackTrace(), Thread.getAllStackTraces().get(worker))) {
-      say("stack", Arrays.toString(frames).contains("Worker.run"));
+      say(
+          "stack",
+          Arrays.toString(frames).contains("Worker.run"),
+          frames[frames.length - 1].getClassName());
     }
     synchronized (worker) {
       group.interrupt();
@@ -175,6 +181,24 @@ final class SubclassTraits {
       }
     }
     say("ended", worker.getState(), worker.getStackTrace().length);
+  }
+
+  /** An array that is too short gets the oldest threads of a group. */
+  private static void oldestFirst() throws Exception {
+    ThreadGroup group = new ThreadGroup("ordered");
+    CountDownLatch end = new CountDownLatch(1);
+    List<Thread> started = new ArrayList<>();
+    for (int count = 0; count < 40; count++) {
+      started.add(new Worker(group, _ -> end.await()));
+      started.getLast().start();
+    }
+    Thread[] oldest = new Thread[30];
+    group.enumerate(oldest);
+    say("oldest first", List.of(oldest).equals(started.subList(0, oldest.length)));
+    end.countDown();
+    for (Thread thread : started) {
+      thread.join();
+    }
   }
 
   /** A sleep neither uses up a permit nor leaves one. */

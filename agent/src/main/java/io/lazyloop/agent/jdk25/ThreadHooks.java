@@ -47,6 +47,7 @@ final class ThreadHooks {
     table.creation();
     table.reflection();
     table.permits();
+    table.answer(in(THREAD, "getStackTrace" + FRAMES).onReturn(), "withoutTwinFrames", result());
     table.blockingCalls();
     return table.hooks;
   }

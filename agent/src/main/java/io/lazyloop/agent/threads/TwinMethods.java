@@ -5,6 +5,7 @@ import static io.lazyloop.internal.io.HookResult.PASS;
 import io.lazyloop.agent.jdk25.ThreadFields;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -154,11 +155,22 @@ public final class TwinMethods {
     }
   }
 
+  /** A platform thread's stack begins at its own {@code run}, so the two frames below that go. */
+  public static StackTraceElement @Nullable [] withoutTwinFrames(StackTraceElement[] frames) {
+    int own = frames.length - 2;
+    return own >= 0 && frames[own].getClassName().equals(Twin.class.getName())
+        ? Arrays.copyOf(frames, own)
+        : null;
+  }
+
+  /** The JVM lists the oldest threads first, which decides who fits into a short array. */
   public static Thread[] allThreads() {
-    List<Thread> threads = new ArrayList<>(Arrays.asList(ThreadFields.platformThreads()));
+    List<Thread> threads = new ArrayList<>();
     for (Twin twin : Twin.alive()) {
       threads.add(twin.original());
     }
+    threads.sort(Comparator.comparingLong(Thread::threadId));
+    threads.addAll(0, Arrays.asList(ThreadFields.platformThreads()));
     return threads.toArray(new Thread[0]);
   }
 
