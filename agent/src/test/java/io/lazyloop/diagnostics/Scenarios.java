@@ -51,6 +51,7 @@ final class Scenarios {
       case "pinned" -> pinned();
       case "default" -> byDefault();
       case "untouched" -> chooseManagerAfterStall();
+      case "collected" -> Collected.printStallSites();
       case "debugged" -> debugged();
       default -> throw new IllegalArgumentException(arguments[0]);
     }
@@ -277,6 +278,48 @@ final class Scenarios {
     }
     scheduler.setParallelism(2);
     return arrived.get();
+  }
+
+  /** Green threads that do nothing but allocate, and so spend their slices behind the collector. */
+  static final class Collected {
+    private static volatile Object[] kept = {};
+
+    /** Makes each full collection take a while. */
+    private static Object[] chain = {};
+
+    static void printStallSites() throws Exception {
+      var bean =
+          JMX.newMXBeanProxy(
+              ManagementFactory.getPlatformMBeanServer(),
+              new ObjectName(LazyloopMXBean.NAME),
+              LazyloopMXBean.class);
+      for (int link = 0; link < 600_000; link++) {
+        chain = new Object[] {chain};
+      }
+      for (int index = 0; index < 4; index++) {
+        green("allocator", Collected::allocateForEver);
+      }
+      for (int collection = 0; collection < 40; collection++) {
+        System.gc();
+        sleep(20);
+      }
+      bean.getStallSites()
+          .forEach(
+              site -> System.out.println(site.stalls() + " " + site.kind() + " " + site.frame()));
+    }
+
+    private static Void allocateForEver() {
+      while (true) {
+        allocate();
+        sleep(20);
+      }
+    }
+
+    private static void allocate() {
+      for (long start = System.nanoTime(); System.nanoTime() - start < 30_000_000; ) {
+        kept = new Object[500_000 + kept.length % 2];
+      }
+    }
   }
 
   /** An application's own choice of log manager. */

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lazyloop.testkit.ChildProcess;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 
 class StallReportIT {
   private static final String REPORT = "has kept its carrier for";
@@ -30,6 +32,15 @@ class StallReportIT {
     assertThat(outputOf("blocked", SOON, "-Dlazyloop.backend=jdk"))
         .containsOnlyOnce(REPORT)
         .contains("ms, blocked", "FileInputStream.read");
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX) // Elsewhere a thread that waits for a CPU looks blocked too.
+  void aThreadThatWaitsForTheCollectorIsNotBlocked() throws Exception {
+    // On a busy machine the collector itself may wait for a CPU through two samples, now and then.
+    assertThat(outputOf("collected", agent(""), "-Xmx64m"))
+        .contains("computing ")
+        .doesNotContainPattern("([4-9]|\\d\\d) blocked \\S+Collected.allocate\\(");
   }
 
   @Test

@@ -3,6 +3,7 @@ package io.lazyloop.agent.diagnostics;
 import io.lazyloop.internal.machine.CarrierProbe;
 import io.lazyloop.internal.relief.CarrierView;
 import io.lazyloop.internal.relief.Stall;
+import java.lang.ref.WeakReference;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -10,6 +11,9 @@ import org.jspecify.annotations.Nullable;
 final class LongSlice {
   /** A slice is sampled again when it has become this many times as long. */
   private static final int RESAMPLE_FACTOR = 4;
+
+  /** No wait for a safepoint lasts so long, since the pause itself does not count. */
+  private static final long LONGEST_DOUBT_NANOS = 1_000_000_000;
 
   final long startNanos;
   private final CarrierView carrier;
@@ -22,6 +26,9 @@ final class LongSlice {
   private long nanosAtSample;
   private long cpuNanosAtSample;
   private boolean settled;
+
+  /** Made by the last look, if that found it waiting inside the JVM. A collection clears it. */
+  private @Nullable WeakReference<Object> collectionCanary;
 
   LongSlice(CarrierView carrier, long startNanos, long ageNanos) {
     this.carrier = carrier;
@@ -61,7 +68,9 @@ final class LongSlice {
     }
   }
 
-  /** Takes the stack. Returns null if the slice has ended meanwhile. */
+  /**
+   * Takes the stack. Returns null if the slice has ended, or the next look must decide its kind.
+   */
   @Nullable StallSample sample(CarrierProbe probe) {
     long cpuNanos = probe.cpuNanos(carrier.thread());
     // A thread that computes also stands still now and then, for the collector.
@@ -76,6 +85,10 @@ final class LongSlice {
       return null;
     }
     Stall stall = !blocked ? Stall.COMPUTING : pinned ? Stall.PINNED : Stall.BLOCKED;
+    if (stall == Stall.BLOCKED && mayAwaitSafepoint(stack.getFirst())) {
+      return null;
+    }
+    collectionCanary = null;
     boolean first = sample == null;
     sample = new StallSample(stall, thread.getName(), thread.threadId(), stack);
     visit = StallSites.ALL.visit(visit, sample);
@@ -83,6 +96,18 @@ final class LongSlice {
     nanosAtSample = nanos;
     cpuNanosAtSample = cpuNanos;
     return sample;
+  }
+
+  /**
+   * To the kernel, a thread that waits for a safepoint or for the collector is blocked like any
+   * other. So a wait in Java code, or in a call of the JVM's, counts only when two looks in a row
+   * have seen it with no collection between them. Any other native method runs through safepoints.
+   */
+  private boolean mayAwaitSafepoint(StackTraceElement top) {
+    boolean leftJvm = top.isNativeMethod() && !top.getClassName().startsWith("java.lang.");
+    boolean confirmed = collectionCanary != null && !collectionCanary.refersTo(null);
+    collectionCanary = new WeakReference<>(new Object());
+    return !leftJvm && !confirmed && nanos < LONGEST_DOUBT_NANOS;
   }
 
   /** Returns the last sample, if there was one. */

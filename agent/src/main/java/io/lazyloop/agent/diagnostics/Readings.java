@@ -1,15 +1,21 @@
 package io.lazyloop.agent.diagnostics;
 
+import io.lazyloop.agent.jdk25.LiveThreads;
+import io.lazyloop.agent.jdk25.ThreadFields;
+import io.lazyloop.agent.threads.ConversionAdvice;
 import io.lazyloop.agent.threads.ThreadCensus;
 import io.lazyloop.internal.io.Io;
 import io.lazyloop.internal.link.FlatRecords;
 import io.lazyloop.internal.link.LibraryStats;
+import io.lazyloop.internal.loop.CarrierThread;
 import io.lazyloop.internal.loop.Loop;
 import io.lazyloop.internal.loop.LoopCounters;
 import io.lazyloop.internal.relief.CarrierView;
 import io.lazyloop.metrics.CarrierStats;
 import io.lazyloop.metrics.LoopStats;
 import io.lazyloop.metrics.ThreadCount;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Properties;
@@ -77,6 +83,24 @@ final class Readings {
     return counts;
   }
 
+  /** Empty in a runtime without {@code java.management}, which has the threads' CPU clocks. */
+  private static List<Snapshot.PlatformThread> platformThreads() {
+    List<Snapshot.PlatformThread> threads = new ArrayList<>();
+    if (ModuleLayer.boot().findModule("java.management").isEmpty()) {
+      return threads;
+    }
+    ThreadMXBean clocks = ManagementFactory.getThreadMXBean();
+    for (Thread thread : ThreadFields.platformThreads()) {
+      long id = thread.threadId();
+      long cpuNanos = clocks.isThreadCpuTimeSupported() ? clocks.getThreadCpuTime(id) : -1;
+      if (cpuNanos > 0 && !(thread instanceof CarrierThread)) {
+        String conversion = ConversionAdvice.about(thread);
+        threads.add(new Snapshot.PlatformThread(id, thread.getName(), cpuNanos, conversion));
+      }
+    }
+    return threads;
+  }
+
   /** A copy of the JVM's agent properties, with a snapshot among them. */
   static Properties forTop(Properties stock) {
     SocketTally.watch();
@@ -92,6 +116,8 @@ final class Readings {
             library.connectionPools(),
             StallSites.ALL.worstFirst(),
             threadCounts(),
+            LiveThreads.green(),
+            platformThreads(),
             SocketTally.onLoops(),
             SocketTally.offLoops());
     Properties all = new Properties();

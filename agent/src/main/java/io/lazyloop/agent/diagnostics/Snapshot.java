@@ -23,8 +23,17 @@ public record Snapshot(
     List<ConnectionPool.Stats> connectionPools,
     List<StallSite> stallSites,
     List<ThreadCount> threadCounts,
+    long greenThreads,
+    List<PlatformThread> platformThreads,
     long socketOperationsOnLoops,
     long socketOperationsOffLoops) {
+
+  /**
+   * A live platform thread that is no carrier.
+   *
+   * @param conversion the option that would make it green, or why none would
+   */
+  public record PlatformThread(long id, String name, long cpuNanos, String conversion) {}
 
   /** The key of the snapshot among the JVM's agent properties. */
   public static final String PREFIX = "lazyloop";

@@ -70,14 +70,18 @@ public final class JavaBase {
     return getStatic(loaded, "jdk.jfr.FlightRecorder", "platformRecorder") != null;
   }
 
+  static @Nullable Object getStatic(Class<?> type, String name) throws NoSuchFieldException {
+    Unsafe unsafe = Unsafe.getUnsafe();
+    Field field = type.getDeclaredField(name);
+    return unsafe.getReferenceVolatile(
+        unsafe.staticFieldBase(field), unsafe.staticFieldOffset(field));
+  }
+
   private static @Nullable Object getStatic(List<Class<?>> loaded, String owner, String name)
       throws NoSuchFieldException {
-    Unsafe unsafe = Unsafe.getUnsafe();
     for (Class<?> type : loaded) {
       if (type.getName().equals(owner)) {
-        Field field = type.getDeclaredField(name);
-        return unsafe.getReferenceVolatile(
-            unsafe.staticFieldBase(field), unsafe.staticFieldOffset(field));
+        return getStatic(type, name);
       }
     }
     return null;

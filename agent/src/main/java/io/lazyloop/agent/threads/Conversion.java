@@ -51,6 +51,14 @@ public final class Conversion {
     }
   }
 
+  static @Nullable Selection selection() {
+    return selection;
+  }
+
+  static @Nullable LibraryThreads libraries() {
+    return libraries;
+  }
+
   /** From now on, the code that may run on a converted thread knows it by its original. */
   public static void rewriteClasses(Instrumentation instrumentation)
       throws UnmodifiableClassException {
@@ -105,7 +113,7 @@ public final class Conversion {
     }
   }
 
-  private static boolean wantsLargeStack(Thread thread) {
+  static boolean wantsLargeStack(Thread thread) {
     return ThreadFields.stackSize(thread) > LARGEST_STACK_BYTES;
   }
 

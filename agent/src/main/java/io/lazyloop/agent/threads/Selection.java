@@ -24,6 +24,13 @@ final class Selection {
     return subclasses;
   }
 
+  /** Whether no code is left out. */
+  boolean includesAll() {
+    return patterns.containsKey("")
+        && patterns.entrySet().stream()
+            .allMatch(pattern -> pattern.getValue() || pattern.getKey().equals("subclasses"));
+  }
+
   /** The longest pattern that is the class, or a class or package around it, decides. */
   boolean includes(String className) {
     String name = className;

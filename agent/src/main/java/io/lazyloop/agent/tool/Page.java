@@ -20,12 +20,17 @@ import java.util.function.ToLongFunction;
 /** What {@code top} says of one interval. */
 final class Page {
   private static final int MAX_STALL_SITES = 10;
+  private static final int MAX_PLATFORM_THREADS = 8;
+
+  /** Threads that use less of a core are left out, as they would show as 0.0%. */
+  private static final double LEAST_CPU = 0.0005;
 
   private final long pid;
   private final Snapshot before;
   private final Snapshot after;
   private final double elapsedNanos;
   private final long cpuNanos;
+  private final List<BusyThreads> busyThreads;
 
   Page(long pid, Target.Reading first, Target.Reading second) {
     this.pid = pid;
@@ -33,11 +38,12 @@ final class Page {
     after = second.snapshot();
     elapsedNanos = after.loops().getFirst().uptimeNanos() - before.loops().getFirst().uptimeNanos();
     cpuNanos = second.cpuNanos() - first.cpuNanos();
+    busyThreads = BusyThreads.between(before.platformThreads(), after.platformThreads());
   }
 
   /** Shortens the longest tables until the page fits. */
   List<String> lines(int height) {
-    List<Table> tables = new ArrayList<>(List.of(loops(), stallSites()));
+    List<Table> tables = new ArrayList<>(List.of(loops(), platformThreads(), stallSites()));
     tables.addAll(LibraryTables.between(before, after, this::rate));
     tables.add(threadCounts());
     for (int maxRows = height; ; maxRows--) {
@@ -53,13 +59,18 @@ final class Page {
 
   private List<String> summary() {
     CarrierStats carriers = after.carriers();
-    long onLoops = after.socketOperationsOnLoops() - before.socketOperationsOnLoops();
-    long offLoops = after.socketOperationsOffLoops() - before.socketOperationsOffLoops();
+    long platformNanos = busyThreads.stream().mapToLong(BusyThreads::cpuNanos).sum();
     List<String> lines = new ArrayList<>();
     lines.add(
         format(
-            "pid %d, backend %s, CPU %s of one core",
-            pid, Text.oneLine(after.backend()), percent(cpuNanos / elapsedNanos)));
+            "pid %d, backend %s, CPU %s of one core%s",
+            pid,
+            Text.oneLine(after.backend()),
+            percent(cpuNanos / elapsedNanos),
+            after.platformThreads().isEmpty()
+                ? ""
+                : "; platform threads use " + percent(platformNanos / elapsedNanos)));
+    lines.add("Green threads: " + after.greenThreads());
     lines.add(
         format(
             "Carriers: %d, of which %d mounted and %d stalled; %d long runners queued",
@@ -67,20 +78,46 @@ final class Page {
             carriers.mounted(),
             carriers.stalled(),
             carriers.longRunnersQueued()));
+    lines.addAll(socketIo());
+    return lines;
+  }
+
+  private List<String> socketIo() {
+    long onLoops = after.socketOperationsOnLoops() - before.socketOperationsOnLoops();
+    long offLoops = after.socketOperationsOffLoops() - before.socketOperationsOffLoops();
+    if (busyThreads.stream().anyMatch(BusyThreads::isNativeLoop)) {
+      return List.of(
+          format(
+              "Socket I/O: %s/s on the loops, %s/s on platform threads, and more in native code",
+              rate(onLoops), rate(offLoops)),
+          "What Netty's native transport does is not counted, and cannot gain.");
+    }
     if (onLoops + offLoops == 0) {
-      lines.add("Socket I/O: none in this interval; put the program under load");
-      return lines;
+      return List.of("Socket I/O: none on the JDK's sockets in this interval");
     }
     double share = onLoops / (double) (onLoops + offLoops);
-    lines.add(
+    return List.of(
         format(
             "Socket I/O: %s on the loops (%s/s), %s on platform threads (%s/s)",
-            percent(share), rate(onLoops), percent(1 - share), rate(offLoops)));
-    lines.add(
+            percent(share), rate(onLoops), percent(1 - share), rate(offLoops)),
         share >= 0.9
-            ? "Nearly all of it can gain."
-            : "Only the part on the loops can gain: use virtual threads, or try threads=all.");
-    return lines;
+            ? "Nearly all I/O on the JDK's sockets can gain."
+            : "Only the part on the loops can gain.");
+  }
+
+  private Table platformThreads() {
+    Table table = new Table(2, "CPU", "COUNT", "PLATFORM THREADS", "WOULD BE GREEN WITH");
+    busyThreads.stream()
+        .filter(threads -> threads.cpuNanos() / elapsedNanos >= LEAST_CPU)
+        .limit(MAX_PLATFORM_THREADS)
+        .forEach(
+            threads ->
+                table.add(
+                    format("%.1f%%", 100 * threads.cpuNanos() / elapsedNanos),
+                    threads.count(),
+                    threads.name(),
+                    threads.conversion()));
+    return table.alignLeft(3);
   }
 
   private Table loops() {

@@ -2,17 +2,23 @@ package io.lazyloop.agent.tool;
 
 import io.lazyloop.agent.diagnostics.Text;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Columns of figures, aligned right, and one of names. */
+/** Columns of figures, aligned right, and of names, aligned left. */
 final class Table {
-  private final int nameColumn;
+  private final BitSet nameColumns = new BitSet();
   private final List<List<String>> rows = new ArrayList<>();
 
   Table(int nameColumn, Object... headings) {
-    this.nameColumn = nameColumn;
+    nameColumns.set(nameColumn);
     add(headings);
+  }
+
+  Table alignLeft(int column) {
+    nameColumns.set(column);
+    return this;
   }
 
   void add(Object... cells) {
@@ -42,7 +48,7 @@ final class Table {
       for (int column = 0; column < widths.length; column++) {
         String cell = row.get(column);
         String padding = " ".repeat(widths[column] - cell.length());
-        line.append(column == nameColumn ? cell + padding : padding + cell).append("  ");
+        line.append(nameColumns.get(column) ? cell + padding : padding + cell).append("  ");
       }
       lines.add(line.toString().stripTrailing());
     }
