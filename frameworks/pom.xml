@@ -15,6 +15,7 @@
 
   <modules>
     <module>services</module>
+    <module>programs</module>
     <module>spring-boot</module>
     <module>harness</module>
   </modules>

@@ -50,6 +50,19 @@
     </dependency>
     <dependency>
       <groupId>io.lazyloop</groupId>
+      <artifactId>lazyloop-frameworks-programs</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.lazyloop</groupId>
       <artifactId>lazyloop-frameworks-spring-boot</artifactId>
       <version>${project.version}</version>
       <type>pom</type>
@@ -102,6 +115,8 @@
           <useModulePath>false</useModulePath>
           <systemPropertyVariables>
             <checkout>${project.basedir}/../..</checkout>
+            <maven.home>${maven.home}</maven.home>
+            <maven.repo.local>${settings.localRepository}</maven.repo.local>
           </systemPropertyVariables>
         </configuration>
         <executions>

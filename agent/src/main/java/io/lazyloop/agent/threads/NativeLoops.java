@@ -34,7 +34,11 @@ final class NativeLoops {
   /** Whether the thread that the caller is starting may be such a loop. */
   static boolean isStartingOne() {
     return inUse
-        && StackWalker.getInstance()
-            .walk(frames -> frames.anyMatch(frame -> frame.getClassName().endsWith(STARTER)));
+        && StackWalker.getInstance().walk(frames -> frames.anyMatch(NativeLoops::startsLoop));
+  }
+
+  /** The class alone would also match every thread that a running loop starts, such as a pool's. */
+  private static boolean startsLoop(StackWalker.StackFrame frame) {
+    return frame.getClassName().endsWith(STARTER) && frame.getMethodName().equals("doStartThread");
   }
 }

@@ -21,6 +21,7 @@ import picocli.CommandLine.Parameters;
     name = "bench-frameworks",
     showDefaultValues = true,
     sortOptions = false,
+    subcommands = ProgramBench.class,
     description = "Compares a server's CPU per request and its p99 with and without the agent.")
 public final class Bench implements Callable<Integer> {
   enum Step {
@@ -37,10 +38,7 @@ public final class Bench implements Callable<Integer> {
     LIGHT
   }
 
-  @Parameters(
-      paramLabel = "SCENARIO",
-      showDefaultValue = CommandLine.Help.Visibility.NEVER,
-      description = "${COMPLETION-CANDIDATES}")
+  @Parameters(paramLabel = "SCENARIO", arity = "0..1", description = "${COMPLETION-CANDIDATES}")
   private Scenario scenario = Scenario.HELIDON;
 
   @Option(
@@ -111,9 +109,7 @@ public final class Bench implements Callable<Integer> {
       String options = scenario.agentOptions;
       peers = List.of("stock", options.isEmpty() ? "lazyloop" : "lazyloop=" + options);
     }
-    if (peers.stream().distinct().count() < peers.size()) {
-      throw new IllegalArgumentException("a peer is named twice in " + peers);
-    }
+    Peers.requireDistinct(peers);
     Path saved = Checkout.HARNESS.resolve(scenario + ".servers");
     if (step == Step.ALL || step == Step.COLD || step == Step.START) {
       return runFresh(saved);
@@ -166,19 +162,7 @@ public final class Bench implements Callable<Integer> {
   private Server start(Rig rig, String peer, List<String> common)
       throws IOException, InterruptedException {
     List<String> options = new ArrayList<>(common);
-    if (!peer.equals("stock")) {
-      String[] parts = peer.split("=", 2);
-      Path jar = parts[0].equals("lazyloop") ? Checkout.AGENT : Path.of(parts[0]).toAbsolutePath();
-      if (!Files.isRegularFile(jar)) {
-        throw new IllegalArgumentException("bad peer '" + peer + "': there is no " + jar);
-      }
-      // A copy, so that a rebuild does not change the jar under the JVM. Strict, so that an agent
-      // that cannot start is not measured as if it had.
-      Path copy = Files.createTempDirectory(rig.folder(), "agent").resolve("agent.jar");
-      Files.copy(jar, copy);
-      options.add("-javaagent:" + copy + (parts.length > 1 ? "=" + parts[1] : ""));
-      options.add("-Dlazyloop.strict=true");
-    }
+    options.addAll(Peers.jvmOptions(rig, peer));
     return scenario.application.start(rig, peer, options);
   }
 

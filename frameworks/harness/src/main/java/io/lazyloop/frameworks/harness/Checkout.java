@@ -4,11 +4,12 @@ import java.nio.file.Path;
 
 /** Where the build leaves the jars. The system property {@code checkout} names its root. */
 final class Checkout {
-  private static final Path ROOT =
+  static final Path ROOT =
       Path.of(System.getProperty("checkout", ".")).toAbsolutePath().normalize();
 
   static final Path AGENT = ROOT.resolve("agent/target/lazyloop.jar");
   static final Path SERVICES = ROOT.resolve("frameworks/services/target");
+  static final Path PROGRAMS = ROOT.resolve("frameworks/programs/target");
   static final Path SPRING_BOOT = ROOT.resolve("frameworks/spring-boot/target");
   static final Path HARNESS = ROOT.resolve("frameworks/harness/target");
 

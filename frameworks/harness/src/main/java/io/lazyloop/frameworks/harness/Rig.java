@@ -52,7 +52,7 @@ final class Rig implements AutoCloseable {
   Server start(String name, ChildProcess.Builder program, String ready)
       throws IOException, InterruptedException {
     Path log = Files.createTempFile(folder, "output", ".log");
-    ProcessHandle process = confine(program).outputTo(log).start().handle();
+    ProcessHandle process = confine(program).in(folder).outputTo(log).start().handle();
     synchronized (this) {
       servers.put(name, new Server(process, 0, log));
     }
@@ -75,12 +75,16 @@ final class Rig implements AutoCloseable {
 
   /** Runs a program to its end, and returns its output. */
   String run(ChildProcess.Builder program, String input) throws IOException {
-    return confine(program).patience(START_LIMIT).start().finish(input).succeeded();
+    return runIn(folder, program, input);
   }
 
-  private ChildProcess.Builder confine(ChildProcess.Builder program) {
+  String runIn(Path where, ChildProcess.Builder program, String input) throws IOException {
+    return confine(program).in(where).patience(START_LIMIT).start().finish(input).succeeded();
+  }
+
+  private static ChildProcess.Builder confine(ChildProcess.Builder program) {
     // The caller's settings could add an agent, point at another database or turn on an exporter.
-    return program.in(folder).withoutVariables("(?!(PATH|TMPDIR)$).*");
+    return program.withoutVariables("(?!(PATH|TMPDIR)$).*");
   }
 
   /** Writes down the servers, so that they can outlive this JVM. */
