@@ -38,7 +38,9 @@ class ThreadEconomyIT {
 
   /** In a new JVM, which has no idle threads from earlier tests to use. */
   private static int threadsStartedBy(String... arguments) throws Exception {
-    return Integer.parseInt(Run.inChildJvm(List.of(), Workload.class, arguments).succeeded());
+    // On a slow machine, loading classes can stall long enough to be logged beside the count.
+    List<String> flags = List.of("-Dlazyloop.stall-report=off");
+    return Integer.parseInt(Run.inChildJvm(flags, Workload.class, arguments).succeeded());
   }
 
   static final class Workload {
