@@ -71,6 +71,21 @@ class SandboxIT {
     assertThat(Long.parseLong(other.group(1))).isGreaterThan(bufferOfOneCarrier);
   }
 
+  /** Under a limit on processes, they would keep the JVM from starting threads of its own. */
+  @Test
+  void ifOneLoopGetsNoThreadTheOthersGiveTheirsBack() throws Exception {
+    Prerequisites.requireStrace();
+    List<String> flags = List.of(FaultJvm.agent("loops=64,backend=jdk"), "-XX:+UseSerialGC");
+    String fortiethThreadFails = "--inject=clone,clone3:error=EPERM:when=40";
+    Outcome child =
+        FaultJvm.of(flags, SandboxPrograms.class, List.of("carriers"))
+            .under("strace", "-f", "-o", "/dev/null", "--trace=clone,clone3", fortiethThreadFails)
+            .run();
+    assertThat(child.succeeded())
+        .contains("no thread can be started for loop", "the JVM runs as stock")
+        .contains("carriers: 0");
+  }
+
   private Outcome traced(String name, String... options) throws IOException {
     Prerequisites.requireStrace();
     Stream<String> strace = Stream.of("strace", "-f", "-qq", "-o", folder + "/trace");

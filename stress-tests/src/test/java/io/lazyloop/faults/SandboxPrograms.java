@@ -21,13 +21,21 @@ final class SandboxPrograms {
   private SandboxPrograms() {}
 
   public static void main(String[] arguments) throws Exception {
-    if (arguments[0].equals("uuids")) {
-      UUID _ = UUID.randomUUID(); // The JDK sets up its generator.
-      makeUuids();
-      onGreenThread(SandboxPrograms::makeUuids);
-    } else {
-      System.out.println(onGreenThread(SandboxPrograms::readToAHalfClose));
+    switch (arguments[0]) {
+      case "uuids" -> {
+        UUID _ = UUID.randomUUID(); // The JDK sets up its generator.
+        makeUuids();
+        onGreenThread(SandboxPrograms::makeUuids);
+      }
+      case "carriers" -> System.out.println("carriers: " + countCarriers());
+      default -> System.out.println(onGreenThread(SandboxPrograms::readToAHalfClose));
     }
+  }
+
+  private static long countCarriers() {
+    return Thread.getAllStackTraces().keySet().stream()
+        .filter(thread -> thread.getName().startsWith("lazyloop-carrier"))
+        .count();
   }
 
   private static String onGreenThread(Callable<String> program) throws Exception {

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 public final class JvmMachine implements Machine {
   private static final File OWN_CHILDREN = new File("/proc/thread-self/children");
 
+  final StartGate startGate = new StartGate();
   private final boolean asksKernel;
   private final boolean movesCarriers;
   private final ThreadGroup group = newGroup();
@@ -91,14 +92,15 @@ public final class JvmMachine implements Machine {
   public void startCarrier(Carrier carrier, Runnable body) {
     ProbedThread thread = new ProbedThread(this, carrier, body);
     threads.set(carrier.number(), thread);
-    thread.start();
+    startGate.start(thread);
   }
 
   @Override
   public void startWatchdog(Runnable body) {
     Thread thread = new Thread(group, body, "lazyloop-watchdog", 0, false);
     thread.setDaemon(true);
-    thread.start();
+    startGate.start(thread);
+    startGate.open();
   }
 
   @Override

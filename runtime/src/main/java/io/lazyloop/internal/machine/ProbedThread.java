@@ -28,6 +28,9 @@ public final class ProbedThread extends CarrierThread {
 
   @Override
   public void run() {
+    if (!machine.startGate.pass()) {
+      return;
+    }
     try {
       probe = machine.newProbe();
       nativeId = probe.currentNativeId();
