@@ -1,7 +1,6 @@
 package io.lazyloop.agent;
 
 import java.lang.instrument.Instrumentation;
-import java.lang.reflect.InvocationTargetException;
 import java.util.Map;
 
 /**
@@ -53,18 +52,11 @@ public final class Premain {
   }
 
   private static Map<?, ?> start(Map<String, String> options, Instrumentation instrumentation)
-      throws Throwable {
+      throws Exception {
     if (!isServedJdk()) {
       throw new UnsupportedOperationException(whyUnserved());
     }
-    try {
-      return (Map<?, ?>)
-          Class.forName("io.lazyloop.agent.EngineLayer")
-              .getDeclaredMethod("start", Map.class, Instrumentation.class)
-              .invoke(null, options, instrumentation);
-    } catch (InvocationTargetException failed) {
-      throw failed.getCause();
-    }
+    return EngineModule.start(options, instrumentation);
   }
 
   static boolean isServedJdk() {

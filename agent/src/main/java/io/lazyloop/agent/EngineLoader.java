@@ -53,6 +53,12 @@ final class EngineLoader extends ClassLoader {
     }
   }
 
+  /** A second loader of the same classes. */
+  EngineLoader(EngineLoader first) {
+    super(getPlatformClassLoader());
+    classFiles.putAll(first.classFiles);
+  }
+
   private static byte[] read(ZipFile jar, ZipEntry entry) throws IOException {
     try (InputStream in = jar.getInputStream(entry)) {
       return in.readNBytes((int) entry.getSize());
