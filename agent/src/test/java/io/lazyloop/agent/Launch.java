@@ -70,6 +70,11 @@ final class Launch {
     return this;
   }
 
+  Launch classPath(Path jar) {
+    jvm.classPath(jar.toString());
+    return this;
+  }
+
   /** Gives the application its own copies of the library, JCTools and Agrona. */
   Launch withLibraries() {
     jvm.classPath(System.getProperty("java.class.path"));

@@ -25,6 +25,7 @@ import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
+import java.util.function.IntSupplier;
 
 /** Small applications for {@link Launch}. Each prints what it finds. */
 @SuppressWarnings("ReturnValueIgnored") // the marks in a trace
@@ -178,6 +179,20 @@ final class Probes {
     } finally {
       child.destroy();
     }
+  }
+
+  /** The same, and whether a thread that this class makes is converted and still knows itself. */
+  @SuppressWarnings("ReferenceEquality") // threads are known by identity
+  static String handlersAndThreads() throws Exception {
+    FutureTask<Thread> self = new FutureTask<>(() -> isOnCarrier() ? Thread.currentThread() : null);
+    Thread thread = new Thread(self);
+    thread.start();
+    return handlers() + (self.get() == thread ? " threads" : "");
+  }
+
+  private static boolean isOnCarrier() {
+    return Handle.forVersion(AgentLink.VERSION).get("currentLoop") instanceof IntSupplier loop
+        && loop.getAsInt() >= 0;
   }
 
   /** Runs {@code check} as on a release that is not served. */

@@ -56,6 +56,12 @@ public final class Engine {
       Map<String, String> options, Instrumentation instrumentation) {
     try {
       JavaBase.openToEngine(instrumentation);
+      if (JavaBase.isTraining()) {
+        // The JVM leaves changed classes out, and crashes on a cache that lacks one of its core
+        // classes.
+        throw new UnsupportedOperationException(
+            "this is a training run, and an AOT cache cannot hold hooked classes");
+      }
       return LibraryHandle.entries(
           start(
               new Backends(options.getOrDefault("backend", ""), settings(options)),

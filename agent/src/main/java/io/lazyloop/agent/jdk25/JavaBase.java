@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Set;
 import jdk.internal.access.SharedSecrets;
 import jdk.internal.logger.LazyLoggers;
+import jdk.internal.misc.CDS;
 import jdk.internal.misc.Unsafe;
 import org.jspecify.annotations.Nullable;
 
@@ -45,6 +46,11 @@ public final class JavaBase {
     Jdk.install(new ThreadInternals());
     Io.install(new IoInternals());
     CFunction.linkWith(new DirectFunction.Linking());
+  }
+
+  /** Whether this JVM records which classes an AOT cache or a CDS archive is to hold. */
+  public static boolean isTraining() {
+    return CDS.isDumpingStaticArchive();
   }
 
   /** Adds a class to {@code java.base}. */
