@@ -16,6 +16,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The packaged agent gets in, or stays out, without disturbing the application. */
 class StartUpIT {
@@ -70,19 +72,24 @@ class StartUpIT {
         .doesNotContain("jdk25.HookWriter ", "Gateway$Writer ", "abi.AbstractLinker ");
   }
 
-  /** Linking, and initialising a class, can unmount a thread that holds its carrier's buffer. */
-  @Test
-  @EnabledOnOs(OS.LINUX)
-  void noSystemCallLoadsAClassOnceTheApplicationRuns() throws Exception {
+  /**
+   * Linking, and initialising a class, can unmount a thread that holds its carrier's buffer. Under
+   * the processor's other name the agent takes the public linker, as it does on other processors.
+   */
+  @ParameterizedTest
+  @CsvSource({"amd64, DirectFunction", "x86_64, PortableFunction"})
+  @EnabledOnOs(value = OS.LINUX, architectures = "amd64")
+  void noSystemCallLoadsAClassOnceTheApplicationRuns(String arch, String linked) throws Exception {
     Path log = folder.resolve("causes.log");
     Launch.withAgent("strict=true")
         .flags("-Xlog:class+load+cause:file=" + log + ":none", "-XX:LogClassLoadingCauseFor=*")
+        .flags("-Dos.arch=" + arch)
         .probe("systemCalls")
         .quietly();
     String marker = "Java stack when loading ";
     String causes = Files.readString(log);
     int main = causes.indexOf(marker + Probes.class.getName() + ":");
-    assertThat(causes.substring(0, main)).contains("bridge.Syscalls.");
+    assertThat(causes.substring(0, main)).contains("bridge.Syscalls.", linked + ".callWithErrno");
     assertThat(causes.substring(main).split(marker))
         .noneMatch(cause -> cause.matches("(?s).*\\.(bridge|CarrierBuffers)[.:].*"))
         .noneMatch(cause -> cause.contains("IoInternals.copy"));
