@@ -282,6 +282,8 @@ final class StandInKqueue implements KqueueCalls {
       long request = syscalls.scratch;
       NativeMemory.putInt(request, (int) key.ident);
       NativeMemory.putInt(request + 4, key.filter == READ_FILTER ? POLLIN | POLLRDHUP : POLLOUT);
+      NativeMemory.putLong(request + 8, 0);
+      NativeMemory.putLong(request + 16, 0);
       syscalls.call(LinuxAbi.SYS_PPOLL, request, 1, request + 8, 0, 0, 0);
       return NativeMemory.getInt(request + 4) >>> 16;
     }
