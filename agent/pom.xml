@@ -242,7 +242,7 @@
     </plugins>
   </build>
 
-  <!-- The runs of the behaviour tests: all by default, or those named, as in -Pstock,epoll. -->
+  <!-- The runs of the behaviour tests: all but "platform" by default, or those named, as in -Pstock,epoll. -->
   <profiles>
     <profile>
       <id>stock</id>
@@ -366,6 +366,62 @@
                 <configuration>
                   <argLine>${behaviour.flags} -Dbehaviour.run=stress ${behaviour.agent} -Dlazyloop.loops=${behaviour.loops} -Dlazyloop.internal.stress=true</argLine>
                   <reportNameSuffix>stress</reportNameSuffix>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <!-- The specification of the next run: the same tests on real platform threads. -->
+      <id>platform</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>platform</id>
+                <goals>
+                  <goal>integration-test</goal>
+                </goals>
+                <configuration>
+                  <argLine>${behaviour.flags} -Dbehaviour.run=platform -Dbehaviour.platform=true</argLine>
+                  <reportNameSuffix>platform</reportNameSuffix>
+                  <excludedGroups>agent-only,virtual-threads</excludedGroups>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <!-- Every thread under test is a platform thread that the agent converts. -->
+      <id>converted</id>
+      <activation>
+        <activeByDefault>true</activeByDefault>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>converted</id>
+                <goals>
+                  <goal>integration-test</goal>
+                </goals>
+                <configuration>
+                  <argLine>${behaviour.flags} -Dbehaviour.run=converted -Dbehaviour.platform=true ${behaviour.agent},threads=all</argLine>
+                  <reportNameSuffix>converted</reportNameSuffix>
+                  <excludedGroups>virtual-threads</excludedGroups>
+                  <!-- These take long, and do not depend on the kind of thread. -->
+                  <excludes>
+                    <exclude>**/NameLookupIT.java</exclude>
+                    <exclude>**/UuidIT.java</exclude>
+                  </excludes>
                 </configuration>
               </execution>
             </executions>

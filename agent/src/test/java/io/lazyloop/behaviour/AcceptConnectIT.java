@@ -26,7 +26,7 @@ import org.junit.jupiter.api.condition.OS;
 @Behaviour
 class AcceptConnectIT {
   /** A listener whose backlog is full, so that Linux leaves a further connect unanswered. */
-  private static final class FullListener implements Closeable {
+  static final class FullListener implements Closeable {
     final ServerSocket socket = new ServerSocket(0, 1, Loopback.HOST);
     final SocketAddress address = socket.getLocalSocketAddress();
     private final Socket first = new Socket(Loopback.HOST, socket.getLocalPort());
@@ -99,7 +99,7 @@ class AcceptConnectIT {
     }
   }
 
-  @Transport.EachWithTimeouts
+  @Transport.EachInterruptible
   @AlsoInCrowd
   void anInterruptEndsAnAccept(Transport transport) throws Exception {
     try (ServerSocket listener = listen(transport)) {
@@ -171,9 +171,11 @@ class AcceptConnectIT {
       Task<Void> connector = Task.go(() -> closed.connect(full.address)).blocked();
       closed.close();
       transport.checkClosedDuring(connector.failure());
-      transport.checkInterrupted(
-          InterruptIT.interruptDuring(() -> interrupted.connect(full.address)));
-      assertThat(interrupted.isClosed()).isTrue();
+      if (transport.heedsInterrupts()) {
+        transport.checkInterrupted(
+            InterruptIT.interruptDuring(() -> interrupted.connect(full.address)));
+        assertThat(interrupted.isClosed()).isTrue();
+      }
     }
   }
 

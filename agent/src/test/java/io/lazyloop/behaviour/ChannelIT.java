@@ -117,6 +117,7 @@ class ChannelIT {
   }
 
   @Test
+  @OnVirtualThreads // A platform thread's read keeps the arena open.
   void aBufferFreedUnderAWaitingReadIsNotWritten() throws Exception {
     try (Link link = Transport.HEAP_CHANNEL.connect()) {
       Arena arena = Arena.ofShared();

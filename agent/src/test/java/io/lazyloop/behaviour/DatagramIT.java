@@ -99,10 +99,12 @@ class DatagramIT {
         DatagramSocket socket = new DatagramSocket(Loopback.ANY_PORT)) {
       assertThat(InterruptIT.interruptDuring(() -> channel.receive(ByteBuffer.allocate(8))))
           .isExactlyInstanceOf(ClosedByInterruptException.class);
-      assertThat(
-              InterruptIT.interruptDuring(() -> socket.receive(new DatagramPacket(new byte[8], 8))))
-          .isExactlyInstanceOf(SocketException.class)
-          .hasMessage("Closed by interrupt");
+      if (Transport.SOCKET.heedsInterrupts()) {
+        DatagramPacket packet = new DatagramPacket(new byte[8], 8);
+        assertThat(InterruptIT.interruptDuring(() -> socket.receive(packet)))
+            .isExactlyInstanceOf(SocketException.class)
+            .hasMessage("Closed by interrupt");
+      }
     }
   }
 

@@ -10,11 +10,14 @@ import java.util.Arrays;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** An interrupt closes the socket that a virtual thread waits on, and stays set. */
+/**
+ * An interrupt closes the channel that a thread waits on, or a virtual thread's socket, and stays
+ * set.
+ */
 @Behaviour
 @AlsoInCrowd
 class InterruptIT {
-  @Transport.Each
+  @Transport.EachInterruptible
   void anInterruptEndsARead(Transport transport) throws Exception {
     try (Link link = transport.connect().afterShortRead()) {
       transport.checkInterrupted(interruptDuring(link.near()::readLoneByte));
@@ -23,7 +26,7 @@ class InterruptIT {
     }
   }
 
-  @Transport.Each
+  @Transport.EachInterruptible
   void anInterruptEndsAWrite(Transport transport) throws Exception {
     try (Link link = transport.connect()) {
       byte[] message = Payload.of(1, Link.OVERFILL_BYTES);
@@ -40,7 +43,7 @@ class InterruptIT {
     }
   }
 
-  @Transport.Each
+  @Transport.EachInterruptible
   void anInterruptedThreadDoesNotWait(Transport transport) throws Exception {
     try (Link link = transport.connect().afterShortRead()) {
       Thread.currentThread().interrupt();
@@ -100,7 +103,7 @@ class InterruptIT {
     }
   }
 
-  @Transport.Each
+  @Transport.EachInterruptible
   void interruptingTheReaderEndsTheWriterToo(Transport transport) throws Exception {
     try (Link link = transport.connect()) {
       Task<Void> writer = Task.go(() -> link.near().write(new byte[Link.OVERFILL_BYTES])).blocked();

@@ -47,7 +47,7 @@ class JvmLifeIT {
       Task.green(System.in::read);
       Runtime.getRuntime()
           .addShutdownHook(
-              Thread.ofVirtual()
+              Run.threadsUnderTest()
                   .unstarted(
                       new FutureTask<>(
                           () -> {

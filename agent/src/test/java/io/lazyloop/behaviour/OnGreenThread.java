@@ -6,7 +6,10 @@ import org.junit.jupiter.api.extension.InvocationInterceptor;
 import org.junit.jupiter.api.extension.ReflectiveInvocationContext;
 import org.junit.platform.commons.support.ReflectionSupport;
 
-/** Moves each test onto a virtual thread, and repeats those marked {@link AlsoInCrowd}. */
+/**
+ * Moves each test onto the kind of thread that is under test, and repeats those marked {@link
+ * AlsoInCrowd}.
+ */
 final class OnGreenThread implements InvocationInterceptor {
   private static final int COPIES = 6;
 

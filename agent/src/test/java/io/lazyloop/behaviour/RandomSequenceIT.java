@@ -21,7 +21,9 @@ class RandomSequenceIT {
 
   @Test
   void filesAndSocketsDoWhatTheyDoOnStock() throws Exception {
-    List<String> flags = List.of("-Dbehaviour.seed=" + FIRST_SEED);
+    List<String> flags =
+        List.of(
+            "-Dbehaviour.seed=" + FIRST_SEED, "-Dbehaviour.platform=" + Run.ON_PLATFORM_THREADS);
     List<String> stock = ChildJvm.run(flags, RandomSequenceIT.class).succeeded().lines().toList();
     List<String> here = transcripts().lines().toList();
     for (int line = 0; line < Math.min(stock.size(), here.size()); line++) {

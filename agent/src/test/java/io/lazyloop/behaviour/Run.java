@@ -5,19 +5,26 @@ import io.lazyloop.testkit.Outcome;
 import io.lazyloop.testkit.Prerequisites;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
 /** What this JVM was started with. The io_uring run requires a kernel that allows rings. */
 final class Run implements BeforeAllCallback {
-  /** The run's name in the build: stock, epoll, io_uring, jdk or stress. */
+  /** The run's name in the build: stock, epoll, io_uring, jdk, stress, platform or converted. */
   static final String NAME = System.getProperty("behaviour.run", "");
+
+  /** Whether the tests ask for platform threads, which the agent then converts. */
+  static final boolean ON_PLATFORM_THREADS = Boolean.getBoolean("behaviour.platform");
 
   /** More threads than this cannot each have a loop, or one of the JDK's carriers. */
   static final int LOOPS =
       Integer.getInteger("lazyloop.loops", Runtime.getRuntime().availableProcessors());
+
+  static Thread.Builder threadsUnderTest() {
+    return ON_PLATFORM_THREADS ? Thread.ofPlatform().daemon() : Thread.ofVirtual();
+  }
 
   /** The flags that put another JVM under the same agent; none on stock. */
   static List<String> agentFlags() {
@@ -35,8 +42,10 @@ final class Run implements BeforeAllCallback {
    */
   static Outcome inChildJvm(List<String> flags, Class<?> main, String... arguments)
       throws IOException {
-    return ChildJvm.run(
-        Stream.concat(agentFlags().stream(), flags.stream()).toList(), main, arguments);
+    List<String> all = new ArrayList<>(agentFlags());
+    all.add("-Dbehaviour.platform=" + ON_PLATFORM_THREADS);
+    all.addAll(flags);
+    return ChildJvm.run(all, main, arguments);
   }
 
   @Override

@@ -12,13 +12,27 @@ import org.junit.jupiter.api.condition.OS;
 @Behaviour
 class RunIT {
   @Test
-  void virtualThreadsRunOnTheExpectedScheduler() {
-    assertThat(Thread.currentThread().isVirtual()).isTrue();
-    assertThat(Thread.currentThread().toString())
-        .contains(Run.underAgent() ? "@lazyloop" : "@ForkJoinPool");
-    if (!Run.NAME.isEmpty()) {
-      assertThat(Run.underAgent()).isEqualTo(!Run.NAME.equals("stock"));
+  void threadsRunOnTheExpectedScheduler() {
+    assertThat(Thread.currentThread().isVirtual()).isEqualTo(!Run.ON_PLATFORM_THREADS);
+    if (Run.ON_PLATFORM_THREADS) {
+      assertThat(isOnVirtualThread()).isEqualTo(Run.underAgent());
+    } else {
+      assertThat(Thread.currentThread().toString())
+          .contains(Run.underAgent() ? "@lazyloop" : "@ForkJoinPool");
     }
+    if (!Run.NAME.isEmpty()) {
+      assertThat(Run.underAgent()).isEqualTo(!Run.NAME.matches("stock|platform"));
+    }
+  }
+
+  @Test
+  void theTestsOwnPlatformThreadsAreNeverConverted() throws Exception {
+    assertThat(Task.platform(RunIT::isOnVirtualThread).get()).isFalse();
+  }
+
+  private static boolean isOnVirtualThread() {
+    return StackWalker.getInstance()
+        .walk(frames -> frames.anyMatch(f -> f.getClassName().equals("java.lang.VirtualThread")));
   }
 
   @Test

@@ -123,7 +123,7 @@ final class SocketSequence {
       transcript.voidStep("reset " + side, end::reset);
     } else if (how == 1) {
       Thread.currentThread().interrupt();
-      if (unread[side] == 0 && !endIsComing[side]) {
+      if (unread[side] == 0 && !endIsComing[side] && transport.heedsInterrupts()) {
         transcript.step("interrupted read " + side, end::readLoneByte);
       }
       transcript.voidStep("close " + side, end::close);

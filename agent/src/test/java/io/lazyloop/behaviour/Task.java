@@ -8,12 +8,21 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeoutException;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** A thread and its outcome. Every wait has a deadline, and says where the thread was stuck. */
 final class Task<T> {
   /** Long enough for a loaded machine; only a hang gets there. */
   static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("behaviour.patience", 40));
+
+  /** A platform thread that asks for this much is never converted. */
+  private static final long LARGE_STACK_BYTES = 1 << 20;
+
+  /** The native methods in which a platform thread waits for I/O. */
+  private static final Pattern NATIVE_WAIT =
+      Pattern.compile("poll|wait|accept|(read|write)v?0|(accept|connect|receive|transferTo|lock)0");
 
   interface Body {
     void run() throws Exception;
@@ -31,12 +40,13 @@ final class Task<T> {
     thread = builder.start(outcome);
   }
 
+  /** Runs the work on the kind of thread that is under test. */
   static <T> Task<T> green(Callable<T> work) {
-    return new Task<>(Thread.ofVirtual(), work);
+    return new Task<>(Run.threadsUnderTest(), work);
   }
 
   static <T> Task<T> platform(Callable<T> work) {
-    return new Task<>(Thread.ofPlatform().daemon(), work);
+    return new Task<>(Thread.ofPlatform().daemon().stackSize(LARGE_STACK_BYTES), work);
   }
 
   static Task<Void> go(Body body) {
@@ -79,7 +89,7 @@ final class Task<T> {
     return outcome.isDone();
   }
 
-  /** Waits until the thread is parked or, if it is a platform thread, in a socket call. */
+  /** Waits until the thread is parked or, if it was written as a platform thread, waits for I/O. */
   Task<T> blocked() throws Exception {
     await("the thread blocks", () -> isBlocked() || isDone());
     if (isDone()) {
@@ -116,12 +126,16 @@ final class Task<T> {
   }
 
   private boolean isBlocked() {
-    if (thread.isVirtual()) {
-      Thread.State state = thread.getState();
-      return state == Thread.State.WAITING || state == Thread.State.TIMED_WAITING;
+    Thread.State state = thread.getState();
+    boolean isParked = state == Thread.State.WAITING || state == Thread.State.TIMED_WAITING;
+    if (thread.isVirtual() || isParked) {
+      return isParked;
     }
     StackTraceElement[] stack = thread.getStackTrace();
-    return stack.length > 0 && stack[0].getMethodName().matches("poll|accept|(read|write)v?0");
+    return stack.length > 0
+        && (NATIVE_WAIT.matcher(stack[0].getMethodName()).matches()
+            || (stack[0].getClassName().equals("java.lang.VirtualThread")
+                && Stream.of(stack).anyMatch(frame -> frame.getMethodName().equals("parkForIo"))));
   }
 
   private static Callable<Void> returningNothing(Body body) {

@@ -16,7 +16,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Virtual threads keep their identity, their context, their monitors and their stack traces. */
+/** Threads keep their identity, their context, their monitors and their stack traces. */
 @Behaviour
 @SuppressWarnings("ThreadPriorityCheck") // Yields are part of what is tested.
 class ThreadIT {
@@ -127,7 +127,7 @@ class ThreadIT {
   void anUncaughtExceptionReachesItsHandlerEvenIfThatThrows() throws Exception {
     CountDownLatch handled = new CountDownLatch(4 * Run.LOOPS);
     ThreadFactory factory =
-        Thread.ofVirtual()
+        Run.threadsUnderTest()
             .uncaughtExceptionHandler(
                 (_, _) -> {
                   handled.countDown();
@@ -174,7 +174,8 @@ class ThreadIT {
     try (Link link = Transport.SOCKET.connect()) {
       Task<Integer> reader = Task.green(link.near()::readLoneByte).blocked();
       Task<Void> sleeper = Task.go(() -> Thread.sleep(3_600_000)).blocked();
-      assertThat(reader.thread().getState()).isEqualTo(Thread.State.WAITING);
+      assertThat(reader.thread().getState())
+          .isEqualTo(Run.ON_PLATFORM_THREADS ? Thread.State.RUNNABLE : Thread.State.WAITING);
       assertThat(sleeper.thread().getState()).isEqualTo(Thread.State.TIMED_WAITING);
       assertThat(reader.thread().getStackTrace())
           .extracting(StackTraceElement::getMethodName)

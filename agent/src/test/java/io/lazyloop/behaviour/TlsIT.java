@@ -119,8 +119,10 @@ class TlsIT {
         assertThat(e).hasMessageContaining("closed");
       }
       assertThat(closed.far().readLoneByte()).isEqualTo(-1);
-      Transport.SOCKET.checkInterrupted(
-          InterruptIT.interruptDuring(interrupted.near()::readLoneByte));
+      if (Transport.SOCKET.heedsInterrupts()) {
+        Transport.SOCKET.checkInterrupted(
+            InterruptIT.interruptDuring(interrupted.near()::readLoneByte));
+      }
     }
   }
 }

@@ -12,8 +12,10 @@ import java.nio.channels.ClosedByInterruptException;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.SocketChannel;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** The ways to use a stream connection. Each takes its own path through the JDK. */
 enum Transport {
@@ -46,10 +48,20 @@ enum Transport {
       names = {"SOCKET", "ADAPTOR"})
   @interface EachWithTimeouts {}
 
+  /** Runs a test on every transport whose waits an interrupt ends on this kind of thread. */
+  @Retention(RetentionPolicy.RUNTIME)
+  @ParameterizedTest
+  @MethodSource("io.lazyloop.behaviour.Transport#interruptible")
+  @interface EachInterruptible {}
+
   private static final int DISTANT_TIMEOUT_MILLIS = 3_600_000;
 
   static Transport pick(int anyNumber) {
     return List.of(values()).get(Math.floorMod(anyNumber, values().length));
+  }
+
+  static List<Transport> interruptible() {
+    return Stream.of(values()).filter(Transport::heedsInterrupts).toList();
   }
 
   Link connect() throws IOException {
@@ -64,6 +76,11 @@ enum Transport {
 
   boolean isPlainSocket() {
     return this == SOCKET || this == TIMED_SOCKET;
+  }
+
+  /** A plain socket goes on waiting on a platform thread: see {@link PlatformSocketIT}. */
+  boolean heedsInterrupts() {
+    return !(isPlainSocket() && Run.ON_PLATFORM_THREADS);
   }
 
   boolean isAdaptor() {

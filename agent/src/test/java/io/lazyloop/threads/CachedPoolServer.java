@@ -5,8 +5,8 @@ import java.lang.management.ManagementFactory;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
-import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.ThreadPoolExecutor;
 
 /** Prints its port, and answers each byte with its number of platform threads, up to 255. */
 final class CachedPoolServer {
@@ -14,7 +14,7 @@ final class CachedPoolServer {
 
   public static void main(String[] arguments) throws IOException {
     var threads = ManagementFactory.getThreadMXBean();
-    ExecutorService pool = Executors.newCachedThreadPool();
+    ThreadPoolExecutor pool = (ThreadPoolExecutor) Executors.newCachedThreadPool();
     try (ServerSocket listener = new ServerSocket(0, 1024, InetAddress.getLoopbackAddress())) {
       System.out.println(listener.getLocalPort());
       while (true) {
@@ -24,7 +24,10 @@ final class CachedPoolServer {
                 () -> {
                   try (socket) {
                     while (socket.getInputStream().read() >= 0) {
-                      socket.getOutputStream().write(Math.min(threads.getThreadCount(), 255));
+                      // The bean counts converted threads too.
+                      int converted = Kinds.isGreen() ? pool.getPoolSize() : 0;
+                      int platform = threads.getThreadCount() - converted;
+                      socket.getOutputStream().write(Math.clamp(platform, 0, 255));
                     }
                     return null;
                   }

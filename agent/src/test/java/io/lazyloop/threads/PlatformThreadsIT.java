@@ -83,6 +83,16 @@ class PlatformThreadsIT {
   }
 
   @Test
+  void nettysLoopsStayOnceItHasANativeOne() throws Exception {
+    assertThat(ChildJvm.run(List.of(ALL), NettyStandIn.class).succeeded().lines())
+        .containsExactly(
+            "green: loop without a native transport",
+            "EpollEventArray",
+            "platform: loop",
+            "green: thread that a loop starts");
+  }
+
+  @Test
   void aPatternSelectsWhoeverMakesTheThreadOrThePool() throws Exception {
     assertThat(only("green: ", kinds("io.lazyloop.thread:" + OTHER)))
         .containsExactly("other class", "other class's pool");

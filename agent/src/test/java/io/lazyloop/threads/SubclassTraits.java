@@ -3,6 +3,10 @@ package io.lazyloop.threads;
 import static io.lazyloop.threads.Traits.finish;
 import static io.lazyloop.threads.Traits.say;
 
+import java.io.IOException;
+import java.io.PipedInputStream;
+import java.io.PipedOutputStream;
+import java.lang.foreign.Arena;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Method;
@@ -10,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -21,6 +26,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import javax.swing.text.PlainDocument;
 
 /** The part of {@link Traits} about a thread's identity, which subclasses make visible. */
 @SuppressWarnings({"ReferenceEquality", "LockNotBeforeTry", "WaitNotInLoop"})
@@ -67,6 +73,14 @@ final class SubclassTraits {
     }
   }
 
+  @SuppressWarnings("serial")
+  private static final class Document extends PlainDocument {
+    Thread writer() {
+      writeLock();
+      return getCurrentWriter();
+    }
+  }
+
   private SubclassTraits() {}
 
   static void print() throws Exception {
@@ -76,6 +90,7 @@ final class SubclassTraits {
     fromOutside();
     oldestFirst();
     permits();
+    inTheJdk();
   }
 
   private static void identity() throws Exception {
@@ -214,6 +229,41 @@ final class SubclassTraits {
               LockSupport.parkNanos(20_000_000);
               say("parked for its time", System.nanoTime() - start >= 20_000_000);
             }));
+  }
+
+  /** The JDK's own code has the virtual thread in hand in these places. */
+  private static void inTheJdk() throws Exception {
+    finish(
+        new Worker(
+            self -> {
+              try (Arena arena = Arena.ofConfined()) {
+                say("own arena", arena.allocate(1).isAccessibleBy(self));
+              }
+              CompletableFuture<Boolean> future = new CompletableFuture<>();
+              self.interrupt();
+              new Thread(
+                      () -> {
+                        while (self.getState() != Thread.State.WAITING) {
+                          Thread.onSpinWait();
+                        }
+                        future.complete(true);
+                      })
+                  .start();
+              say("joined", future.join(), self.isInterrupted());
+              Thread.sleep(0);
+            }));
+
+    finish(new Worker(self -> say("document's writer", new Document().writer() == self)));
+
+    PipedOutputStream out = new PipedOutputStream();
+    PipedInputStream in = new PipedInputStream(out);
+    out.write(1);
+    finish(new Worker(_ -> say("piped", in.read())));
+    try {
+      out.write(2);
+    } catch (IOException expected) {
+      say("pipe", expected.getMessage());
+    }
   }
 
   private static void await(BooleanSupplier condition) throws InterruptedException {

@@ -105,7 +105,15 @@ public final class ConnectionLimit {
           || (Twin.isOnRealVirtualThread() && Thread.currentThread().isInterrupted())) {
         return false;
       }
-      permits.await(nanos, !Twin.isOnRealVirtualThread());
+      Twin twin = Twin.current();
+      boolean isAside = twin != null && twin.setInterruptAside();
+      try {
+        permits.await(nanos);
+      } finally {
+        if (twin != null && isAside) {
+          twin.restoreInterrupt();
+        }
+      }
       return true;
     }
 

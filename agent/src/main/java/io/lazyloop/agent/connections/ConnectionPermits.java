@@ -1,5 +1,6 @@
 package io.lazyloop.agent.connections;
 
+import io.lazyloop.internal.jdk.Jdk;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -39,27 +40,37 @@ final class ConnectionPermits {
 
   void giveBack() {
     open.decrementAndGet();
-    LockSupport.unpark(waiter);
+    wake();
   }
 
   void close() {
     closed = true;
-    LockSupport.unpark(waiter);
+    wake();
+  }
+
+  private void wake() {
+    Thread thread = waiter;
+    if (thread != null && thread.isVirtual()) {
+      Jdk.unparkFromIo(thread);
+    } else {
+      LockSupport.unpark(thread);
+    }
   }
 
   /**
    * Parks until there may be a permit or the listener is closed. It can return early, as on an
-   * interrupt, whose status it keeps.
+   * interrupt, whose status it keeps. A platform thread waits although one is pending.
    *
    * @param nanos the longest wait, or 0 for no limit
-   * @param ignoresPending whether a pending interrupt leaves the wait alone, as on a platform
-   *     thread
    */
-  void await(long nanos, boolean ignoresPending) {
-    boolean interrupted = ignoresPending && Thread.interrupted();
+  void await(long nanos) {
+    boolean isVirtual = Thread.currentThread().isVirtual();
+    boolean interrupted = !isVirtual && Thread.interrupted();
     waiter = Thread.currentThread();
     if (isFull() && !closed) {
-      if (nanos > 0) {
+      if (isVirtual) {
+        Jdk.parkForIo(nanos);
+      } else if (nanos > 0) {
         LockSupport.parkNanos(this, nanos);
       } else {
         LockSupport.park(this);

@@ -48,7 +48,6 @@ public record Hook(
       return new Site(owner, method, called, replacedArgument);
     }
 
-    /** For a method that returns an object or nothing. */
     Site onReturn() {
       return beforeCallTo(RETURN);
     }
@@ -88,7 +87,7 @@ public record Hook(
     return argument(-1);
   }
 
-  /** The object that the method is about to return. */
+  /** The value that the method is about to return. */
   static Input result() {
     return argument(-1);
   }

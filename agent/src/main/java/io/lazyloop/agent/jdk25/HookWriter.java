@@ -115,13 +115,18 @@ final class HookWriter implements CodeTransform {
       callHandler(code, hook, methodType, new int[0]);
       return;
     }
-    int result = code.allocateLocal(TypeKind.REFERENCE);
-    code.astore(result);
+    int result = code.allocateLocal(kind);
+    code.storeLocal(kind, result);
     callHandler(code, hook, methodType, new int[] {result});
     if (overrides(hook)) {
-      replaceArgument(code, result);
+      Label pass = code.newLabel();
+      branchOnPass(code, hook, methodType, pass);
+      if (!hook.handlerType().returnType().equals(methodType.returnType())) {
+        code.checkcast(methodType.returnType());
+      }
+      code.storeLocal(kind, result).labelBinding(pass);
     }
-    code.aload(result);
+    code.loadLocal(kind, result);
   }
 
   private void guard(CodeBuilder code, Hook hook, InvokeInstruction call) {
@@ -150,7 +155,12 @@ final class HookWriter implements CodeTransform {
     for (Hook.Input input : hook.inputs()) {
       int index = input.index();
       switch (input.kind()) {
-        case ARGUMENT -> code.loadLocal(kindOf(type, index), slots[index + 1]);
+        case ARGUMENT ->
+            code.loadLocal(
+                Hook.RETURN.equals(hook.callee())
+                    ? TypeKind.from(type.returnType())
+                    : kindOf(type, index),
+                slots[index + 1]);
         case PARAMETER -> code.loadLocal(kindOf(methodType, index), code.parameterSlot(index));
         case THIS -> code.aload(code.receiverSlot());
         case FIELD ->

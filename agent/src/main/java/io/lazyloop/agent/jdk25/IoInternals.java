@@ -16,6 +16,7 @@ import jdk.internal.access.SharedSecrets;
 import jdk.internal.misc.Unsafe;
 import org.jspecify.annotations.Nullable;
 import sun.net.ConnectionResetException;
+import sun.nio.ch.Net;
 import sun.nio.ch.Poller;
 
 /** The private parts of descriptors, sockets and buffers that the runtime uses. */
@@ -84,6 +85,44 @@ public final class IoInternals implements JdkIo {
 
     private static long choose(SelectableChannel channel, long ofSocket, long ofSink) {
       return SOCKET.isInstance(channel) ? ofSocket : SINK.isInstance(channel) ? ofSink : 0;
+    }
+  }
+
+  /** The same for files that are neither regular nor directories. Windows is left out. */
+  public static final class SpecialFiles {
+    private static final Method IS_OTHER =
+        method("UnixFileDispatcherImpl", "isOther0", FileDescriptor.class);
+    private static final Method POLL_NOW =
+        method("Net", "pollNow", FileDescriptor.class, int.class);
+
+    private SpecialFiles() {}
+
+    private static Method method(String owner, String name, Class<?>... parameters) {
+      try {
+        Method method = Channels.channelClass(owner).getDeclaredMethod(name, parameters);
+        method.setAccessible(true);
+        return method;
+      } catch (NoSuchMethodException missing) {
+        throw new UnsupportedOperationException("this JDK has no " + missing.getMessage(), missing);
+      }
+    }
+
+    /** False also for a descriptor that is closed, of which the JDK's own call will tell. */
+    public static boolean isSpecial(FileDescriptor fd) {
+      try {
+        return (Boolean) IS_OTHER.invoke(null, fd);
+      } catch (ReflectiveOperationException closed) {
+        return false;
+      }
+    }
+
+    /** Whether a read or a write would begin, or fail, without waiting. */
+    public static boolean isReady(FileDescriptor fd, boolean toWrite) {
+      try {
+        return (Integer) POLL_NOW.invoke(null, fd, (int) (toWrite ? Net.POLLOUT : Net.POLLIN)) != 0;
+      } catch (ReflectiveOperationException closed) {
+        return true;
+      }
     }
   }
 

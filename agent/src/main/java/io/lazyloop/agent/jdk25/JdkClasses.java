@@ -1,5 +1,7 @@
 package io.lazyloop.agent.jdk25;
 
+import java.io.PipedInputStream;
+import java.io.PipedReader;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
@@ -56,11 +58,18 @@ public final class JdkClasses {
             ReentrantLock.class,
             ReentrantReadWriteLock.class,
             FutureTask.class,
+            PipedInputStream.class,
+            PipedReader.class,
             ThreadPoolExecutor.class,
             Class.forName(Object.class.getModule(), THREAD_PER_TASK))) {
       classes.addAll(Arrays.asList(host.getNestMembers()));
     }
     return classes;
+  }
+
+  /** Whether a module of the JDK treats threads as an application does, and hands them out. */
+  public static boolean showsThreads(Module module) {
+    return "java.desktop".equals(module.getName());
   }
 
   /** Whether a loaded class names such a method. That is far cheaper to see than its bytes. */

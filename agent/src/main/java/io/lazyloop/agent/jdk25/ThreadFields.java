@@ -24,7 +24,7 @@ public final class ThreadFields {
     public final void interrupt(Thread original) {}
 
     @Override
-    public final void postInterrupt() {}
+    public abstract void postInterrupt();
   }
 
   // The values of JVMTI's thread state that the JVM itself would write.
@@ -50,6 +50,10 @@ public final class ThreadFields {
   private static final long SCHEDULER =
       UNSAFE.objectFieldOffset(
           Class.forName(Thread.class.getModule(), "java.lang.VirtualThread"), "scheduler");
+
+  private static final long CARRIER =
+      UNSAFE.objectFieldOffset(
+          Class.forName(Thread.class.getModule(), "java.lang.VirtualThread"), "carrierThread");
 
   /** Inherits no thread-locals: the original has, and each {@code childValue} must run once. */
   private static final ThreadFactory VIRTUAL =
@@ -81,6 +85,10 @@ public final class ThreadFields {
     return UNSAFE.getReference(virtual, SCHEDULER);
   }
 
+  public static @Nullable Thread carrier(Thread virtual) {
+    return (Thread) UNSAFE.getReferenceVolatile(virtual, CARRIER);
+  }
+
   /**
    * Gives an unstarted virtual thread the original's id, name and inheritance. From then on the two
    * share the group, the priority and the daemon status.
@@ -107,13 +115,9 @@ public final class ThreadFields {
     return UNSAFE.getLong(holder(platform), STACK_SIZE);
   }
 
-  public static boolean isInterrupted(Thread original) {
-    return UNSAFE.getBooleanVolatile(original, INTERRUPTED);
-  }
-
-  /** Sets the original's own interrupt status, and returns what it was. */
-  public static boolean swapInterrupted(Thread original, boolean interrupted) {
-    return UNSAFE.getAndSetBoolean(original, INTERRUPTED, interrupted);
+  /** Clears the original's own interrupt status, and returns what it was. */
+  public static boolean takeInterrupt(Thread original) {
+    return UNSAFE.getAndSetBoolean(original, INTERRUPTED, false);
   }
 
   public static boolean isAlive(Thread original) {

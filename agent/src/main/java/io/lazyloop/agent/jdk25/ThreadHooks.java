@@ -10,6 +10,8 @@ import static io.lazyloop.agent.jdk25.Hook.self;
 import io.lazyloop.agent.jdk25.Hook.Input;
 import io.lazyloop.agent.threads.Conversion;
 import io.lazyloop.agent.threads.CurrentThread;
+import io.lazyloop.agent.threads.TwinBean;
+import io.lazyloop.agent.threads.TwinFiles;
 import io.lazyloop.agent.threads.TwinIo;
 import io.lazyloop.agent.threads.TwinMethods;
 import java.util.ArrayList;
@@ -17,12 +19,15 @@ import java.util.List;
 
 /** The part of the {@link HookTable} that converts platform threads. */
 final class ThreadHooks {
+  static final String THREAD_BEAN = "sun.management.ThreadImpl";
+
   private static final String THREAD = "java.lang.Thread";
   private static final String LOCK_SUPPORT = "java.util.concurrent.locks.LockSupport";
   private static final String CURRENT_THREAD = "currentThread()Ljava/lang/Thread;";
   private static final String FRAMES = "()[Ljava/lang/StackTraceElement;";
   private static final String HANDLER = "Ljava/lang/Thread$UncaughtExceptionHandler;";
   private static final String POLL = "poll(IIJLjava/util/function/BooleanSupplier;)V";
+  private static final boolean HAS_PIPES = !System.getProperty("os.name").startsWith("Windows");
   private static final Input A0 = argument(0);
   private static final Input A1 = argument(1);
   private static final Input A2 = argument(2);
@@ -46,9 +51,11 @@ final class ThreadHooks {
     ThreadHooks table = new ThreadHooks();
     table.creation();
     table.reflection();
+    table.comparisons();
     table.permits();
     table.answer(in(THREAD, "getStackTrace" + FRAMES).onReturn(), "withoutTwinFrames", result());
     table.blockingCalls();
+    table.files();
     return table.hooks;
   }
 
@@ -56,6 +63,7 @@ final class ThreadHooks {
   static List<Hook> late() {
     ThreadHooks table = new ThreadHooks();
     table.identities();
+    table.threadBean();
     table.hooks.add(
         in(
                 "sun.net.www.http.HttpClient",
@@ -119,15 +127,46 @@ final class ThreadHooks {
     }
   }
 
-  /** The places where the selector thread of {@code HttpClient} recognises itself. */
+  /** The places where {@code HttpClient}'s selector thread, or a subtask, recognises itself. */
   private void identities() {
     String client = "jdk.internal.net.http.HttpClientImpl";
     for (Hook.Site site :
         List.of(
+            in(
+                "java.util.concurrent.StructuredTaskScopeImpl",
+                "lambda$interruptAll$0(Ljava/lang/Thread;)Z"),
             in(client, "isSelectorThread()Z"),
             in(client + "$SelectorManager", "eventUpdated(Ljdk/internal/net/http/AsyncEvent;)V"))) {
       hooks.add(site.beforeCallTo(CURRENT_THREAD).calls(CurrentThread.class, "original"));
     }
+  }
+
+  private void threadBean() {
+    Input p0 = parameter(0);
+    Input p1 = parameter(1);
+    Input p2 = parameter(2);
+    String infos = "[Ljava/lang/management/ThreadInfo;";
+    amend("getThreadCount()I", "count", result());
+    amend("getDaemonThreadCount()I", "daemonCount", result());
+    amend("getPeakThreadCount()I", "peakCount", result());
+    amend("resetPeakThreadCount()V", "resetPeak");
+    amend("getTotalStartedThreadCount()J", "startedCount", result());
+    amend("getAllThreadIds()[J", "ids", result());
+    amend("getThreadInfo([JI)" + infos, "describe", result(), p0, p1);
+    amend("getThreadInfo([JZZ)" + infos, "describeLocksInFull", result(), p0, p1, p2);
+    amend("getThreadInfo([JZZI)" + infos, "describeLocks", result(), p0, p1, p2, parameter(3));
+    amend("dumpAllThreads(ZZI)" + infos, "dump", result(), p0, p1, p2);
+    amend("findDeadlockedThreads()[J", "deadlocked", result());
+    amend("findMonitorDeadlockedThreads()[J", "deadlockedOnMonitors", result());
+    amend("getCurrentThreadCpuTime()J", "ownCpuTime", self());
+    amend("getThreadCpuTime([J)[J", "cpuTimes", result(), p0, self());
+    amend("getCurrentThreadAllocatedBytes()J", "ownAllocation", self());
+    amend("getThreadAllocatedBytes(J)J", "allocation", result(), p0, self());
+    amend("getThreadAllocatedBytes([J)[J", "allocations", result(), p0, self());
+  }
+
+  private void amend(String method, String handler, Input... inputs) {
+    hooks.add(in(THREAD_BEAN, method).onReturn().calls(TwinBean.class, handler, inputs));
   }
 
   private void creation() {
@@ -163,6 +202,16 @@ final class ThreadHooks {
             .calls(CurrentThread.class, "linked", parameter(2)));
   }
 
+  /** The places where the JDK has the virtual thread, and the program the original. */
+  private void comparisons() {
+    answer(in("java.lang.VirtualThread", "interrupt()V"), "interruptsItself", self());
+    answer(
+        in("jdk.internal.foreign.MemorySessionImpl", "isAccessibleBy(Ljava/lang/Thread;)Z")
+            .replacingArgument(0),
+        "virtualOf",
+        A0);
+  }
+
   private void permits() {
     answer(in(THREAD, "sleepNanos(J)V").beforeCallTo("sleepNanos(J)V"), "sleep", A0);
     for (String method : List.of("park()V", "park(Ljava/lang/Object;)V")) {
@@ -189,21 +238,38 @@ final class ThreadHooks {
       block(site.beforeCallTo("isInterrupted()Z"), "givesUp");
     }
     String stream = "sun.nio.ch.SocketChannelImpl";
-    boolean hasPipes = !System.getProperty("os.name").startsWith("Windows");
-    for (String type : hasPipes ? List.of(stream, "sun.nio.ch.SinkChannelImpl") : List.of(stream)) {
+    for (String type :
+        HAS_PIPES ? List.of(stream, "sun.nio.ch.SinkChannelImpl") : List.of(stream)) {
       block(in(type, "write(Ljava/nio/ByteBuffer;)I"), "write", self(), A0);
       block(in(type, "write([Ljava/nio/ByteBuffer;II)J"), "gather", self(), A0, A1, A2);
     }
     block(in(stream, "connect(Ljava/net/SocketAddress;)Z"), "connect", self(), A0);
-    String file = "sun.nio.ch.FileChannelImpl";
+    String poller = "sun.nio.ch.Poller";
+    Hook.Site wait = in(poller, "poll(IJLjava/util/function/BooleanSupplier;)V");
+    block(wait.beforeCallTo("parkNanos(J)V"), "parkInPoller", A0);
+    block(wait.beforeCallTo("park()V"), "parkInPollerUntimed");
     block(
-        in(file, "transferTo(JJLjava/nio/channels/WritableByteChannel;)J"),
-        "transferTo",
-        self(),
-        A0,
-        A1,
-        A2);
-    block(in(file, "lock(JJZ)Ljava/nio/channels/FileLock;"), "lock", self(), A0, A1, A2);
+        in(poller, "wakeup(I)V").beforeCallTo("unpark(Ljava/lang/Thread;)V"),
+        "unparkFromPoller",
+        A0);
+  }
+
+  private void files() {
+    String transfer = "transferTo(JJLjava/nio/channels/WritableByteChannel;)J";
+    onFile(transfer, "transferTo", self(), A0, A1, A2);
+    onFile("implCloseChannel()V", "closes", self());
+    onFile("lock(JJZ)Ljava/nio/channels/FileLock;", "lock", self(), A0, A1, A2);
+    if (HAS_PIPES) {
+      Input fd = field("fd", "Ljava/io/FileDescriptor;");
+      onFile("read(Ljava/nio/ByteBuffer;)I", "read", self(), fd, A0);
+      onFile("read([Ljava/nio/ByteBuffer;II)J", "scatter", self(), fd, A0, A1, A2);
+      onFile("write(Ljava/nio/ByteBuffer;)I", "write", self(), fd, A0);
+      onFile("write([Ljava/nio/ByteBuffer;II)J", "gather", self(), fd, A0, A1, A2);
+    }
+  }
+
+  private void onFile(String method, String handler, Input... inputs) {
+    hooks.add(in("sun.nio.ch.FileChannelImpl", method).calls(TwinFiles.class, handler, inputs));
   }
 
   private void answer(Hook.Site site, String handler, Input... inputs) {

@@ -2,9 +2,10 @@ package io.lazyloop.agent.threads;
 
 import static java.util.Objects.requireNonNull;
 
+import io.lazyloop.agent.jdk25.ThreadFields;
 import java.io.IOException;
 import java.util.concurrent.Callable;
-import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 
 /**
@@ -18,35 +19,44 @@ final class BlockingCall extends Thread {
     setDaemon(true);
   }
 
+  /** The caller must be a converted thread. It waits as it does for I/O. */
   static <T> T onPlatformThread(Callable<T> call) throws IOException {
-    FutureTask<T> result = new FutureTask<>(call);
+    Twin twin = requireNonNull(Twin.current());
+    FutureTask<T> result =
+        new FutureTask<>(call) {
+          @Override
+          protected void done() {
+            ThreadFields.unpark(twin.virtual());
+          }
+        };
     Thread helper = new BlockingCall(result);
-    boolean interrupted = Thread.currentThread().isInterrupted();
-    if (interrupted) {
+    if (twin.isInterrupted()) {
       helper.interrupt();
     }
     helper.start();
-    try {
-      while (true) {
-        try {
-          return result.get();
-        } catch (InterruptedException passedOn) {
-          interrupted = true;
-          helper.interrupt();
+    while (!result.isDone() && !twin.isInterrupted()) {
+      twin.parkForIo(0);
+    }
+    if (twin.setInterruptAside()) {
+      try {
+        helper.interrupt();
+        while (!result.isDone()) {
+          twin.parkForIo(0);
+          Thread.interrupted(); // A further interrupt would make this spin.
         }
+      } finally {
+        twin.restoreInterrupt();
       }
-    } catch (ExecutionException failed) {
-      // The caller's frames say more than the helper's.
-      switch (requireNonNull(failed.getCause()).fillInStackTrace()) {
-        case IOException checked -> throw checked;
-        case RuntimeException unchecked -> throw unchecked;
-        case Error error -> throw error;
-        default -> throw new IllegalStateException(failed);
-      }
-    } finally {
-      if (interrupted) {
-        Thread.currentThread().interrupt();
-      }
+    }
+    if (result.state() == Future.State.SUCCESS) {
+      return result.resultNow();
+    }
+    // The caller's frames say more than the helper's.
+    switch (result.exceptionNow().fillInStackTrace()) {
+      case IOException checked -> throw checked;
+      case RuntimeException unchecked -> throw unchecked;
+      case Error error -> throw error;
+      case Throwable other -> throw new IllegalStateException(other);
     }
   }
 }

@@ -59,7 +59,9 @@ final class Rewriter implements ClassFileTransformer {
   }
 
   private boolean covers(Module module, @Nullable Class<?> loaded) {
-    return !Creators.isSystem(module) || (loaded != null && jdkClasses.contains(loaded));
+    return !Creators.isSystem(module)
+        || JdkClasses.showsThreads(module)
+        || (loaded != null && jdkClasses.contains(loaded));
   }
 
   @Override

@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.lazyloop.agent.jdk25.ThreadFields;
 import io.lazyloop.internal.loop.GreenThread;
+import java.nio.channels.FileChannel;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,11 +26,16 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  *
  * The interrupt status is the virtual thread's from the start on. An interrupt that races with the
- * start may be lost, as {@code Thread} allows for a thread that is not yet alive.
+ * start is not lost: the interrupter (1) sets the original's status and (2) looks for the virtual
+ * thread; the starter (1) publishes that and (2) looks at the status. Whoever sees both moves it.
  */
+@SuppressWarnings("NonAtomicVolatileUpdate") // Each counter has one writer.
 public final class Twin extends ThreadFields.Link implements Runnable {
-  /** Each twin is added by its starter, and removes itself. */
-  private static final Set<Twin> ALIVE = ConcurrentHashMap.newKeySet();
+  /** By thread id. Each twin is added by its starter, and removes itself. */
+  private static final Map<Long, Twin> ALIVE = new ConcurrentHashMap<>();
+
+  /** The most that have been alive at once. Raised by starters, and reset by anyone. */
+  static final AtomicInteger PEAK = new AtomicInteger();
 
   private static final KeepAlive KEEP_ALIVE = new KeepAlive();
 
@@ -41,8 +48,20 @@ public final class Twin extends ThreadFields.Link implements Runnable {
   /** Written by the starter. The daemon status itself can change once the thread has ended. */
   private boolean keepsJvmAlive;
 
-  /** Written by the thread itself. A platform thread that waits for I/O counts as runnable. */
-  private volatile boolean waitsForIo;
+  // The thread itself adds one to each of these as that period begins and as it ends. So a reader
+  // who sees the same even number twice knows that the period did not touch the time in between.
+  private volatile int ioWaits;
+  private volatile int interruptsAside;
+
+  /** Written and read by the thread itself. */
+  private boolean isSettingOwnStatus;
+
+  /** The file whose close is to end the thread's wait. Written and read by the thread itself. */
+  @Nullable FileChannel transferSource;
+
+  // Each is made when somebody first asks for that figure, and is guarded by this twin's monitor.
+  @Nullable UsageMeter cpuTime;
+  @Nullable UsageMeter allocation;
 
   private Twin(Thread original) {
     this.original = original;
@@ -84,7 +103,15 @@ public final class Twin extends ThreadFields.Link implements Runnable {
   }
 
   public static List<Twin> alive() {
-    return List.copyOf(ALIVE);
+    return List.copyOf(ALIVE.values());
+  }
+
+  static int aliveCount() {
+    return ALIVE.size();
+  }
+
+  static @Nullable Twin aliveWithId(long id) {
+    return ALIVE.get(id);
   }
 
   public Thread original() {
@@ -107,24 +134,27 @@ public final class Twin extends ThreadFields.Link implements Runnable {
       return false;
     }
     green.expectTimeSlicing();
-    ThreadFields.adopt(made, original, this);
-    virtual = made;
-    if (ThreadFields.swapInterrupted(original, false)) {
-      made.interrupt();
-    }
-    ThreadFields.markAlive(original);
+    keepsJvmAlive = !original.isDaemon();
     boolean started = false;
     try {
-      if (!original.isDaemon()) {
-        keepsJvmAlive = true;
-        KEEP_ALIVE.hold();
+      if (keepsJvmAlive) {
+        KEEP_ALIVE.hold(); // If no keeper can start, the original stays new, as on the platform.
       }
-      ALIVE.add(this);
+      ThreadFields.adopt(made, original, this);
+      virtual = made;
+      postInterrupt();
+      ThreadFields.markAlive(original);
+      ALIVE.put(original.threadId(), this);
+      for (int now = aliveCount(), peak = PEAK.get(); peak < now; peak = PEAK.get()) {
+        PEAK.compareAndSet(peak, now);
+      }
       made.start();
       started = true;
     } finally {
-      if (!started) {
+      if (!started && virtual != null) {
         end();
+      } else if (!started && keepsJvmAlive) {
+        KEEP_ALIVE.release();
       }
     }
     return true;
@@ -163,7 +193,7 @@ public final class Twin extends ThreadFields.Link implements Runnable {
 
   private void end() {
     try {
-      ALIVE.remove(this);
+      ALIVE.remove(original.threadId());
     } finally {
       synchronized (original) {
         ThreadFields.markTerminated(original);
@@ -175,47 +205,87 @@ public final class Twin extends ThreadFields.Link implements Runnable {
     }
   }
 
-  /** Returns null unless the thread is alive, since the original's own state is then right. */
+  /**
+   * Returns null unless the thread is alive, since the original's own state is then right. A
+   * platform thread that waits for I/O counts as runnable.
+   */
   Thread.@Nullable State state() {
+    int stamp = ioStamp();
     Thread.State state = virtual().getState();
     if (!ThreadFields.isAlive(original)) {
       return null;
     }
-    return waitsForIo || state == Thread.State.NEW ? Thread.State.RUNNABLE : state;
+    return waitedForIoSince(stamp) || state == Thread.State.NEW ? Thread.State.RUNNABLE : state;
   }
 
-  /** The status may be on its way from either object to the other, so this looks at one twice. */
+  int ioStamp() {
+    return ioWaits;
+  }
+
+  boolean waitedForIoSince(int stamp) {
+    return stamp % 2 != 0 || ioWaits != stamp;
+  }
+
+  /** The JDK calls this after it has set the original's own status. */
+  @Override
+  public void postInterrupt() {
+    if (virtual != null && ThreadFields.takeInterrupt(original)) {
+      setInterruptStatus();
+    }
+  }
+
+  /** What {@code Thread.interrupt} does, without what a subclass has added to it. */
+  @SuppressWarnings("ReferenceEquality")
+  void setInterruptStatus() {
+    if (virtual() != Thread.currentThread()) {
+      virtual().interrupt();
+      return;
+    }
+    isSettingOwnStatus = true;
+    try {
+      virtual().interrupt();
+    } finally {
+      isSettingOwnStatus = false;
+    }
+  }
+
+  boolean isSettingOwnStatus() {
+    return isSettingOwnStatus;
+  }
+
   boolean isInterrupted() {
-    return virtual().isInterrupted()
-        || ThreadFields.isInterrupted(original)
-        || virtual().isInterrupted();
+    int stamp = interruptsAside;
+    return stamp % 2 != 0 || virtual().isInterrupted() || interruptsAside != stamp;
   }
 
   /**
    * The thread itself, before a wait that ignores interrupts. Returns false if none is pending.
-   * Otherwise the original keeps the status, for others to see, until {@link #restoreInterrupt}.
+   * Otherwise only other threads see the status, until {@link #restoreInterrupt}.
    */
-  boolean setInterruptAside() {
+  public boolean setInterruptAside() {
     if (!virtual().isInterrupted()) {
       return false;
     }
-    ThreadFields.swapInterrupted(original, true);
     ThreadFields.park(0); // This returns at once, and uses up the permit that the interrupt left.
+    interruptsAside++;
     return Thread.interrupted();
   }
 
-  void restoreInterrupt() {
-    virtual().interrupt();
-    ThreadFields.swapInterrupted(original, false);
+  public void restoreInterrupt() {
+    setInterruptStatus();
+    interruptsAside++;
   }
 
   /** The thread itself. Leaves its permit alone. */
   public void parkForIo(long nanos) {
-    waitsForIo = true;
+    if (transferSource != null && !transferSource.isOpen()) {
+      throw new TwinFiles.SourceClosedException();
+    }
+    ioWaits++;
     try {
       ThreadFields.park(nanos);
     } finally {
-      waitsForIo = false;
+      ioWaits++;
     }
   }
 }

@@ -3,13 +3,13 @@ package io.lazyloop.agent.threads;
 import static io.lazyloop.internal.io.HookResult.PASS;
 
 import io.lazyloop.agent.jdk25.IoInternals;
+import io.lazyloop.agent.jdk25.ThreadFields;
 import java.io.IOException;
 import java.net.SocketAddress;
 import java.net.UnixDomainSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedByInterruptException;
-import java.nio.channels.FileChannel;
-import java.nio.channels.FileLock;
+import java.nio.channels.ClosedChannelException;
 import java.nio.channels.GatheringByteChannel;
 import java.nio.channels.SelectableChannel;
 import java.nio.channels.SocketChannel;
@@ -20,18 +20,18 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The handlers that keep a converted thread's blocking calls as they are on the platform, where the
- * JDK treats a virtual thread differently.
+ * The handlers that keep a converted thread's calls on sockets and pipes as they are on the
+ * platform, where the JDK treats a virtual thread differently.
  *
  * <p>The JDK leaves a descriptor non-blocking once a virtual thread has used it. So the handlers
  * for writes also serve platform threads, on a channel where that has happened. They call the
  * hooked method again while they hold the channel's write lock, and so know their own calls.
  */
 public final class TwinIo {
-  private static final long PASS_LONG = Long.MIN_VALUE;
+  static final long PASS_LONG = Long.MIN_VALUE;
 
-  /** What a transfer sends by an ordinary write, in order to wait as that does. */
-  private static final int WAITING_CHUNK_BYTES = 4096;
+  /** The JDK copies all that it is given of a heap buffer, however little the kernel takes. */
+  private static final int HEAP_BYTES_PER_WRITE = 128 * 1024;
 
   private TwinIo() {}
 
@@ -55,6 +55,27 @@ public final class TwinIo {
     return !isChannel && poll(fd, event, nanos, isOpen);
   }
 
+  /** The JDK's own poller would wait with {@code LockSupport}, and so with the program's permit. */
+  public static boolean parkInPoller(long nanos) {
+    Twin twin = Twin.current();
+    if (twin != null) {
+      twin.parkForIo(nanos);
+    }
+    return twin != null;
+  }
+
+  public static boolean parkInPollerUntimed() {
+    return parkInPoller(0);
+  }
+
+  public static boolean unparkFromPoller(Thread thread) {
+    boolean isTwin = Twin.ofVirtual(thread) != null;
+    if (isTwin) {
+      ThreadFields.unpark(thread);
+    }
+    return isTwin;
+  }
+
   /** Answers false where the JDK asks whether to give up for an interrupt. */
   public static int givesUp() {
     return Twin.current() != null ? 0 : PASS;
@@ -69,7 +90,7 @@ public final class TwinIo {
     int written = 0;
     try {
       do {
-        written += ((WritableByteChannel) channel).write(source);
+        written += writeSome((WritableByteChannel) channel, source);
       } while (source.hasRemaining());
     } catch (IOException failure) {
       throwUnlessPartial(failure, written);
@@ -91,7 +112,7 @@ public final class TwinIo {
       int first = offset;
       int end = offset + length;
       do {
-        written += ((GatheringByteChannel) channel).write(sources, first, end - first);
+        written += gatherSome((GatheringByteChannel) channel, sources, first, end);
         while (first < end && !sources[first].hasRemaining()) {
           first++;
         }
@@ -104,46 +125,33 @@ public final class TwinIo {
     return written;
   }
 
-  /** So does a transfer to a blocking socket. */
-  public static long transferTo(
-      FileChannel file, long position, long count, @Nullable WritableByteChannel target)
-      throws IOException {
-    ReentrantLock lock =
-        target instanceof SocketChannel socket && count > 0 && socket.isConnected()
-            ? lockIfWriteMayStopShort(socket)
-            : null;
-    if (lock == null || target == null) {
-      return PASS_LONG;
+  private static int writeSome(WritableByteChannel channel, ByteBuffer source) throws IOException {
+    if (source.isDirect() || source.remaining() <= HEAP_BYTES_PER_WRITE) {
+      return channel.write(source);
     }
-    long sent = 0;
+    ByteBuffer part = source.slice(source.position(), HEAP_BYTES_PER_WRITE);
     try {
-      // This makes the descriptor non-blocking, or else the transfer would keep the carrier.
-      target.write(ByteBuffer.allocate(0));
-      long step;
-      do {
-        step = file.transferTo(position + sent, count - sent, target);
-        step = step > 0 ? step : sendChunk(file, position + sent, count - sent, target);
-        sent += step;
-      } while (step > 0 && sent < count);
-    } catch (IOException failure) {
-      if (failure instanceof ClosedByInterruptException) {
-        file.close();
-      }
-      throwUnlessPartial(failure, sent);
+      return channel.write(part);
     } finally {
-      lock.unlock();
+      source.position(source.position() + part.position());
     }
-    return sent;
   }
 
-  /** Returns 0 at the end of the file. */
-  private static int sendChunk(
-      FileChannel file, long position, long limit, WritableByteChannel target) throws IOException {
-    ByteBuffer chunk = ByteBuffer.allocate((int) Math.min(limit, WAITING_CHUNK_BYTES));
-    return file.read(chunk, position) > 0 ? target.write(chunk.flip()) : 0;
+  private static long gatherSome(
+      GatheringByteChannel channel, ByteBuffer[] sources, int first, int end) throws IOException {
+    int last = first;
+    for (long heapBytes = 0; last < end; last++) {
+      heapBytes += sources[last].isDirect() ? 0 : sources[last].remaining();
+      if (heapBytes > HEAP_BYTES_PER_WRITE) {
+        break;
+      }
+    }
+    return last == first && first < end
+        ? writeSome(channel, sources[first])
+        : channel.write(sources, first, last - first);
   }
 
-  private static @Nullable ReentrantLock lockIfWriteMayStopShort(SelectableChannel channel) {
+  static @Nullable ReentrantLock lockIfWriteMayStopShort(SelectableChannel channel) {
     Thread thread = Thread.currentThread();
     if (!channel.isBlocking()
         || !(thread.isVirtual()
@@ -163,9 +171,14 @@ public final class TwinIo {
     return lock;
   }
 
-  /** The kernel, too, reports the bytes that went, and leaves the failure to the next call. */
-  private static void throwUnlessPartial(IOException failure, long written) throws IOException {
-    if (written == 0 || failure instanceof ClosedByInterruptException) {
+  /**
+   * A call that a close cuts short reports the bytes that went. The kernel would do that for its
+   * own errors too, and keep them for the next call, but it tells each of those only once.
+   */
+  static void throwUnlessPartial(IOException failure, long written) throws IOException {
+    if (written == 0
+        || !(failure instanceof ClosedChannelException)
+        || failure instanceof ClosedByInterruptException) {
       throw failure;
     }
   }
@@ -179,17 +192,5 @@ public final class TwinIo {
       return BlockingCall.onPlatformThread(() -> channel.connect(remote)) ? 1 : 0;
     }
     return PASS;
-  }
-
-  /** Only a signal can end a wait for a file's lock, and the JDK sends none to a carrier. */
-  public static @Nullable FileLock lock(FileChannel file, long position, long size, boolean shared)
-      throws IOException {
-    if (Twin.current() == null || Thread.currentThread().isInterrupted()) {
-      return null;
-    }
-    FileLock free = file.tryLock(position, size, shared);
-    return free != null
-        ? free
-        : BlockingCall.onPlatformThread(() -> file.lock(position, size, shared));
   }
 }

@@ -32,7 +32,7 @@ public final class TwinMethods {
   public static boolean interrupt(Thread thread) {
     Twin twin = Twin.ofOriginal(thread);
     if (twin != null) {
-      twin.virtual().interrupt();
+      twin.setInterruptStatus();
     }
     return twin != null;
   }
@@ -73,6 +73,17 @@ public final class TwinMethods {
   /** Answers false, so that the JDK goes on to the group, priority or status that the two share. */
   public static int isVirtual(Thread thread) {
     return Twin.ofVirtual(thread) != null ? 0 : PASS;
+  }
+
+  /** The JDK's code restores an interrupt in this way, and a subclass expects to hear of it. */
+  @SuppressWarnings("ReferenceEquality")
+  public static boolean interruptsItself(Thread thread) {
+    Twin twin = Twin.ofVirtual(thread);
+    if (twin == null || thread != Thread.currentThread() || twin.isSettingOwnStatus()) {
+      return false;
+    }
+    twin.original().interrupt();
+    return true;
   }
 
   /** Skips the call that would set the priority of the carrier. */
@@ -133,16 +144,18 @@ public final class TwinMethods {
 
   /** A virtual thread's own sleep throws without the message that people's logs have. */
   public static boolean sleep(long nanos) throws InterruptedException {
-    if (nanos == 0 || Twin.current() == null) {
+    if (Twin.current() == null || (nanos == 0 && !Thread.currentThread().isInterrupted())) {
       return false;
     }
     long start = System.nanoTime();
-    for (long left = nanos; left > 0; left = nanos - (System.nanoTime() - start)) {
+    long left = Math.max(nanos, 1);
+    do {
       ThreadFields.park(left);
       if (Thread.interrupted()) {
         throw new InterruptedException("sleep interrupted");
       }
-    }
+      left = nanos - (System.nanoTime() - start);
+    } while (left > 0);
     return true;
   }
 

@@ -4,6 +4,7 @@ import io.lazyloop.internal.policy.Family;
 import io.lazyloop.internal.policy.ThreadHistory;
 import io.lazyloop.internal.sync.Task;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,7 +14,17 @@ import org.jspecify.annotations.Nullable;
 public final class GreenThread extends ThreadHistory implements Executor, Task {
   private final Scheduler scheduler;
 
-  /** The JDK's task, which is the same each time. Written by the starter, before it is queued. */
+  private record Observed(Runnable task, Consumer<Runnable> observer) implements Runnable {
+    @Override
+    public void run() {
+      observer.accept(task);
+    }
+  }
+
+  /**
+   * The JDK's task, which is the same each time. Written by the starter, before it is queued. An
+   * observer may wrap it later, and a carrier that misses that still runs the thread.
+   */
   private @Nullable Runnable continuation;
 
   GreenThread(Scheduler scheduler, Family family) {
@@ -37,7 +48,7 @@ public final class GreenThread extends ThreadHistory implements Executor, Task {
     if (continuation == null) {
       continuation = task;
     }
-    return continuation == task;
+    return continuation == task || continuation() == task;
   }
 
   @Override
@@ -49,6 +60,22 @@ public final class GreenThread extends ThreadHistory implements Executor, Task {
   }
 
   public @Nullable Runnable continuation() {
-    return continuation;
+    Runnable task = continuation;
+    while (task instanceof Observed observed) {
+      task = observed.task;
+    }
+    return task;
+  }
+
+  /**
+   * Hands each later slice to the observer, which must run it. Other threads pay nothing for this.
+   * Callers take turns. Returns false if the thread has not been queued yet.
+   */
+  public boolean observeSlices(Consumer<Runnable> observer) {
+    Runnable task = continuation;
+    if (task != null) {
+      continuation = new Observed(task, observer);
+    }
+    return task != null;
   }
 }

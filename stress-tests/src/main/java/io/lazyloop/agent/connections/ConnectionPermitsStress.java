@@ -26,7 +26,7 @@ public class ConnectionPermitsStress {
   public void acceptor(Z_Result result) {
     long start = System.nanoTime();
     while (gate.isFull()) {
-      gate.await(Race.patienceNanos(), true);
+      gate.await(Race.patienceNanos());
     }
     result.r1 = !Race.ranOut(start);
   }
