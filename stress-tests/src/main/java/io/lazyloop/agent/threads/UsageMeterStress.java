@@ -17,7 +17,7 @@ import org.openjdk.jcstress.infra.results.JJJ_Result;
     id = {"0, 0, 1", "0, 1, 1", "1, 1, 1"},
     expect = ACCEPTABLE,
     desc = "The unit counts once.")
-@Outcome(expect = FORBIDDEN, desc = "The unit was lost or counted twice, or the total fell.")
+@Outcome(expect = FORBIDDEN, desc = "It was lost, or another's counted, or the total fell.")
 @State
 public class UsageMeterStress {
   private final AtomicLong carriersClock = new AtomicLong(100);
@@ -26,6 +26,7 @@ public class UsageMeterStress {
   @Actor
   public void carrier() {
     meter.accept(carriersClock::incrementAndGet);
+    carriersClock.addAndGet(10); // This is another thread's slice.
   }
 
   @Actor
