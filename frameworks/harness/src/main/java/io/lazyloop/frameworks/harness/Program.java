@@ -6,6 +6,7 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
@@ -13,8 +14,8 @@ import java.util.regex.Pattern;
 
 /** Programs that were written for platform threads. Each does a given amount of work, and ends. */
 enum Program {
-  KAFKA(50_000),
-  ZOOKEEPER(5_000),
+  KAFKA(120_000),
+  ZOOKEEPER(20_000),
   GRPC_NIO(20_000),
   GRPC_EPOLL(20_000),
   MAVEN(300);
@@ -60,7 +61,8 @@ enum Program {
           case GRPC_EPOLL -> main(jvm, "GrpcProgram", size);
           case MAVEN -> MavenProject.create(folder, size, jvmOptions);
         };
-    String output = rig.runIn(folder, program.under("sh", "-c", TIMED, "sh"), "");
+    Duration limit = Duration.ofMinutes(2 + 8L * size / measuredSize);
+    String output = rig.runIn(folder, limit, program.under("sh", "-c", TIMED, "sh"), "");
     String result =
         this == MAVEN ? MavenProject.digestOfJars(folder) : find(RESULT, output).group(1);
     Matcher times = find(TIMES, output);

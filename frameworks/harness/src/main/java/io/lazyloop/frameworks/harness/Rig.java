@@ -75,11 +75,11 @@ final class Rig implements AutoCloseable {
 
   /** Runs a program to its end, and returns its output. */
   String run(ChildProcess.Builder program, String input) throws IOException {
-    return runIn(folder, program, input);
+    return runIn(folder, START_LIMIT, program, input);
   }
 
-  String runIn(Path where, ChildProcess.Builder program, String input) throws IOException {
-    return confine(program).in(where).patience(START_LIMIT).start().finish(input).succeeded();
+  String runIn(Path where, Duration limit, ChildProcess.Builder program, String input) throws IOException {
+    return confine(program).in(where).patience(limit).start().finish(input).succeeded();
   }
 
   private static ChildProcess.Builder confine(ChildProcess.Builder program) {
