@@ -4,6 +4,7 @@ import static io.lazyloop.diagnostics.Commands.agent;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lazyloop.testkit.ChildProcess;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -37,10 +38,18 @@ class StallReportIT {
   @Test
   @EnabledOnOs(OS.LINUX) // Elsewhere a thread that waits for a CPU looks blocked too.
   void aThreadThatWaitsForTheCollectorIsNotBlocked() throws Exception {
-    // On a busy machine the collector itself may wait for a CPU through two samples, now and then.
-    assertThat(outputOf("collected", agent(""), "-Xmx64m"))
-        .contains("computing ")
-        .doesNotContainPattern("([4-9]|\\d\\d) blocked \\S+Collected.allocate\\(");
+    String sites = outputOf("collected", agent(""), "-Xmx64m");
+
+    // On a busy machine the collector itself may wait for a CPU through several samples.
+    assertThat(3 * stalls(sites, "blocked")).as(sites).isLessThan(stalls(sites, "computing"));
+  }
+
+  private static int stalls(String sites, String kind) {
+    return Pattern.compile("(\\d+) " + kind + " \\S+Collected.allocate\\(")
+        .matcher(sites)
+        .results()
+        .mapToInt(site -> Integer.parseInt(site.group(1)))
+        .sum();
   }
 
   @Test

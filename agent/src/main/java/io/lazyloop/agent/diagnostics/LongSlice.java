@@ -15,6 +15,9 @@ final class LongSlice {
   /** No wait for a safepoint lasts so long, since the pause itself does not count. */
   private static final long LONGEST_DOUBT_NANOS = 1_000_000_000;
 
+  /** Two could see the end of one pause and the approach of the next. */
+  private static final int LOOKS_TO_CONFIRM = 3;
+
   final long startNanos;
   private final CarrierView carrier;
 
@@ -27,8 +30,10 @@ final class LongSlice {
   private long cpuNanosAtSample;
   private boolean settled;
 
-  /** Made by the last look, if that found it waiting inside the JVM. A collection clears it. */
+  /** Made by the first of the looks that found it waiting in the JVM. A collection clears it. */
   private @Nullable WeakReference<Object> collectionCanary;
+
+  private int waitingLooks;
 
   LongSlice(CarrierView carrier, long startNanos, long ageNanos) {
     this.carrier = carrier;
@@ -100,14 +105,18 @@ final class LongSlice {
 
   /**
    * To the kernel, a thread that waits for a safepoint or for the collector is blocked like any
-   * other. So a wait in Java code, or in a call of the JVM's, counts only when two looks in a row
-   * have seen it with no collection between them. Any other native method runs through safepoints.
+   * other. So a wait in Java code, or in a call of the JVM's, counts only when several looks in a
+   * row have seen it with no collection between them. Any other native method runs through
+   * safepoints.
    */
   private boolean mayAwaitSafepoint(StackTraceElement top) {
     boolean leftJvm = top.isNativeMethod() && !top.getClassName().startsWith("java.lang.");
-    boolean confirmed = collectionCanary != null && !collectionCanary.refersTo(null);
-    collectionCanary = new WeakReference<>(new Object());
-    return !leftJvm && !confirmed && nanos < LONGEST_DOUBT_NANOS;
+    if (collectionCanary == null || collectionCanary.refersTo(null)) {
+      collectionCanary = new WeakReference<>(new Object());
+      waitingLooks = 0;
+    }
+    waitingLooks++;
+    return !leftJvm && waitingLooks < LOOKS_TO_CONFIRM && nanos < LONGEST_DOUBT_NANOS;
   }
 
   /** Returns the last sample, if there was one. */
