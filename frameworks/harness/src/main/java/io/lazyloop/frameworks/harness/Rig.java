@@ -78,7 +78,8 @@ final class Rig implements AutoCloseable {
     return runIn(folder, START_LIMIT, program, input);
   }
 
-  String runIn(Path where, Duration limit, ChildProcess.Builder program, String input) throws IOException {
+  String runIn(Path where, Duration limit, ChildProcess.Builder program, String input)
+      throws IOException {
     return confine(program).in(where).patience(limit).start().finish(input).succeeded();
   }
 
