@@ -53,6 +53,12 @@ class SchedulingIT {
   }
 
   @Test
+  void theJdksQueuesLearnThatOthersWaitAndSoDoNotSpin() throws Exception {
+    String opens = "--add-opens=java.base/java.util.concurrent=ALL-UNNAMED";
+    assertThat(run("loops=1,stall=10s", "queuedWorkHint", opens).quietly()).isEqualTo("false true");
+  }
+
+  @Test
   void aDescriptorFollowsItsThread() throws Exception {
     assertThat(run("loops=2,stall=10s", "movedDescriptor").quietly()).isEqualTo("[1, 0]");
   }

@@ -19,6 +19,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.ForkJoinWorkerThread;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.logging.Logger;
@@ -38,6 +39,20 @@ final class SchedulingPrograms {
 
   public static void main(String[] arguments) throws Exception {
     System.out.println(SchedulingPrograms.class.getDeclaredMethod(arguments[0]).invoke(null));
+  }
+
+  /** What {@code SynchronousQueue} is told before it spins: alone, and with a thread waiting. */
+  static Object queuedWorkHint() throws Exception {
+    var hint = ForkJoinWorkerThread.class.getDeclaredMethod("hasKnownQueuedWork");
+    hint.setAccessible(true);
+    return GREEN
+        .submit(
+            () -> {
+              Object alone = hint.invoke(null);
+              Thread.startVirtualThread(() -> {});
+              return alone + " " + hint.invoke(null);
+            })
+        .get();
   }
 
   private static long carriers() {

@@ -1,5 +1,7 @@
 package io.lazyloop.agent.jdk25;
 
+import static io.lazyloop.internal.io.HookResult.PASS;
+
 import io.lazyloop.internal.io.Io;
 import io.lazyloop.internal.jdk.Jdk;
 import io.lazyloop.internal.loop.Carrier;
@@ -9,7 +11,7 @@ import java.util.concurrent.TimeUnit;
 import jdk.internal.misc.CarrierThread;
 import org.jspecify.annotations.Nullable;
 
-/** The handlers of the hooks in {@code VirtualThread}. */
+/** The handlers of the hooks through which a virtual thread reaches its scheduler. */
 final class GreenThreads {
   private GreenThreads() {}
 
@@ -25,6 +27,12 @@ final class GreenThreads {
   static @Nullable Future<?> timer(Runnable callback, long delay, TimeUnit unit) {
     Carrier carrier = Carrier.current();
     return carrier == null ? null : carrier.arm(callback, unit.toNanos(delay));
+  }
+
+  /** The JDK's queues and exchangers spin before they park, unless others wait for the carrier. */
+  static int hasQueuedWork() {
+    Carrier carrier = Carrier.ofGreenThread();
+    return carrier != null && carrier.servesLoop() && carrier.loop().hasTask() ? 1 : PASS;
   }
 
   static void parksPinned() {

@@ -120,6 +120,9 @@ public final class HookTable {
                 "schedule(Ljava/lang/Runnable;JLjava/util/concurrent/TimeUnit;)Ljava/util/concurrent/Future;")
             .calls(GreenThreads.class, "timer", A0, A1, A2));
     hooks.add(in(type, "parkOnCarrierThread(ZJ)V").calls(GreenThreads.class, "parksPinned"));
+    hooks.add(
+        in("java.util.concurrent.ForkJoinWorkerThread", "hasKnownQueuedWork()Z")
+            .calls(GreenThreads.class, "hasQueuedWork"));
   }
 
   private void names() {
