@@ -39,7 +39,7 @@ class SandboxIT {
 
   /** Bytes that were fetched earlier would be in every copy of a snapshot of the process. */
   @Test
-  void eachUuidTakesItsBytesFromTheKernelWhenItIsMade() throws Exception {
+  void aUuidTakesNoBytesThatWereFetchedBeforeAPause() throws Exception {
     List<String> uuids =
         traced("uuids", "--trace=getrandom,%file", "--strings-in-hex=non-ascii")
             .succeeded()

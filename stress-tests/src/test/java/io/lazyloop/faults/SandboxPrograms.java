@@ -44,9 +44,13 @@ final class SandboxPrograms {
     }
   }
 
-  /** Leaves a mark in a trace of system calls before each. */
-  private static String makeUuids() {
+  /** Leaves a mark in a trace of system calls before each UUID that follows a burst and a pause. */
+  private static String makeUuids() throws InterruptedException {
     for (int count = 0; count < UUIDS; count++) {
+      for (int burst = 0; burst < 5; burst++) {
+        UUID _ = UUID.randomUUID();
+      }
+      Thread.sleep(2);
       var _ = new File(MARK).exists();
       System.out.println(UUID.randomUUID());
     }

@@ -21,6 +21,7 @@ public final class CarrierBuffers implements Carrier.Attachment {
 
   public final Syscalls syscalls = new Syscalls(BUFFER_BYTES);
   public final long buffer = syscalls.buffer();
+  public final RandomBytes random = new RandomBytes();
 
   /**
    * How many file reads in a row are still to be probed. Below zero it counts those that were not.

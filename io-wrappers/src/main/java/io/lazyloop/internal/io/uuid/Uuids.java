@@ -1,15 +1,18 @@
 package io.lazyloop.internal.io.uuid;
 
-import io.lazyloop.bridge.Syscalls;
+import io.lazyloop.internal.io.CarrierBuffers;
+import io.lazyloop.internal.io.RandomBytes;
+import io.lazyloop.internal.loop.Carrier;
 import java.security.SecureRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The random bytes of {@code UUID.randomUUID()}, without the JVM-wide lock. Where the JDK would
- * read the kernel's generator through a device, each UUID asks that generator itself. No bytes are
- * kept for later, because every copy of a process snapshot would hand those out.
+ * read the kernel's generator through a device, each platform thread asks that generator itself.
  */
 public final class Uuids {
+  private static final ThreadLocal<RandomBytes> OF_PLATFORM_THREAD = new ThreadLocal<>();
+
   /** Any thread may write this. UUID never changes its generator, so all write the same value. */
   private static @Nullable Boolean isKernelGenerator;
 
@@ -20,9 +23,18 @@ public final class Uuids {
     if (!isKernelGenerator(generator)) {
       return false;
     }
-    try (Syscalls syscalls = new Syscalls()) {
-      return syscalls.random(bytes);
+    if (Carrier.ofGreenThread() != null) {
+      return CarrierBuffers.ofCurrent().random.fill(bytes);
     }
+    if (Thread.currentThread().isVirtual()) {
+      return false;
+    }
+    RandomBytes random = OF_PLATFORM_THREAD.get();
+    if (random == null) {
+      random = new RandomBytes();
+      OF_PLATFORM_THREAD.set(random);
+    }
+    return random.fill(bytes);
   }
 
   /**
