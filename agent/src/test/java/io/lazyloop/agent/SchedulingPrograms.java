@@ -140,7 +140,9 @@ final class SchedulingPrograms {
               () -> {
                 begun.incrementAndGet();
                 spinUntil(begun, count);
-                green.addAndGet(Thread.currentThread().isVirtual() ? 1 : 0);
+                StackTraceElement[] frames = new Throwable().getStackTrace();
+                String bottom = frames[frames.length - 1].getClassName();
+                green.addAndGet(bottom.equals("java.lang.VirtualThread") ? 1 : 0);
                 ended.countDown();
               })
           .start();
