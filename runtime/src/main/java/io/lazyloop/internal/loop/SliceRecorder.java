@@ -55,8 +55,11 @@ final class SliceRecorder {
 
   /** Whether the slice, which is waking or starting a thread, will probably go on afterwards. */
   boolean goesOnAfterWaking(ThreadHistory waker) {
-    return !waker.habits().waitsAfterWaking()
-        || (woke && machine.nanoTime() - wokeNanos > Tuning.HAND_OVER_NANOS);
+    return !waker.habits().waitsAfterWaking() || (woke && hasGoneOn(machine.nanoTime()));
+  }
+
+  private boolean hasGoneOn(long now) {
+    return now - wokeNanos > carrier.loop().demand.handOverNanos();
   }
 
   /** Comes after the wake-up, whose own cost must not count as going on. */
@@ -83,14 +86,14 @@ final class SliceRecorder {
   void end(ThreadHistory thread, long startNanos, long now, boolean stalled) {
     long nanos = now - startNanos;
     if (woke) {
-      thread.habits().ranOnAfterWaking(now - wokeNanos);
+      thread.habits().ranOnAfterWaking(hasGoneOn(now));
     }
     // Waking a thread beside a send may mean that it wanted a lock which the sender held.
     boolean didMore = woke || (touchedBatch && nanos > Tuning.WAKE_UP_NANOS);
     if (sends > 0 || (touchedBatch && didMore)) {
       thread.sent(!sentMoreThanReply && !didMore);
     }
-    thread.sliceWas(stalled ? SliceLength.STALL : lengthOf(startNanos, nanos), nanos);
+    thread.sliceWas(stalled ? SliceLength.STALL : lengthOf(startNanos, nanos), nanos <= carrier.loop().demand.briefNanos());
   }
 
   private SliceLength lengthOf(long startNanos, long nanos) {

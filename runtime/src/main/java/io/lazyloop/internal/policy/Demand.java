@@ -34,6 +34,8 @@ public final class Demand {
   /** Whether the loop has had no time to spare, so that any wait costs the program throughput. */
   private boolean saturated;
 
+  private boolean busy;
+
   public Demand(long now) {
     waitingSinceNanos = now;
     lookSpentNanos = now;
@@ -80,6 +82,20 @@ public final class Demand {
 
   public void loadIs(int busyPercent) {
     saturated = busyPercent >= Tuning.SATURATED_PERCENT;
+    busy = busyPercent >= Tuning.BUSY_PERCENT;
+  }
+
+  /**
+   * How long a slice may go on after waking a thread, before another loop is worth calling. On a
+   * busy loop that adds throughput. Otherwise it pays only if the thread would start sooner.
+   */
+  public long handOverNanos() {
+    return busy ? Tuning.HAND_OVER_NANOS : Tuning.BRIEF_NANOS;
+  }
+
+  /** How long a slice may be with a task behind it, by the same reckoning. */
+  public long briefNanos() {
+    return busy ? Tuning.BRIEF_NANOS : OVERDUE_NANOS;
   }
 
   public boolean wantsStandby() {

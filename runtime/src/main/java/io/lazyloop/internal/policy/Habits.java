@@ -21,8 +21,8 @@ public class Habits {
     return Habit.isTrusted(brief);
   }
 
-  final void sliceLasted(long nanos) {
-    byte next = Habit.after(brief, nanos > Tuning.BRIEF_NANOS);
+  final void sliceEnded(boolean wasBrief) {
+    byte next = Habit.after(brief, !wasBrief);
     if (next != brief) {
       brief = next;
     }
@@ -36,9 +36,9 @@ public class Habits {
     return Habit.isTrusted(waitsAfterWaking);
   }
 
-  /** Takes the time from the slice's first wake-up of another thread to its end. */
-  public final void ranOnAfterWaking(long nanos) {
-    byte next = Habit.after(waitsAfterWaking, nanos > Tuning.HAND_OVER_NANOS);
+  /** Records whether a slice went on for long after its first wake-up of another thread. */
+  public final void ranOnAfterWaking(boolean forLong) {
+    byte next = Habit.after(waitsAfterWaking, forLong);
     if (next != waitsAfterWaking) {
       waitsAfterWaking = next;
     }

@@ -72,8 +72,8 @@ public class ThreadHistory extends Habits {
     return slices < Family.YOUNG_SLICES ? family : this;
   }
 
-  public final void sliceWas(SliceLength length, long nanos) {
-    habits().sliceLasted(nanos);
+  public final void sliceWas(SliceLength length, boolean wasBrief) {
+    habits().sliceEnded(wasBrief);
     int ordinal = slices;
     if (ordinal < Family.YOUNG_SLICES) {
       family.sliceWas(ordinal, length);

@@ -23,7 +23,7 @@ public final class Tuning {
   /** About the CPU time that it costs to wake another loop, or to have the standby look once. */
   public static final long WAKE_UP_NANOS = 10_000;
 
-  /** A thread that waits this soon after waking another has cost it less than a wake-up call. */
+  /** On a busy loop, a thread that waits this soon after waking another is not worth a call. */
   public static final long HAND_OVER_NANOS = 3_000;
 
   /** A loop that keeps finding itself on another's CPU moves ever more rarely, down to this. */
@@ -60,6 +60,9 @@ public final class Tuning {
 
   /** After this many waits in a row on another loop, a thread's descriptor follows it. */
   public static final int WAITS_BEFORE_MOVE = 4;
+
+  /** A loop less busy than this has time to spare, so a call can only shorten one task's wait. */
+  public static final int BUSY_PERCENT = 75;
 
   /** A loop this busy limits the program, and shares whatever waits, however briefly. */
   public static final int SATURATED_PERCENT = 95;
