@@ -35,6 +35,8 @@ final class FullHeap {
       round(listener, true);
       round(listener, true);
     }
+    wakeFromOutside(false);
+    wakeFromOutside(true);
     System.out.println(Storm.blow(folder, 1, Duration.ZERO, List.of(Fault.NONE)));
     Recovery.check();
   }
@@ -87,6 +89,32 @@ final class FullHeap {
     for (Socket socket : sockets) {
       socket.close();
     }
+  }
+
+  /** The heap stays full until the thread that a platform thread wakes has run. */
+  private static void wakeFromOutside(boolean fill) throws InterruptedException {
+    AtomicInteger told = new AtomicInteger();
+    Thread freer =
+        Thread.startVirtualThread(
+            () -> {
+              while (told.get() == 0) {
+                LockSupport.park();
+              }
+              ballast = null;
+            });
+    while (freer.getState() != Thread.State.WAITING) {
+      Thread.sleep(1);
+    }
+    ballast = new Object[1];
+    if (fill) {
+      fillHeap();
+    }
+    told.set(1);
+    LockSupport.unpark(freer);
+    do {
+      LockSupport.parkNanos(1_000_000);
+    } while (ballast != null);
+    freer.join();
   }
 
   private static Thread startRetrying(Action action) {

@@ -1,7 +1,6 @@
 package io.lazyloop.internal.sync;
 
 import io.lazyloop.internal.jdk.NotInlined;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +29,7 @@ public final class RunQueue {
   /** Advanced by the holder, after it has filled the slot. */
   private final AtomicLong tail = new AtomicLong();
 
-  private final ConcurrentLinkedQueue<Runnable> inbox = new ConcurrentLinkedQueue<>();
+  private final Inbox inbox = new Inbox();
 
   /**
    * Set by whoever has added to the inbox; cleared by the holder before it empties that. One read
