@@ -22,10 +22,10 @@ class LibraryThreadsIT {
   @ParameterizedTest
   @CsvSource({
     "auto,     virtual, green,    green",
-    "auto,     none,    platform, green",
+    "auto,     none,    platform, platform",
     "platform, virtual, platform, platform",
   })
-  void theyJoinTheLoopsOnlyWhereTheyRunNoHandler(
+  void theyJoinTheLoopsOnlyBesideVirtualThreads(
       String option, String executor, String dispatcher, String selector) throws Exception {
     var agent = List.of("-javaagent:target/lazyloop.jar=strict=true,io-threads=" + option);
     assertThat(ChildJvm.run(agent, Exchange.class, executor).succeeded().lines())
@@ -39,13 +39,15 @@ class LibraryThreadsIT {
   static final class Exchange {
     public static void main(String[] arguments) throws Exception {
       var server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+      HttpClient.Builder builder = HttpClient.newBuilder();
       if (arguments[0].equals("virtual")) {
+        builder.executor(Executors.newVirtualThreadPerTaskExecutor());
         server.setExecutor(Executors.newVirtualThreadPerTaskExecutor());
       }
       server.createContext("/", exchange -> exchange.sendResponseHeaders(200, -1));
       server.start();
       URI uri = URI.create("http://127.0.0.1:" + server.getAddress().getPort());
-      try (HttpClient client = HttpClient.newHttpClient()) {
+      try (HttpClient client = builder.build()) {
         HttpResponse.BodyHandler<String> threadName =
             _ -> BodySubscribers.replacing(Thread.currentThread().getName());
         String name = client.send(HttpRequest.newBuilder(uri).build(), threadName).body();

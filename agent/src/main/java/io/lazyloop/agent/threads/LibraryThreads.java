@@ -8,8 +8,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * The table of libraries' I/O threads, which are converted by default. On the platform each would
  * hand every request to a loop and be woken again afterwards. A thread is known by its class or its
- * task's. One that could run the application's handlers counts only where those go to virtual
- * threads. A release whose fields have other names keeps its platform thread.
+ * task's. It counts only beside virtual threads: otherwise it could run the application's handlers,
+ * or would gain nothing from a loop and pay for it. A release whose fields have other names keeps
+ * its platform thread.
  */
 record LibraryThreads(boolean withTomcat) {
   private static final String OUTER = "this$0";
@@ -22,9 +23,9 @@ record LibraryThreads(boolean withTomcat) {
   boolean includes(Thread thread) {
     Object task = thread.getClass() == Thread.class ? ThreadFields.task(thread) : thread;
     return switch (classOf(task)) {
-      case "jdk.internal.net.http.HttpClientImpl$SelectorManager" -> true;
-      case "sun.net.httpserver.ServerImpl$Dispatcher" ->
-          JdkClasses.isVirtualThreadPerTask(follow(task, OUTER, "executor"));
+      case "jdk.internal.net.http.HttpClientImpl$SelectorManager" ->
+          isVirtual(JdkClasses.getField(follow(task, "owner", "delegatingExecutor"), "delegate"));
+      case "sun.net.httpserver.ServerImpl$Dispatcher" -> isVirtual(follow(task, OUTER, "executor"));
       case "org.apache.tomcat.util.net.NioEndpoint$Poller" ->
           withTomcat
               && VIRTUAL_EXECUTORS_OF_TOMCAT.contains(classOf(follow(task, OUTER, "executor")));
@@ -32,9 +33,15 @@ record LibraryThreads(boolean withTomcat) {
           follow(task, OUTER, "_virtualThreadsExecutor") != null;
       case "java.util.concurrent.ThreadPoolExecutor$Worker" ->
           isConnectionAdder(thread.getName())
+              && (Thread.currentThread().isVirtual() || Twin.aliveCount() > 0)
               && classOf(follow(task, OUTER, "threadFactory")).startsWith("com.zaxxer.hikari.");
       default -> false;
     };
+  }
+
+  private static boolean isVirtual(@Nullable Object executor) {
+    return JdkClasses.isVirtualThreadPerTask(executor)
+        || classOf(executor).equals("org.springframework.core.task.VirtualThreadTaskExecutor");
   }
 
   private static boolean isConnectionAdder(String name) {

@@ -93,7 +93,9 @@ final class SliceRecorder {
     if (sends > 0 || (touchedBatch && didMore)) {
       thread.sent(!sentMoreThanReply && !didMore);
     }
-    thread.sliceWas(stalled ? SliceLength.STALL : lengthOf(startNanos, nanos), nanos <= carrier.loop().demand.briefNanos());
+    thread.sliceWas(
+        stalled ? SliceLength.STALL : lengthOf(startNanos, nanos),
+        nanos <= carrier.loop().demand.briefNanos());
   }
 
   private SliceLength lengthOf(long startNanos, long nanos) {

@@ -6,9 +6,9 @@ import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The unbounded part of a {@link RunQueue}, to which any thread adds and from which any takes. A few
- * tasks fit in with no allocation: on a full heap, the thread to be woken may be the one that would
- * free it.
+ * The unbounded part of a {@link RunQueue}, to which any thread adds and from which any takes. A
+ * few tasks fit in with no allocation: on a full heap, the thread to be woken may be the one that
+ * would free it.
  */
 final class Inbox {
   private static final int SPARE_SLOTS = 64;

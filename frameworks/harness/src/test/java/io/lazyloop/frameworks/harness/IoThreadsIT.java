@@ -1,0 +1,72 @@
+package io.lazyloop.frameworks.harness;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lazyloop.testkit.ChildProcess;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The rows of the table of libraries' I/O threads that need the real library. */
+class IoThreadsIT extends UnderAgent {
+  @ParameterizedTest
+  @CsvSource({
+    "tomcat-poller=auto,     true,  true",
+    "tomcat-poller=platform, true,  false",
+    "tomcat-poller=auto,     false, false",
+    "threads=all,            true,  true",
+  })
+  void tomcatsPollerIsGreenOnlyBesideVirtualThreads(
+      String option, boolean virtualThreads, boolean green) throws Exception {
+    Server server =
+        start(
+            Application.SPRING_BOOT,
+            AGENT + "," + option,
+            "-Dspring.threads.virtual.enabled=" + virtualThreads);
+
+    Stampede.slowest(server, "/hello/0", 1);
+
+    assertKind(server, ".*-Poller", green);
+    assertStopsCleanly(server);
+  }
+
+  @Test
+  void springsClientAndHikarisAdderAreGreenBesideVirtualThreads() throws Exception {
+    Server server =
+        start(Application.SPRING_BOOT, AGENT, start(Store.POSTGRESQL), Backend.HTTP.start(rig));
+
+    get(server, "/quotes/0");
+    assertServesItems(server);
+
+    assertKind(server, ".*-SelectorManager", true);
+    assertKind(server, ".*:connection-adder", true);
+    assertStopsCleanly(server);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"jetty.queued=true, true", "workers=platform, false"})
+  void jettysPoolIsGreenOnlyBesideVirtualThreads(String property, boolean green) throws Exception {
+    Server server = start(Application.JETTY, AGENT, "-D" + property);
+
+    Stampede.slowest(server, "/hello/0", 1);
+
+    assertKind(server, "qtp\\d+-\\d+", green);
+    assertStopsCleanly(server);
+  }
+
+  private void assertKind(Server server, String name, boolean green) throws Exception {
+    assertThat(threadDump(server).lines().filter(line -> line.matches("#\\d+ \"" + name + "\".*")))
+        .isNotEmpty()
+        .allSatisfy(line -> assertThat(line.contains(" virtual ")).as(line).isEqualTo(green));
+  }
+
+  private String threadDump(Server server) throws Exception {
+    Path dump = rig.folder().resolve("threads.txt");
+    String pid = Long.toString(server.process().pid());
+    rig.run(
+        ChildProcess.tool("jcmd", pid, "Thread.dump_to_file", "-overwrite", dump.toString()), "");
+    return Files.readString(dump);
+  }
+}
