@@ -10,6 +10,7 @@ import io.lazyloop.agent.jdk25.Hook;
 import io.lazyloop.agent.jdk25.HookInstaller;
 import io.lazyloop.agent.jdk25.HookTable;
 import io.lazyloop.agent.jdk25.JavaBase;
+import io.lazyloop.agent.jdk25.Selectors;
 import io.lazyloop.agent.threads.Conversion;
 import io.lazyloop.internal.io.Backend;
 import io.lazyloop.internal.io.CarrierBuffers;
@@ -122,6 +123,9 @@ public final class Engine {
       String losses = installer.losses();
       if (losses != null && Boolean.parseBoolean(options.get("strict"))) {
         throw new UnsupportedOperationException(losses);
+      }
+      if (opened.backend().isLinux() && installer.has(Feature.BATCHING)) {
+        Io.initialize(Selectors.class);
       }
       if (opened.backend().isLinux() && installer.has(Feature.FILES)) {
         Io.initialize(ChannelUsers.class);
