@@ -1,5 +1,6 @@
 package io.lazyloop.agent;
 
+import io.lazyloop.agent.tool.Check;
 import java.lang.instrument.Instrumentation;
 import java.util.Map;
 
@@ -71,7 +72,7 @@ public final class Premain {
   /** The version and the options in force, with what {@code auto} chose for backend and loops. */
   private static String describe(Options given, Map<?, ?> running) {
     StringBuilder line = new StringBuilder("version ");
-    line.append(Premain.class.getPackage().getImplementationVersion()).append(" runs with");
+    line.append(Premain.class.getPackage().getImplementationVersion()).append(Check.RUNS_WITH);
     for (Option option : Option.values()) {
       if (option != Option.ENABLED && option != Option.LOG_START) {
         Object chosen = running.get(option.key);

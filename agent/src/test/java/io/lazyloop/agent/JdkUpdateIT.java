@@ -3,11 +3,10 @@ package io.lazyloop.agent;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
-import java.lang.classfile.ClassFile;
 import java.lang.classfile.ClassTransform;
+import java.lang.classfile.FieldModel;
 import java.lang.classfile.MethodModel;
-import java.net.URI;
-import java.nio.file.Files;
+import java.lang.classfile.instruction.FieldInstruction;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -23,18 +22,13 @@ class JdkUpdateIT {
 
   /** Returns the flag that gives a JVM the changed class. */
   private String without(String type, String name) throws IOException {
-    String file = type.replace('.', '/') + ".class";
-    ClassFile files = ClassFile.of();
-    byte[] patched =
-        files.transformClass(
-            files.parse(Path.of(URI.create("jrt:/java.base/" + file))),
-            ClassTransform.dropping(
-                element ->
-                    element instanceof MethodModel method
-                        && method.methodName().equalsString(name)));
-    Files.createDirectories(folder.resolve(file).getParent());
-    Files.write(folder.resolve(file), patched);
-    return "--patch-module=java.base=" + folder;
+    return JdkPatch.flag(
+        folder,
+        "java.base",
+        type,
+        ClassTransform.dropping(
+            element ->
+                element instanceof MethodModel method && method.methodName().equalsString(name)));
   }
 
   @Test
@@ -68,6 +62,38 @@ class JdkUpdateIT {
     String patch = without("java.io.RandomAccessFile", "traceRead0");
     assertThat(Launch.withAgent("strict=true").flags(patch).probe("loops").refusal())
         .contains("files off", "uuids off", "strict=true");
+  }
+
+  @Test
+  void withNoThreadToConvertItNeedsNoFieldOfTheirs() throws Exception {
+    String old = "uncaughtExceptionHandler";
+    ClassTransform declaration =
+        (type, element) -> {
+          if (element instanceof FieldModel field && field.fieldName().equalsString(old)) {
+            type.withField("renamed", field.fieldTypeSymbol(), field.flags().flagsMask());
+          } else {
+            type.with(element);
+          }
+        };
+    ClassTransform uses =
+        ClassTransform.transformingMethodBodies(
+            (code, element) -> {
+              if (element instanceof FieldInstruction use && use.name().equalsString(old)) {
+                code.fieldAccess(use.opcode(), use.owner().asSymbol(), "renamed", use.typeSymbol());
+              } else {
+                code.with(element);
+              }
+            });
+    String patch =
+        JdkPatch.flag(folder, "java.base", "java.lang.Thread", declaration.andThen(uses));
+    assertThat(
+            Launch.withAgent("strict=true,io-threads=platform,loops=2")
+                .flags(patch)
+                .probe("handlers")
+                .quietly())
+        .startsWith("lazyloop 2");
+    assertThat(Launch.withAgent("strict=true").flags(patch).probe("loops").refusal())
+        .contains("strict=true");
   }
 
   @Test

@@ -68,8 +68,8 @@ class StartUpIT {
     Path log = folder.resolve("classes.log");
     Launch.withAgent("strict=true").flags("-Xlog:class+load:file=" + log).probe("loops").quietly();
     assertThat(Files.readString(log))
-        .contains("jdk25.HookInstaller ", "bridge.Libc ")
-        .doesNotContain("jdk25.HookWriter ", "Gateway$Writer ", "abi.AbstractLinker ");
+        .contains("hooks.HookInstaller ", "bridge.Libc ")
+        .doesNotContain("hooks.HookWriter ", "Gateway$Writer ", "abi.AbstractLinker ");
   }
 
   /**

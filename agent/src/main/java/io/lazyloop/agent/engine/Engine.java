@@ -1,17 +1,17 @@
 package io.lazyloop.agent.engine;
 
 import io.lazyloop.agent.connections.ConnectionLimit;
+import io.lazyloop.agent.conversion.Conversion;
 import io.lazyloop.agent.diagnostics.Diagnostics;
 import io.lazyloop.agent.diagnostics.Text;
 import io.lazyloop.agent.jdk25.ChannelUsers;
-import io.lazyloop.agent.jdk25.Feature;
-import io.lazyloop.agent.jdk25.Gateway;
-import io.lazyloop.agent.jdk25.Hook;
-import io.lazyloop.agent.jdk25.HookInstaller;
-import io.lazyloop.agent.jdk25.HookTable;
 import io.lazyloop.agent.jdk25.JavaBase;
 import io.lazyloop.agent.jdk25.Selectors;
-import io.lazyloop.agent.threads.Conversion;
+import io.lazyloop.agent.jdk25.hooks.Feature;
+import io.lazyloop.agent.jdk25.hooks.Gateway;
+import io.lazyloop.agent.jdk25.hooks.Hook;
+import io.lazyloop.agent.jdk25.hooks.HookInstaller;
+import io.lazyloop.agent.jdk25.hooks.HookTable;
 import io.lazyloop.internal.io.Backend;
 import io.lazyloop.internal.io.CarrierBuffers;
 import io.lazyloop.internal.io.Io;
@@ -137,6 +137,7 @@ public final class Engine {
       Scheduler scheduler = relief.scheduler;
       Io.install(relief, machine, opened.backend());
       relief.start();
+      Conversion.setHooks(installer);
       gateway.switchOn();
       SelfTest.passOrThrow(scheduler);
       Diagnostics.start(

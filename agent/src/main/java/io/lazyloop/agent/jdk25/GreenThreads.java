@@ -12,11 +12,11 @@ import jdk.internal.misc.CarrierThread;
 import org.jspecify.annotations.Nullable;
 
 /** The handlers of the hooks through which a virtual thread reaches its scheduler. */
-final class GreenThreads {
+public final class GreenThreads {
   private GreenThreads() {}
 
   /** Leaves a thread that has a scheduler of the application's own, or inherits one, to that. */
-  static @Nullable Executor scheduler(@Nullable Executor requested) {
+  public static @Nullable Executor scheduler(@Nullable Executor requested) {
     Thread platform = Jdk.platformThread();
     boolean inheritsOther =
         Thread.currentThread().isVirtual()
@@ -24,18 +24,18 @@ final class GreenThreads {
     return requested != null || inheritsOther ? null : Io.scheduler().newThread();
   }
 
-  static @Nullable Future<?> timer(Runnable callback, long delay, TimeUnit unit) {
+  public static @Nullable Future<?> timer(Runnable callback, long delay, TimeUnit unit) {
     Carrier carrier = Carrier.current();
     return carrier == null ? null : carrier.arm(callback, unit.toNanos(delay));
   }
 
   /** The JDK's queues and exchangers spin before they park, unless others wait for the carrier. */
-  static int hasQueuedWork() {
+  public static int hasQueuedWork() {
     Carrier carrier = Carrier.ofGreenThread();
     return carrier != null && carrier.servesLoop() && carrier.loop().hasTask() ? 1 : PASS;
   }
 
-  static void parksPinned() {
+  public static void parksPinned() {
     Carrier carrier = Carrier.current();
     if (carrier != null) {
       carrier.willBlock();

@@ -1,5 +1,6 @@
 package io.lazyloop.agent.jdk25;
 
+import io.lazyloop.agent.jdk25.hooks.Gateway;
 import java.io.PipedInputStream;
 import java.io.PipedReader;
 import java.lang.reflect.Field;
@@ -21,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What converting threads needs to know of the JDK's classes, and to see of anyone's. */
 public final class JdkClasses {
+  public static final String HTTP_CLIENT = "jdk.internal.net.http.HttpClientImpl";
+  public static final String HTTP_SELECTOR = HTTP_CLIENT + "$SelectorManager";
+
   private static final String THREAD_PER_TASK = "java.util.concurrent.ThreadPerTaskExecutor";
 
   private JdkClasses() {}
@@ -33,7 +37,7 @@ public final class JdkClasses {
         || name.equals("java.lang.invoke")
         || name.equals("java.lang.reflect")
         || name.equals("jdk.internal.reflect")
-        || name.equals(JdkClasses.class.getPackageName());
+        || name.equals(Gateway.class.getPackageName());
   }
 
   /** Whether a package's code makes or starts threads for its callers. */

@@ -24,7 +24,7 @@ public final class Selectors {
   }
 
   /** A select begins. Any thread but a green one waits in the kernel, which must then know all. */
-  static void begins(Selector selector, int epoll, Object wakeUpLock) {
+  public static void begins(Selector selector, int epoll, Object wakeUpLock) {
     if (Carrier.ofGreenThread() != null) {
       GreenSelector.enter(epoll);
       return;
@@ -38,7 +38,8 @@ public final class Selectors {
     }
   }
 
-  static int collect(int epoll, long events, int capacity, Object eventFd) throws IOException {
+  public static int collect(int epoll, long events, int capacity, Object eventFd)
+      throws IOException {
     GreenSelector green = GreenSelector.find(epoll);
     if (green == null || !green.isInUse()) {
       return PASS;
@@ -50,26 +51,26 @@ public final class Selectors {
     return count;
   }
 
-  static int control(int epoll, int operation, int fd, int mask) {
+  public static int control(int epoll, int operation, int fd, int mask) {
     GreenSelector green = GreenSelector.find(epoll);
     return green != null && green.isInUse() && green.interests.change(operation, fd, mask)
         ? 0
         : PASS;
   }
 
-  static void deregisters(int epoll, SelectionKey key) {
+  public static void deregisters(int epoll, SelectionKey key) {
     GreenSelector green = GreenSelector.find(epoll);
     if (green != null) {
       green.interests.forget(((SelChImpl) key.channel()).getFDVal());
     }
   }
 
-  static boolean wakeUp(int epoll) {
+  public static boolean wakeUp(int epoll) {
     GreenSelector green = GreenSelector.find(epoll);
     return green != null && green.wakeUp();
   }
 
-  static boolean clearWakeUp(int epoll) {
+  public static boolean clearWakeUp(int epoll) {
     GreenSelector green = GreenSelector.find(epoll);
     return green != null && green.clearWakeUp();
   }

@@ -150,19 +150,6 @@ public final class ThreadFields {
     return LANG.getAllThreads();
   }
 
-  /** Parks the calling virtual thread past the hooks in {@code LockSupport}. 0 is no limit. */
-  public static void park(long nanos) {
-    if (nanos > 0) {
-      LANG.parkVirtualThread(nanos);
-    } else {
-      LANG.parkVirtualThread();
-    }
-  }
-
-  public static void unpark(Thread virtual) {
-    LANG.unparkVirtualThread(virtual);
-  }
-
   private static Object holder(Thread thread) {
     return UNSAFE.getReference(thread, HOLDER);
   }

@@ -37,7 +37,7 @@ public final class ThreadInternals extends Jdk.Internals {
   protected void parkForIo(long nanos) {
     Twin twin = Twin.current();
     if (twin == null) {
-      ThreadFields.park(nanos);
+      park(nanos);
     } else {
       twin.parkForIo(nanos);
     }
@@ -45,7 +45,7 @@ public final class ThreadInternals extends Jdk.Internals {
 
   @Override
   protected void unparkFromIo(Thread thread) {
-    ThreadFields.unpark(thread);
+    unpark(thread);
   }
 
   /** The task that the JDK submits is a method reference, which is bound to its thread. */
@@ -60,6 +60,19 @@ public final class ThreadInternals extends Jdk.Internals {
       }
     }
     return null;
+  }
+
+  /** Parks the calling virtual thread past the hooks in {@code LockSupport}. 0 is no limit. */
+  public static void park(long nanos) {
+    if (nanos > 0) {
+      LANG.parkVirtualThread(nanos);
+    } else {
+      LANG.parkVirtualThread();
+    }
+  }
+
+  public static void unpark(Thread virtual) {
+    LANG.unparkVirtualThread(virtual);
   }
 
   /** Drops all the calling thread's thread-locals. */

@@ -27,6 +27,9 @@ public record ThreadSnapshot(
   /** A monitor, and the index of the frame that entered it. */
   public record Monitor(Object object, int depth) {}
 
+  /** The class behind {@code ThreadMXBean}. */
+  public static final String THREAD_BEAN = "sun.management.ThreadImpl";
+
   // These are JVMTI's flags of a thread's state, and the management interface's for native code.
   private static final int RUNNABLE = 0x4;
   private static final int WAITING = 0x10;
@@ -153,7 +156,7 @@ public record ThreadSnapshot(
   /** Drops the frames that have taken the caller's own snapshot for {@code ThreadMXBean}. */
   public ThreadSnapshot fromBean() {
     int top = 0;
-    while (top < frames.length && !frames[top].getClassName().equals(ThreadHooks.THREAD_BEAN)) {
+    while (top < frames.length && !frames[top].getClassName().equals(THREAD_BEAN)) {
       top++;
     }
     int cut = top < frames.length ? top : 0;

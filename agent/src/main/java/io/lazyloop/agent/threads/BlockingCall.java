@@ -2,7 +2,8 @@ package io.lazyloop.agent.threads;
 
 import static java.util.Objects.requireNonNull;
 
-import io.lazyloop.agent.jdk25.ThreadFields;
+import io.lazyloop.agent.jdk25.ThreadInternals;
+import io.lazyloop.internal.ThreadGroups;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
@@ -15,7 +16,7 @@ import java.util.concurrent.FutureTask;
  */
 final class BlockingCall extends Thread {
   private BlockingCall(Runnable call) {
-    super(Creators.rootGroup(), call, "lazyloop-blocking-call", 0, false);
+    super(ThreadGroups.root(), call, "lazyloop-blocking-call", 0, false);
     setDaemon(true);
   }
 
@@ -26,7 +27,7 @@ final class BlockingCall extends Thread {
         new FutureTask<>(call) {
           @Override
           protected void done() {
-            ThreadFields.unpark(twin.virtual());
+            ThreadInternals.unpark(twin.virtual());
           }
         };
     Thread helper = new BlockingCall(result);

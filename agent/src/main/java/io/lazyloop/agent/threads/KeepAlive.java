@@ -1,5 +1,6 @@
 package io.lazyloop.agent.threads;
 
+import io.lazyloop.internal.ThreadGroups;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +34,7 @@ final class KeepAlive {
 
   private final class KeeperThread extends Thread {
     KeeperThread() {
-      super(Creators.rootGroup(), null, "lazyloop-keeper", 0, false);
+      super(ThreadGroups.root(), null, "lazyloop-keeper", 0, false);
       setDaemon(false);
     }
 

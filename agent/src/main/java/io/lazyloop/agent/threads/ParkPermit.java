@@ -1,6 +1,6 @@
 package io.lazyloop.agent.threads;
 
-import io.lazyloop.agent.jdk25.ThreadFields;
+import io.lazyloop.agent.jdk25.ThreadInternals;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
@@ -29,7 +29,7 @@ final class ParkPermit {
   /** The converted thread waits for the permit or an interrupt. */
   void await() {
     while (!take() && !Thread.currentThread().isInterrupted()) {
-      ThreadFields.park(0);
+      ThreadInternals.park(0);
     }
   }
 
@@ -37,7 +37,7 @@ final class ParkPermit {
     long start = System.nanoTime();
     long left = nanos;
     while (!take() && !Thread.currentThread().isInterrupted() && left > 0) {
-      ThreadFields.park(left);
+      ThreadInternals.park(left);
       left = nanos - (System.nanoTime() - start);
     }
   }

@@ -3,6 +3,8 @@ package io.lazyloop.agent.threads;
 import static java.util.Objects.requireNonNull;
 
 import io.lazyloop.agent.jdk25.ThreadFields;
+import io.lazyloop.agent.jdk25.ThreadInternals;
+import io.lazyloop.internal.io.Io;
 import io.lazyloop.internal.loop.GreenThread;
 import java.nio.channels.FileChannel;
 import java.util.List;
@@ -39,6 +41,12 @@ public final class Twin extends ThreadFields.Link implements Runnable {
 
   private static final KeepAlive KEEP_ALIVE = new KeepAlive();
 
+  /**
+   * Whether any option converts threads. If none does, the JDK's private fields in {@link
+   * ThreadFields} are not needed. Written once, before any hook is live.
+   */
+  private static boolean enabled;
+
   private final Thread original;
   final ParkPermit permit = new ParkPermit();
 
@@ -67,15 +75,21 @@ public final class Twin extends ThreadFields.Link implements Runnable {
     this.original = original;
   }
 
+  public static void enable() throws ClassNotFoundException {
+    // Starting a spare carrier runs these classes, and must not wait for them to load.
+    Io.initialize(TwinMethods.class, ThreadFields.class, ThreadCensus.class);
+    enabled = true;
+  }
+
   /** Marks an unstarted platform thread for conversion. */
-  static Twin select(Thread original) {
+  public static Twin select(Thread original) {
     Twin twin = new Twin(original);
     ThreadFields.setLinkOfOriginal(original, twin);
     return twin;
   }
 
   /** The twin of a thread that is selected or converted. */
-  static @Nullable Twin ofSelected(Thread thread) {
+  public static @Nullable Twin ofSelected(Thread thread) {
     return ThreadFields.linkOfOriginal(thread) instanceof Twin twin ? twin : null;
   }
 
@@ -88,7 +102,7 @@ public final class Twin extends ThreadFields.Link implements Runnable {
 
   /** The twin whose virtual thread this is. */
   public static @Nullable Twin ofVirtual(Thread thread) {
-    return ThreadFields.linkOfVirtual(thread) instanceof Twin twin && thread.isVirtual()
+    return enabled && ThreadFields.linkOfVirtual(thread) instanceof Twin twin && thread.isVirtual()
         ? twin
         : null;
   }
@@ -106,7 +120,7 @@ public final class Twin extends ThreadFields.Link implements Runnable {
     return List.copyOf(ALIVE.values());
   }
 
-  static int aliveCount() {
+  public static int aliveCount() {
     return ALIVE.size();
   }
 
@@ -123,12 +137,12 @@ public final class Twin extends ThreadFields.Link implements Runnable {
     return requireNonNull(virtual);
   }
 
-  void deselect() {
+  public void deselect() {
     ThreadFields.setLinkOfOriginal(original, null);
   }
 
   /** Returns false, having changed nothing, under a scheduler of the application's own. */
-  boolean start() {
+  public boolean start() {
     Thread made = ThreadFields.newVirtual(this);
     if (!(ThreadFields.scheduler(made) instanceof GreenThread green)) {
       return false;
@@ -266,7 +280,8 @@ public final class Twin extends ThreadFields.Link implements Runnable {
     if (!virtual().isInterrupted()) {
       return false;
     }
-    ThreadFields.park(0); // This returns at once, and uses up the permit that the interrupt left.
+    ThreadInternals.park(
+        0); // This returns at once, and uses up the permit that the interrupt left.
     interruptsAside++;
     return Thread.interrupted();
   }
@@ -283,7 +298,7 @@ public final class Twin extends ThreadFields.Link implements Runnable {
     }
     ioWaits++;
     try {
-      ThreadFields.park(nanos);
+      ThreadInternals.park(nanos);
     } finally {
       ioWaits++;
     }

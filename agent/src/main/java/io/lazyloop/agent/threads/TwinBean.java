@@ -1,6 +1,6 @@
 package io.lazyloop.agent.threads;
 
-import static io.lazyloop.agent.threads.TwinIo.PASS_LONG;
+import static io.lazyloop.internal.io.HookResult.PASS_LONG;
 
 import io.lazyloop.agent.jdk25.ThreadSnapshot;
 import java.util.Arrays;

@@ -2,6 +2,7 @@ package io.lazyloop.agent.threads;
 
 import io.lazyloop.agent.jdk25.ThreadFields;
 import io.lazyloop.agent.jdk25.ThreadSnapshot;
+import io.lazyloop.internal.loop.CarrierThread;
 import java.lang.management.ThreadInfo;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -76,7 +77,7 @@ final class TwinDump {
     Thread thread = blockedPlatformThreads.get(platform.getThreadId());
     if (thread == null
         || !(platform.getThreadState() == Thread.State.RUNNABLE
-            || (named != null && named.startsWith("lazyloop-carrier-")))) {
+            || (named != null && named.startsWith(CarrierThread.NAME_PREFIX)))) {
       return;
     }
     ThreadSnapshot now = ThreadSnapshot.of(thread);

@@ -1,11 +1,11 @@
 package io.lazyloop.agent.threads;
 
-import static io.lazyloop.agent.threads.TwinIo.PASS_LONG;
 import static io.lazyloop.internal.io.HookResult.PASS;
+import static io.lazyloop.internal.io.HookResult.PASS_LONG;
 import static io.lazyloop.internal.io.JdkIo.JDK;
 
 import io.lazyloop.agent.jdk25.IoInternals;
-import io.lazyloop.agent.jdk25.ThreadFields;
+import io.lazyloop.agent.jdk25.ThreadInternals;
 import java.io.FileDescriptor;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -130,7 +130,7 @@ public final class TwinFiles {
     Set<Thread> waiters = TRANSFERS.isEmpty() ? null : TRANSFERS.get(file);
     if (waiters != null) {
       for (Thread waiter : waiters) {
-        ThreadFields.unpark(waiter);
+        ThreadInternals.unpark(waiter);
       }
     }
   }

@@ -1,9 +1,10 @@
 package io.lazyloop.agent.threads;
 
 import static io.lazyloop.internal.io.HookResult.PASS;
+import static io.lazyloop.internal.io.HookResult.PASS_LONG;
 
 import io.lazyloop.agent.jdk25.IoInternals;
-import io.lazyloop.agent.jdk25.ThreadFields;
+import io.lazyloop.agent.jdk25.ThreadInternals;
 import java.io.IOException;
 import java.net.SocketAddress;
 import java.net.UnixDomainSocketAddress;
@@ -28,8 +29,6 @@ import org.jspecify.annotations.Nullable;
  * hooked method again while they hold the channel's write lock, and so know their own calls.
  */
 public final class TwinIo {
-  static final long PASS_LONG = Long.MIN_VALUE;
-
   /** The JDK copies all that it is given of a heap buffer, however little the kernel takes. */
   private static final int HEAP_BYTES_PER_WRITE = 128 * 1024;
 
@@ -71,7 +70,7 @@ public final class TwinIo {
   public static boolean unparkFromPoller(Thread thread) {
     boolean isTwin = Twin.ofVirtual(thread) != null;
     if (isTwin) {
-      ThreadFields.unpark(thread);
+      ThreadInternals.unpark(thread);
     }
     return isTwin;
   }

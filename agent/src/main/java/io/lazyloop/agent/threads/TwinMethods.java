@@ -3,6 +3,7 @@ package io.lazyloop.agent.threads;
 import static io.lazyloop.internal.io.HookResult.PASS;
 
 import io.lazyloop.agent.jdk25.ThreadFields;
+import io.lazyloop.agent.jdk25.ThreadInternals;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -63,7 +64,7 @@ public final class TwinMethods {
     Twin twin = Twin.ofOriginal(thread);
     if (twin != null) {
       twin.permit.give();
-      ThreadFields.unpark(twin.virtual());
+      ThreadInternals.unpark(twin.virtual());
     }
     return twin != null;
   }
@@ -150,7 +151,7 @@ public final class TwinMethods {
     long start = System.nanoTime();
     long left = Math.max(nanos, 1);
     do {
-      ThreadFields.park(left);
+      ThreadInternals.park(left);
       if (Thread.interrupted()) {
         throw new InterruptedException("sleep interrupted");
       }

@@ -3,8 +3,8 @@ package io.lazyloop.agent.tool;
 import static java.util.Comparator.comparingLong;
 import static java.util.stream.Collectors.toMap;
 
+import io.lazyloop.agent.conversion.ConversionAdvice;
 import io.lazyloop.agent.diagnostics.Snapshot.PlatformThread;
-import io.lazyloop.agent.threads.ConversionAdvice;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,9 +1,9 @@
 package io.lazyloop.agent.tool;
 
 import io.lazyloop.agent.diagnostics.Text;
-import io.lazyloop.agent.jdk25.Hook;
-import io.lazyloop.agent.jdk25.HookSurvey;
-import io.lazyloop.agent.jdk25.HookTable;
+import io.lazyloop.agent.jdk25.hooks.Hook;
+import io.lazyloop.agent.jdk25.hooks.HookSurvey;
+import io.lazyloop.agent.jdk25.hooks.HookTable;
 import io.lazyloop.internal.io.Backend;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
@@ -21,6 +21,9 @@ import java.util.Optional;
  * backend in turn, until one passes.
  */
 public final class Check {
+  /** The words by which the line of {@code log-start} says that the agent has started. */
+  public static final String RUNS_WITH = " runs with";
+
   /** Not strict, because a JDK on which a feature is off is still served. */
   private static final String TRIAL_OPTIONS = "enabled=true,strict=false,log-start=true";
 
@@ -117,7 +120,7 @@ public final class Check {
     Process process = trial.start();
     String said = String.join(" ", process.errorReader().readAllLines());
     int status = process.waitFor();
-    return status == 0 && said.contains(" runs with ")
+    return status == 0 && said.contains(RUNS_WITH)
         ? Optional.empty()
         : Optional.of(
             said.isBlank()

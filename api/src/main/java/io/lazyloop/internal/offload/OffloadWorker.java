@@ -1,6 +1,7 @@
 package io.lazyloop.internal.offload;
 
 import io.lazyloop.internal.OpenSlots;
+import io.lazyloop.internal.ThreadGroups;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.CompletableFuture;
@@ -219,7 +220,11 @@ final class OffloadWorker {
     @SuppressWarnings("ThreadPriorityCheck") // Otherwise the starter's priority is inherited.
     WorkerThread(OffloadWorker worker) {
       super(
-          rootGroup(), null, "lazyloop-offload-" + worker.pool.name + "-" + worker.index, 0, false);
+          ThreadGroups.root(),
+          null,
+          "lazyloop-offload-" + worker.pool.name + "-" + worker.index,
+          0,
+          false);
       this.worker = worker;
       setDaemon(true);
       setPriority(NORM_PRIORITY);
@@ -228,14 +233,6 @@ final class OffloadWorker {
     @Override
     public void run() {
       worker.work();
-    }
-
-    private static ThreadGroup rootGroup() {
-      ThreadGroup group = currentThread().getThreadGroup();
-      while (group.getParent() != null) {
-        group = group.getParent();
-      }
-      return group;
     }
   }
 }

@@ -1,6 +1,7 @@
 package io.lazyloop.internal.machine;
 
 import io.lazyloop.bridge.SeccompFilter;
+import io.lazyloop.internal.ThreadGroups;
 import io.lazyloop.internal.jdk.Jdk;
 import io.lazyloop.internal.jdk.NotInlined;
 import io.lazyloop.internal.loop.Carrier;
@@ -23,7 +24,7 @@ public final class JvmMachine implements Machine {
   final StartGate startGate = new StartGate();
   private final boolean asksKernel;
   private final boolean movesCarriers;
-  private final ThreadGroup group = newGroup();
+  private final ThreadGroup group = new ThreadGroup(ThreadGroups.root(), "lazyloop");
   private final CarrierProbe watchdogProbe;
   private static final ThreadLocal<Submitter> SUBMITTERS = new ThreadLocal<>();
 
@@ -44,15 +45,6 @@ public final class JvmMachine implements Machine {
             && settings.loops() > 1
             && settings.loops() <= Runtime.getRuntime().availableProcessors()
             && !SeccompFilter.PRESENT;
-  }
-
-  /** Outside the application's groups, so that nothing it does to them reaches the carriers. */
-  private static ThreadGroup newGroup() {
-    ThreadGroup root = Jdk.platformThread().getThreadGroup();
-    while (root.getParent() != null) {
-      root = root.getParent();
-    }
-    return new ThreadGroup(root, "lazyloop");
   }
 
   /** The group of lazyloop's own platform threads. */

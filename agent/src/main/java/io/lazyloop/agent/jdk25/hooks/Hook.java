@@ -1,4 +1,4 @@
-package io.lazyloop.agent.jdk25;
+package io.lazyloop.agent.jdk25.hooks;
 
 import java.lang.constant.ClassDesc;
 import java.lang.constant.MethodTypeDesc;
@@ -32,6 +32,14 @@ public record Hook(
   /** In place of a callee: the handler runs as the method returns. */
   static final String RETURN = "return";
 
+  static final Input A0 = argument(0);
+  static final Input A1 = argument(1);
+  static final Input A2 = argument(2);
+  static final Input A3 = argument(3);
+
+  static final String FD = "Ljava/io/FileDescriptor;";
+  static final Input OWN_FD = field("fd", FD);
+
   /** Where an argument of a handler comes from. */
   record Input(Kind kind, int index, String field, String descriptor) {
     enum Kind {
@@ -60,11 +68,13 @@ public record Hook(
       for (Method handler : handlers.getDeclaredMethods()) {
         if (handler.getName().equals(name)
             && Modifier.isStatic(handler.getModifiers())
+            && Modifier.isPublic(handler.getModifiers())
             && handler.getParameterCount() == inputs.length) {
           return new Hook(owner, method, callee, replacedArgument, handler, List.of(inputs));
         }
       }
-      throw new IllegalStateException("no handler " + handlers.getName() + "." + name);
+      throw new IllegalStateException(
+          "no public static handler " + handlers.getName() + "." + name);
     }
   }
 
@@ -73,7 +83,7 @@ public record Hook(
   }
 
   /** An argument of the call, or on entry of the method itself, not counting the receiver. */
-  static Input argument(int index) {
+  private static Input argument(int index) {
     return new Input(Input.Kind.ARGUMENT, index, "", "");
   }
 

@@ -1,15 +1,22 @@
-package io.lazyloop.agent.jdk25;
+package io.lazyloop.agent.jdk25.hooks;
 
-import static io.lazyloop.agent.jdk25.Hook.argument;
-import static io.lazyloop.agent.jdk25.Hook.field;
-import static io.lazyloop.agent.jdk25.Hook.in;
-import static io.lazyloop.agent.jdk25.Hook.parameter;
-import static io.lazyloop.agent.jdk25.Hook.receiver;
-import static io.lazyloop.agent.jdk25.Hook.self;
+import static io.lazyloop.agent.jdk25.hooks.Hook.A0;
+import static io.lazyloop.agent.jdk25.hooks.Hook.A1;
+import static io.lazyloop.agent.jdk25.hooks.Hook.A2;
+import static io.lazyloop.agent.jdk25.hooks.Hook.A3;
+import static io.lazyloop.agent.jdk25.hooks.Hook.FD;
+import static io.lazyloop.agent.jdk25.hooks.Hook.OWN_FD;
+import static io.lazyloop.agent.jdk25.hooks.Hook.field;
+import static io.lazyloop.agent.jdk25.hooks.Hook.in;
+import static io.lazyloop.agent.jdk25.hooks.Hook.parameter;
+import static io.lazyloop.agent.jdk25.hooks.Hook.receiver;
+import static io.lazyloop.agent.jdk25.hooks.Hook.self;
 
-import io.lazyloop.agent.connections.ConnectionLimit;
 import io.lazyloop.agent.diagnostics.Diagnostics;
-import io.lazyloop.agent.jdk25.Hook.Input;
+import io.lazyloop.agent.jdk25.ChannelUsers;
+import io.lazyloop.agent.jdk25.GreenThreads;
+import io.lazyloop.agent.jdk25.TemporaryBuffers;
+import io.lazyloop.agent.jdk25.hooks.Hook.Input;
 import io.lazyloop.internal.io.Backend;
 import io.lazyloop.internal.io.file.BlockingHint;
 import io.lazyloop.internal.io.file.FileReads;
@@ -26,16 +33,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** Every change that the agent makes to the JDK's code. */
+/**
+ * Every change that the agent makes to the JDK's code. Three groups of rows have files of their
+ * own: {@link ThreadHooks}, {@link SelectorHooks} and {@link ConnectionLimitHooks}.
+ */
 public final class HookTable {
-  private static final String FD = "Ljava/io/FileDescriptor;";
   private static final String DISPATCHER = "sun.nio.ch.UnixFileDispatcherImpl";
   private static final String BUFFER = "Ljava/nio/ByteBuffer;";
-  private static final Input A0 = argument(0);
-  private static final Input A1 = argument(1);
-  private static final Input A2 = argument(2);
-  private static final Input A3 = argument(3);
-  private static final Input OWN_FD = field("fd", FD);
 
   private final List<Hook> hooks = new ArrayList<>();
 
@@ -58,9 +62,7 @@ public final class HookTable {
       table.hooks.addAll(ThreadHooks.forSelectedCode());
     }
     if (limitsConnections) {
-      table.socketAccepts();
-      table.channelAccepts();
-      table.closes();
+      table.hooks.addAll(ConnectionLimitHooks.all());
     }
     return table.hooks;
   }
@@ -82,7 +84,7 @@ public final class HookTable {
       HookTable batching = new HookTable();
       batching.sockets();
       batching.channels();
-      batching.selectors();
+      batching.hooks.addAll(SelectorHooks.all());
       features.put(Feature.BATCHING, batching.hooks);
       HookTable uuids = new HookTable();
       uuids.uuids();
@@ -225,41 +227,6 @@ public final class HookTable {
     hooks.add(in(type, "tryWrite([BII)I").calls(Sends.class, "fromArray", OWN_FD, A0, A1, A2));
   }
 
-  private void selectors() {
-    String type = "sun.nio.ch.EPollSelectorImpl";
-    Input epoll = field("epfd", "I");
-    hooks.add(
-        in(type, "doSelect(Ljava/util/function/Consumer;J)I")
-            .calls(
-                Selectors.class,
-                "begins",
-                self(),
-                epoll,
-                field("interruptLock", "Ljava/lang/Object;")));
-    Input eventFd = field("eventfd", "Lsun/nio/ch/EventFD;");
-    for (String method : List.of("untimedPoll(Z)I", "timedPoll(J)I")) {
-      hooks.add(
-          in(type, method)
-              .beforeCallTo("wait(IJII)I")
-              .calls(Selectors.class, "collect", A0, A1, A2, eventFd));
-    }
-    hooks.add(
-        in(type, "processUpdateQueue()V")
-            .beforeCallTo("ctl(IIII)I")
-            .calls(Selectors.class, "control", A0, A1, A2, A3));
-    hooks.add(
-        in(type, "implDereg(Lsun/nio/ch/SelectionKeyImpl;)V")
-            .calls(Selectors.class, "deregisters", epoll, A0));
-    hooks.add(
-        in(type, "wakeup()Ljava/nio/channels/Selector;")
-            .beforeCallTo("set()V")
-            .calls(Selectors.class, "wakeUp", epoll));
-    hooks.add(
-        in(type, "clearInterrupt()V")
-            .beforeCallTo("reset()V")
-            .calls(Selectors.class, "clearWakeUp", epoll));
-  }
-
   private void fileChannels() {
     String users = "sun.nio.ch.NativeThreadSet";
     hooks.add(in(users, "add()I").calls(ChannelUsers.class, "enter", self()));
@@ -337,46 +304,6 @@ public final class HookTable {
         in("java.util.UUID", "randomUUID()Ljava/util/UUID;")
             .beforeCallTo("nextBytes([B)V")
             .calls(Uuids.class, "fill", receiver(), A0));
-  }
-
-  private void socketAccepts() {
-    String type = "sun.nio.ch.NioSocketImpl";
-    String arguments = "(" + FD + FD + "[Ljava/net/InetSocketAddress;";
-    Hook.Site untimed = in(type, "accept(Ljava/net/SocketImpl;)V");
-    Hook.Site timed = in(type, "timedAccept" + arguments + "J)I");
-    for (Hook.Site site : List.of(untimed, timed)) {
-      limit(site.beforeCallTo("accept" + arguments + ")I"), "acceptOnSocket", A0, A1);
-    }
-    limit(untimed.beforeCallTo("park(" + FD + "I)V"), "await", A0);
-    limit(timed.beforeCallTo("park(" + FD + "IJ)V"), "awaitFor", A0, A2);
-    limit(in(type, "endAccept(Z)V"), "acceptEndsOnSocket", self(), A0);
-  }
-
-  private void channelAccepts() {
-    String type = "sun.nio.ch.ServerSocketChannelImpl";
-    String result = "Ljava/nio/channels/SocketChannel;";
-    limit(
-        in(type, "implAccept(" + FD + FD + "[Ljava/net/SocketAddress;)I"),
-        "acceptOnChannel",
-        A0,
-        A1,
-        self());
-    limit(in(type, "accept()" + result).beforeCallTo("park(I)V"), "await", OWN_FD);
-    limit(in(type, "blockingAccept(J)" + result).beforeCallTo("park(IJ)V"), "awaitFor", OWN_FD, A1);
-    limit(in(type, "end(ZZ)V"), "acceptEnds", OWN_FD, A1);
-  }
-
-  private void closes() {
-    String dispatcher =
-        System.getProperty("os.name").startsWith("Windows")
-            ? "sun.nio.ch.SocketDispatcher"
-            : "sun.nio.ch.UnixDispatcher";
-    limit(in(dispatcher, "close(" + FD + ")V"), "closes", A0);
-    limit(in("sun.nio.ch.NativeDispatcher", "preClose(" + FD + "JJ)V"), "closes", A0);
-  }
-
-  private void limit(Hook.Site site, String handler, Input... inputs) {
-    hooks.add(site.calls(ConnectionLimit.class, handler, inputs));
   }
 
   private void tools() {

@@ -1,4 +1,4 @@
-package io.lazyloop.agent.threads;
+package io.lazyloop.agent.conversion;
 
 import static java.lang.classfile.ClassFile.ACC_FINAL;
 import static java.lang.classfile.ClassFile.ACC_PRIVATE;
@@ -8,6 +8,7 @@ import static java.lang.classfile.ClassFile.ACC_SYNTHETIC;
 import static java.lang.constant.ConstantDescs.CD_Object;
 
 import io.lazyloop.agent.jdk25.JavaBase;
+import io.lazyloop.agent.threads.Twin;
 import java.lang.classfile.ClassFile;
 import java.lang.classfile.CodeBuilder;
 import java.lang.constant.ClassDesc;

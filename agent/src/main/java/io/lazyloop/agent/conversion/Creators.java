@@ -1,4 +1,4 @@
-package io.lazyloop.agent.threads;
+package io.lazyloop.agent.conversion;
 
 import io.lazyloop.agent.jdk25.JdkClasses;
 import java.lang.StackWalker.Option;
@@ -36,15 +36,6 @@ final class Creators implements Function<Stream<StackFrame>, Class<?>> {
   /** The class that has called a constructor of {@code Thread}, directly or by reflection. */
   static Class<?> ofConstruction() {
     return WALKER_OF_ALL.walk(new Creators(false));
-  }
-
-  /** The agent's threads stay out of the application's groups, which it may count or wait for. */
-  static ThreadGroup rootGroup() {
-    ThreadGroup root = Thread.currentThread().getThreadGroup();
-    while (root.getParent() != null) {
-      root = root.getParent();
-    }
-    return root;
   }
 
   /**

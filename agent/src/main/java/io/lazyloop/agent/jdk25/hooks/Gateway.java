@@ -1,4 +1,4 @@
-package io.lazyloop.agent.jdk25;
+package io.lazyloop.agent.jdk25.hooks;
 
 import static java.lang.classfile.ClassFile.ACC_ABSTRACT;
 import static java.lang.classfile.ClassFile.ACC_FINAL;
@@ -6,6 +6,8 @@ import static java.lang.classfile.ClassFile.ACC_PROTECTED;
 import static java.lang.classfile.ClassFile.ACC_PUBLIC;
 import static java.lang.classfile.ClassFile.ACC_STATIC;
 
+import io.lazyloop.agent.jdk25.JavaBase;
+import io.lazyloop.internal.io.HookResult;
 import java.lang.classfile.Annotation;
 import java.lang.classfile.ClassBuilder;
 import java.lang.classfile.ClassFile;
@@ -33,7 +35,7 @@ import jdk.internal.misc.Unsafe;
  */
 public final class Gateway {
   static final ClassDesc TYPE = ClassDesc.of("jdk.internal.misc.Lazyloop");
-  private static final ClassDesc SUBCLASS = ClassDesc.of("io.lazyloop.agent.jdk25.Handlers");
+  private static final ClassDesc SUBCLASS = ClassDesc.of("io.lazyloop.agent.jdk25.hooks.Handlers");
   private static final String ACTIVE = "active";
   private static final String FORWARD = "forward$";
 
@@ -73,8 +75,8 @@ public final class Gateway {
     switch (kind) {
       case VOID -> {}
       case BOOLEAN -> code.iconst_0();
-      case INT -> code.loadConstant(Integer.MIN_VALUE);
-      case LONG -> code.loadConstant(Long.MIN_VALUE);
+      case INT -> code.loadConstant(HookResult.PASS);
+      case LONG -> code.loadConstant(HookResult.PASS_LONG);
       case REFERENCE -> code.aconst_null();
       default -> throw new IllegalStateException("a handler cannot return " + kind);
     }

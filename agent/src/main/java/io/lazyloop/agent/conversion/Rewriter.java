@@ -1,4 +1,4 @@
-package io.lazyloop.agent.threads;
+package io.lazyloop.agent.conversion;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 

@@ -1,4 +1,4 @@
-package io.lazyloop.agent.threads;
+package io.lazyloop.agent.conversion;
 
 import java.util.HashMap;
 import java.util.Map;

@@ -1,10 +1,13 @@
-package io.lazyloop.agent.threads;
+package io.lazyloop.agent.conversion;
 
 import static java.util.Objects.requireNonNull;
 
 import io.lazyloop.agent.jdk25.IoInternals;
 import io.lazyloop.agent.jdk25.ThreadFields;
+import io.lazyloop.agent.jdk25.hooks.HookInstaller;
+import io.lazyloop.agent.threads.ThreadCensus;
 import io.lazyloop.agent.threads.ThreadCensus.Reason;
+import io.lazyloop.agent.threads.Twin;
 import io.lazyloop.internal.io.Io;
 import java.lang.instrument.Instrumentation;
 import java.lang.instrument.UnmodifiableClassException;
@@ -34,12 +37,13 @@ public final class Conversion {
   private static @Nullable Selection selection;
   private static @Nullable LibraryThreads libraries;
 
+  /** Written once, before any hook is live. */
+  private static @Nullable HookInstaller hooks;
+
   private Conversion() {}
 
   /** Prepares the handlers. No thread is converted until the hooks are switched on. */
   public static void prepare(Map<String, String> options) throws ReflectiveOperationException {
-    // Starting a spare carrier runs these classes, and must not wait for them to load.
-    Io.initialize(Twin.class, TwinMethods.class, ThreadFields.class, ThreadCensus.class);
     if ("auto".equals(options.get("io-threads"))) {
       libraries = new LibraryThreads("auto".equals(options.get("tomcat-poller")));
     }
@@ -49,6 +53,19 @@ public final class Conversion {
       Io.initialize(Creators.class, NativeLoops.class, IoInternals.Channels.class);
       CurrentThread.define();
     }
+    Io.initialize(Twin.class); // Every wait for I/O asks it whether the thread is converted.
+    if (libraries != null || selection != null) {
+      Twin.enable();
+    }
+  }
+
+  public static void setHooks(HookInstaller installed) {
+    hooks = installed;
+  }
+
+  /** Whether a class of the JDK, which must have been loaded, has all of its hooks. */
+  static boolean isHooked(String className) {
+    return requireNonNull(hooks).isComplete(className);
   }
 
   static @Nullable Selection selection() {

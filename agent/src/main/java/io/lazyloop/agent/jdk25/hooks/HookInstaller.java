@@ -1,4 +1,4 @@
-package io.lazyloop.agent.jdk25;
+package io.lazyloop.agent.jdk25.hooks;
 
 import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;
@@ -151,6 +151,12 @@ public final class HookInstaller implements ClassFileTransformer {
   /** Returns false for a feature that {@link #install} had to leave out. */
   public boolean has(Feature feature) {
     return !lost.containsKey(feature);
+  }
+
+  /** Whether the class has hooks, and all of them went in when it was loaded. */
+  public boolean isComplete(String className) {
+    List<Hook> ofClass = byClass.get(className.replace('.', '/'));
+    return ofClass != null && written.containsAll(ofClass);
   }
 
   /** One line that says which features were left out and why, or null if none was. */

@@ -1,7 +1,8 @@
-package io.lazyloop.agent.threads;
+package io.lazyloop.agent.conversion;
 
 import io.lazyloop.agent.jdk25.JdkClasses;
 import io.lazyloop.agent.jdk25.ThreadFields;
+import io.lazyloop.agent.threads.Twin;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -23,8 +24,12 @@ record LibraryThreads(boolean withTomcat) {
   boolean includes(Thread thread) {
     Object task = thread.getClass() == Thread.class ? ThreadFields.task(thread) : thread;
     return switch (classOf(task)) {
-      case "jdk.internal.net.http.HttpClientImpl$SelectorManager" ->
-          isVirtual(JdkClasses.getField(follow(task, "owner", "delegatingExecutor"), "delegate"));
+      case JdkClasses.HTTP_SELECTOR ->
+          // Without these hooks the thread would not know itself, and would run handlers itself.
+          Conversion.isHooked(JdkClasses.HTTP_CLIENT)
+              && Conversion.isHooked(JdkClasses.HTTP_SELECTOR)
+              && isVirtual(
+                  JdkClasses.getField(follow(task, "owner", "delegatingExecutor"), "delegate"));
       case "sun.net.httpserver.ServerImpl$Dispatcher" -> isVirtual(follow(task, OUTER, "executor"));
       case "org.apache.tomcat.util.net.NioEndpoint$Poller" ->
           withTomcat

@@ -1,15 +1,21 @@
-package io.lazyloop.agent.jdk25;
+package io.lazyloop.agent.jdk25.hooks;
 
-import static io.lazyloop.agent.jdk25.Hook.argument;
-import static io.lazyloop.agent.jdk25.Hook.field;
-import static io.lazyloop.agent.jdk25.Hook.in;
-import static io.lazyloop.agent.jdk25.Hook.parameter;
-import static io.lazyloop.agent.jdk25.Hook.result;
-import static io.lazyloop.agent.jdk25.Hook.self;
+import static io.lazyloop.agent.jdk25.hooks.Hook.A0;
+import static io.lazyloop.agent.jdk25.hooks.Hook.A1;
+import static io.lazyloop.agent.jdk25.hooks.Hook.A2;
+import static io.lazyloop.agent.jdk25.hooks.Hook.A3;
+import static io.lazyloop.agent.jdk25.hooks.Hook.OWN_FD;
+import static io.lazyloop.agent.jdk25.hooks.Hook.field;
+import static io.lazyloop.agent.jdk25.hooks.Hook.in;
+import static io.lazyloop.agent.jdk25.hooks.Hook.parameter;
+import static io.lazyloop.agent.jdk25.hooks.Hook.result;
+import static io.lazyloop.agent.jdk25.hooks.Hook.self;
 
-import io.lazyloop.agent.jdk25.Hook.Input;
-import io.lazyloop.agent.threads.Conversion;
-import io.lazyloop.agent.threads.CurrentThread;
+import io.lazyloop.agent.conversion.Conversion;
+import io.lazyloop.agent.conversion.CurrentThread;
+import io.lazyloop.agent.jdk25.JdkClasses;
+import io.lazyloop.agent.jdk25.ThreadSnapshot;
+import io.lazyloop.agent.jdk25.hooks.Hook.Input;
 import io.lazyloop.agent.threads.TwinBean;
 import io.lazyloop.agent.threads.TwinFiles;
 import io.lazyloop.agent.threads.TwinIo;
@@ -19,8 +25,6 @@ import java.util.List;
 
 /** The part of the {@link HookTable} that converts platform threads. */
 final class ThreadHooks {
-  static final String THREAD_BEAN = "sun.management.ThreadImpl";
-
   private static final String THREAD = "java.lang.Thread";
   private static final String LOCK_SUPPORT = "java.util.concurrent.locks.LockSupport";
   private static final String CURRENT_THREAD = "currentThread()Ljava/lang/Thread;";
@@ -28,10 +32,6 @@ final class ThreadHooks {
   private static final String HANDLER = "Ljava/lang/Thread$UncaughtExceptionHandler;";
   private static final String POLL = "poll(IIJLjava/util/function/BooleanSupplier;)V";
   private static final boolean HAS_PIPES = !System.getProperty("os.name").startsWith("Windows");
-  private static final Input A0 = argument(0);
-  private static final Input A1 = argument(1);
-  private static final Input A2 = argument(2);
-  private static final Input A3 = argument(3);
 
   private final List<Hook> hooks = new ArrayList<>();
 
@@ -129,14 +129,13 @@ final class ThreadHooks {
 
   /** The places where {@code HttpClient}'s selector thread, or a subtask, recognises itself. */
   private void identities() {
-    String client = "jdk.internal.net.http.HttpClientImpl";
     for (Hook.Site site :
         List.of(
             in(
                 "java.util.concurrent.StructuredTaskScopeImpl",
                 "lambda$interruptAll$0(Ljava/lang/Thread;)Z"),
-            in(client, "isSelectorThread()Z"),
-            in(client + "$SelectorManager", "eventUpdated(Ljdk/internal/net/http/AsyncEvent;)V"))) {
+            in(JdkClasses.HTTP_CLIENT, "isSelectorThread()Z"),
+            in(JdkClasses.HTTP_SELECTOR, "eventUpdated(Ljdk/internal/net/http/AsyncEvent;)V"))) {
       hooks.add(site.beforeCallTo(CURRENT_THREAD).calls(CurrentThread.class, "original"));
     }
   }
@@ -166,7 +165,8 @@ final class ThreadHooks {
   }
 
   private void amend(String method, String handler, Input... inputs) {
-    hooks.add(in(THREAD_BEAN, method).onReturn().calls(TwinBean.class, handler, inputs));
+    hooks.add(
+        in(ThreadSnapshot.THREAD_BEAN, method).onReturn().calls(TwinBean.class, handler, inputs));
   }
 
   private void creation() {
@@ -260,11 +260,10 @@ final class ThreadHooks {
     onFile("implCloseChannel()V", "closes", self());
     onFile("lock(JJZ)Ljava/nio/channels/FileLock;", "lock", self(), A0, A1, A2);
     if (HAS_PIPES) {
-      Input fd = field("fd", "Ljava/io/FileDescriptor;");
-      onFile("read(Ljava/nio/ByteBuffer;)I", "read", self(), fd, A0);
-      onFile("read([Ljava/nio/ByteBuffer;II)J", "scatter", self(), fd, A0, A1, A2);
-      onFile("write(Ljava/nio/ByteBuffer;)I", "write", self(), fd, A0);
-      onFile("write([Ljava/nio/ByteBuffer;II)J", "gather", self(), fd, A0, A1, A2);
+      onFile("read(Ljava/nio/ByteBuffer;)I", "read", self(), OWN_FD, A0);
+      onFile("read([Ljava/nio/ByteBuffer;II)J", "scatter", self(), OWN_FD, A0, A1, A2);
+      onFile("write(Ljava/nio/ByteBuffer;)I", "write", self(), OWN_FD, A0);
+      onFile("write([Ljava/nio/ByteBuffer;II)J", "gather", self(), OWN_FD, A0, A1, A2);
     }
   }
 

@@ -1,4 +1,4 @@
-package io.lazyloop.agent.threads;
+package io.lazyloop.agent.conversion;
 
 import io.lazyloop.agent.jdk25.JdkClasses;
 import io.lazyloop.agent.jdk25.ThreadFields;
