@@ -9,6 +9,7 @@ import io.lazyloop.internal.lane.LaneCore;
 import io.lazyloop.internal.lane.LaneSettings;
 import io.lazyloop.internal.link.AgentLink;
 import java.time.Duration;
+import java.util.concurrent.Executor;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +29,7 @@ public final class LaneBuilder {
   private int quantum = 8;
   private int rank;
   private int burst;
+  private Executor timerStarter = Runnable::run;
 
   /** The last setting given that has a meaning only in a group. */
   private @Nullable String groupSetting;
@@ -168,6 +170,12 @@ public final class LaneBuilder {
     return this;
   }
 
+  /** Lets tests refuse threads, as a system that has run out of them does. */
+  LaneBuilder timerStarter(Executor starter) {
+    timerStarter = starter;
+    return this;
+  }
+
   /**
    * {@return a new, open lane} Its tasks get the caller's context class loader.
    *
@@ -189,7 +197,8 @@ public final class LaneBuilder {
             decorator,
             quantum,
             checkedBurst(),
-            rank);
+            rank,
+            timerStarter);
     return new Lane(
         new LaneCore(
             settings, group == null ? new Dispatcher(Integer.MAX_VALUE, null) : group.dispatcher));

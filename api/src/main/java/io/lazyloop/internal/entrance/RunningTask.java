@@ -14,9 +14,6 @@ public final class RunningTask {
   private final Job job;
   private final Dispatcher dispatcher;
 
-  /** Whether the task's thread is waiting for its slots. The dispatcher's lock guards it. */
-  private boolean reclaiming;
-
   private RunningTask(Job job) {
     this.job = job;
     dispatcher = job.lane.dispatcher;
@@ -41,7 +38,7 @@ public final class RunningTask {
   public boolean lend(boolean laneSlotToo) {
     dispatcher.lock();
     try {
-      if (reclaiming || !(job.hasGroupSlot || (laneSlotToo && job.hasLaneSlot))) {
+      if (job.reclaiming || !(job.hasGroupSlot || (laneSlotToo && job.hasLaneSlot))) {
         return false;
       }
       dispatcher.releaseSlot(job);
@@ -64,9 +61,7 @@ public final class RunningTask {
     dispatcher.lock();
     try {
       if (job.state == Job.State.RUNNING && Thread.currentThread().equals(job.thread)) {
-        reclaiming = true;
         new LentSlots(dispatcher, job.hasLaneSlot ? null : job).reclaim();
-        reclaiming = false;
       }
     } finally {
       dispatcher.unlock();

@@ -149,11 +149,7 @@ public final class Dispatcher {
 
   /** Takes the lock, and reads the group's slots. */
   public SlotUse slotUse(@Nullable Priority band) {
-    return read(() -> slotUseUnderLock(band));
-  }
-
-  SlotUse slotUseUnderLock(@Nullable Priority band) {
-    return slotCounts.snapshot(limit, slotsInUse, band);
+    return read(() -> slotCounts.snapshot(limit, slotsInUse, band));
   }
 
   /** The queued work of the lanes that have a slot of their own free, and lack the group's. */

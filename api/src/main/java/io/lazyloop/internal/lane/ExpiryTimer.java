@@ -26,13 +26,18 @@ final class ExpiryTimer {
     job.expiresAtNanos = System.nanoTime() + nanos;
   }
 
+  /** Without the thread a late job is still dropped, when its turn comes or its place is needed. */
   void watch() {
     if (timer == null) {
-      Thread thread = Workers.newThread(this::expireUntilEmpty);
-      thread.setName(lane.name() + "-deadline");
-      thread.start();
-      timer = thread;
+      var _ = lane.tryStartTimer(this::start);
     }
+  }
+
+  private void start() {
+    Thread thread = Workers.newThread(this::expireUntilEmpty);
+    thread.setName(lane.name() + "-deadline");
+    thread.start();
+    timer = thread;
   }
 
   void wake() {

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class GroupListing {
   /** The registry holds this weakly. */
-  public final Supplier<LaneGroup.Stats> stats = this::snapshot;
+  public final Supplier<LaneGroup.Stats> stats;
 
   private final Dispatcher dispatcher;
   private @Nullable String name;
@@ -19,6 +19,7 @@ public final class GroupListing {
 
   GroupListing(Dispatcher dispatcher) {
     this.dispatcher = dispatcher;
+    stats = () -> dispatcher.read(this::snapshot);
   }
 
   /** Takes the lock. A group that is given no name takes that of its first lane. */
@@ -50,19 +51,14 @@ public final class GroupListing {
   }
 
   private LaneGroup.Stats snapshot() {
-    dispatcher.lock();
-    try {
-      SlotUse use = dispatcher.slotUseUnderLock(null);
-      return new LaneGroup.Stats(
-          name == null ? "group" : name,
-          use.limit(),
-          lanes,
-          use.running(),
-          dispatcher.queuedForSlot(),
-          use.completed(),
-          use.failed());
-    } finally {
-      dispatcher.unlock();
-    }
+    SlotUse use = dispatcher.slotUse(null);
+    return new LaneGroup.Stats(
+        name == null ? "group" : name,
+        use.limit(),
+        lanes,
+        use.running(),
+        dispatcher.queuedForSlot(),
+        use.completed(),
+        use.failed());
   }
 }

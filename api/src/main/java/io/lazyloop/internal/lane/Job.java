@@ -69,6 +69,10 @@ public final class Job {
   public State state = State.NEW;
   public boolean hasLaneSlot;
   public boolean hasGroupSlot;
+
+  /** Whether its thread is waiting to get a lent slot back. Nobody may lend its slots meanwhile. */
+  public boolean reclaiming;
+
   public boolean postedFromInside;
   long arrival;
 

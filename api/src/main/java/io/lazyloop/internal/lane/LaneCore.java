@@ -14,6 +14,7 @@ import io.lazyloop.internal.lane.Job.Outcome;
 import io.lazyloop.internal.lane.Job.State;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Executor;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +39,7 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
   private final int burst;
   private final int rank;
   private final @Nullable ExpiryTimer expiry;
+  private final Executor timerStarter;
 
   /** Jobs that lent out their slot in this lane and want it back. */
   private final JobList returning = new JobList();
@@ -54,6 +56,7 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
     rank = settings.rank();
     pending = new PendingJobs(settings.queueCapacity(), settings.quotas());
     decorator = settings.decorator();
+    timerStarter = settings.timerStarter();
     timeLimit =
         settings.timeLimitNanos() == 0 ? null : new TimeLimit(this, settings.timeLimitNanos());
     index = dispatcher.nextLaneIndex();
@@ -426,6 +429,19 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
     jobs.addAll(pending.delayedJobs());
     jobs.removeIf(job -> job.kind == Kind.CALLBACK || !job.isDroppable());
     return jobs;
+  }
+
+  /**
+   * Returns false if the timer got no thread; the next job that needs it tries again. Throwing
+   * would leave the caller's job half accepted, or half started.
+   */
+  boolean tryStartTimer(Runnable start) {
+    try {
+      timerStarter.execute(start);
+      return true;
+    } catch (OutOfMemoryError | StackOverflowError noThread) {
+      return false;
+    }
   }
 
   void stopTimers() {

@@ -2,12 +2,14 @@ package io.lazyloop.internal.lane;
 
 import io.lazyloop.Quotas;
 import io.lazyloop.internal.TaskDecorator;
+import java.util.concurrent.Executor;
 
 /**
  * The checked settings of a new lane, as {@link io.lazyloop.LaneBuilder} describes them.
  *
  * @param deadlineNanos 0 for no deadline
  * @param timeLimitNanos 0 for no time limit
+ * @param timerStarter runs, in place, each call that may start a thread for one of those
  */
 public record LaneSettings(
     String name,
@@ -19,4 +21,5 @@ public record LaneSettings(
     TaskDecorator decorator,
     int quantum,
     int burst,
-    int rank) {}
+    int rank,
+    Executor timerStarter) {}

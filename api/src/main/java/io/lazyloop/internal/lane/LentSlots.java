@@ -1,5 +1,6 @@
 package io.lazyloop.internal.lane;
 
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,13 +35,19 @@ public record LentSlots(Dispatcher dispatcher, @Nullable Job laneSlotOwner) {
   public void reclaim() {
     if (laneSlotOwner != null) {
       laneSlotOwner.lane.addReturning(laneSlotOwner);
-      dispatcher.awaitUninterruptibly(() -> laneSlotOwner.hasLaneSlot);
+      awaitSlot(laneSlotOwner, () -> laneSlotOwner.hasLaneSlot);
     }
-    // The slot goes to whichever job is innermost by now: passes may be closed in any order.
+    // The slot goes to whichever job is innermost by now: slots may be closed in any order.
     Job innermost = dispatcher.jobStacks.find(job -> job.hasLaneSlot);
     if (innermost != null && !innermost.hasGroupSlot) {
       dispatcher.addReturning(innermost);
-      dispatcher.awaitUninterruptibly(() -> innermost.hasGroupSlot);
+      awaitSlot(innermost, () -> innermost.hasGroupSlot);
     }
+  }
+
+  private void awaitSlot(Job job, BooleanSupplier granted) {
+    job.reclaiming = true;
+    dispatcher.awaitUninterruptibly(granted);
+    job.reclaiming = false;
   }
 }

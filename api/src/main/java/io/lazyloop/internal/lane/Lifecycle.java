@@ -167,6 +167,6 @@ public final class Lifecycle {
   }
 
   private LaneStats snapshot() {
-    return lane.dispatcher.read(() -> lane.stats());
+    return lane.dispatcher.read(lane::stats);
   }
 }

@@ -29,7 +29,7 @@ public final class TimeLimit {
     job.expiresAtNanos = System.nanoTime() + nanos;
     running.add(job);
     if (alarm == null) {
-      setAlarm(nanos);
+      setAlarm(running.getFirst().expiresAtNanos - System.nanoTime());
     }
   }
 
@@ -50,36 +50,36 @@ public final class TimeLimit {
   }
 
   private void setAlarm(long delayNanos) {
-    alarm = new CompletableFuture<>();
+    CompletableFuture<Boolean> next = new CompletableFuture<>();
     // The action comes first. Added to an alarm that had rung, it would run here, under the lock.
     var _ =
-        alarm.thenAccept(
+        next.thenAccept(
             rang -> {
               if (rang) {
-                interruptOverdue();
+                lane.dispatcher.underLock(this::interruptOverdue);
               }
             });
-    var _ = alarm.completeOnTimeout(true, delayNanos, NANOSECONDS);
+    if (lane.tryStartTimer(
+        () -> {
+          var _ = next.completeOnTimeout(true, delayNanos, NANOSECONDS);
+        })) {
+      alarm = next;
+    }
   }
 
   private void interruptOverdue() {
-    lane.dispatcher.lock();
-    try {
-      alarm = null;
-      while (!running.isEmpty()) {
-        long leftNanos = running.getFirst().expiresAtNanos - System.nanoTime();
-        if (leftNanos > 0) {
-          setAlarm(leftNanos);
-          return;
-        }
-        Job job = running.removeFirst();
-        job.timedOut = true;
-        job.markedFailed = true;
-        job.interruptIfRunning();
-        lane.callBack(() -> job.failFuture(exceeded()));
+    alarm = null;
+    while (!running.isEmpty()) {
+      long leftNanos = running.getFirst().expiresAtNanos - System.nanoTime();
+      if (leftNanos > 0) {
+        setAlarm(leftNanos);
+        return;
       }
-    } finally {
-      lane.dispatcher.unlock();
+      Job job = running.removeFirst();
+      job.timedOut = true;
+      job.markedFailed = true;
+      job.interruptIfRunning();
+      lane.callBack(() -> job.failFuture(exceeded()));
     }
   }
 }
