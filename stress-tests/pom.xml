@@ -14,7 +14,7 @@
 
   <properties>
     <module.name>io.lazyloop.stress</module.name>
-    <!-- What the agent opens to the engine. jcstress needs the same in its -jvmArgs. -->
+    <!-- What the agent opens to the engine. jcstress needs these and sun.nio.ch in its -jvmArgs. -->
     <argLine>--add-exports=java.base/jdk.internal.access=ALL-UNNAMED --add-exports=java.base/jdk.internal.misc=ALL-UNNAMED --enable-native-access=ALL-UNNAMED</argLine>
   </properties>
 
@@ -53,6 +53,7 @@
         <configuration>
           <compilerArgs combine.children="append">
             <arg>--add-exports=java.base/jdk.internal.misc=ALL-UNNAMED</arg>
+            <arg>--add-exports=java.base/sun.nio.ch=ALL-UNNAMED</arg>
           </compilerArgs>
           <annotationProcessorPaths combine.children="append">
             <path>
@@ -78,6 +79,7 @@
                   <artifact>io.lazyloop:lazyloop-agent</artifact>
                   <includes>
                     <include>io/lazyloop/agent/connections/**</include>
+                    <include>io/lazyloop/agent/core/**</include>
                     <include>io/lazyloop/agent/jdk25/**</include>
                     <include>io/lazyloop/agent/threads/**</include>
                   </includes>

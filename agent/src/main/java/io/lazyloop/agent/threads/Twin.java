@@ -154,9 +154,7 @@ public final class Twin extends ThreadFields.Link implements Runnable {
       if (keepsJvmAlive) {
         KEEP_ALIVE.hold(); // If no keeper can start, the original stays new, as on the platform.
       }
-      ThreadFields.adopt(made, original, this);
-      virtual = made;
-      postInterrupt();
+      publish(made);
       ThreadFields.markAlive(original);
       ALIVE.put(original.threadId(), this);
       for (int now = aliveCount(), peak = PEAK.get(); peak < now; peak = PEAK.get()) {
@@ -172,6 +170,13 @@ public final class Twin extends ThreadFields.Link implements Runnable {
       }
     }
     return true;
+  }
+
+  /** The starter's side of the handshake with an interrupter. */
+  void publish(Thread made) {
+    ThreadFields.adopt(made, original, this);
+    virtual = made;
+    postInterrupt();
   }
 
   @Override

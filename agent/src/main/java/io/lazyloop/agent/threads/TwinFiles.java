@@ -97,8 +97,8 @@ public final class TwinFiles {
     return file.read(chunk, position) > 0 ? writeUnlessClosed(file, chunk.flip(), target) : 0;
   }
 
-  private static int writeUnlessClosed(
-      FileChannel file, ByteBuffer chunk, WritableByteChannel target) throws IOException {
+  static int writeUnlessClosed(FileChannel file, ByteBuffer chunk, WritableByteChannel target)
+      throws IOException {
     Twin twin = Twin.current();
     if (twin == null) {
       return target.write(chunk);

@@ -32,14 +32,21 @@ final class Inbox {
     try {
       tasks.add(task);
     } catch (OutOfMemoryError full) {
-      for (int slot = 0; slot < SPARE_SLOTS; slot++) {
-        if (spare.compareAndSet(slot, null, task)) {
-          inSpare.incrementAndGet();
-          return;
-        }
+      if (!addSpare(task)) {
+        throw full;
       }
-      throw full;
     }
+  }
+
+  /** Returns false if every slot is taken. */
+  boolean addSpare(Runnable task) {
+    for (int slot = 0; slot < SPARE_SLOTS; slot++) {
+      if (spare.compareAndSet(slot, null, task)) {
+        inSpare.incrementAndGet();
+        return true;
+      }
+    }
+    return false;
   }
 
   @Nullable Runnable poll() {
