@@ -93,7 +93,7 @@ class JdkUpdateIT {
                 .quietly())
         .startsWith("lazyloop 2");
     assertThat(Launch.withAgent("strict=true").flags(patch).probe("loops").refusal())
-        .contains("strict=true");
+        .contains("this JDK has no java.lang.Thread." + old);
   }
 
   @Test

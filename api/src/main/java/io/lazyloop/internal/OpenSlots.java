@@ -22,7 +22,7 @@ public final class OpenSlots {
    */
   private static final Map<Long, List<Entry>> BY_THREAD = new ConcurrentHashMap<>();
 
-  /** Spares programs that never enter a look-up for each task. Set by each thread that does. */
+  /** Set by each thread that enters a lane. Until one has, a task's end needs no look-up. */
   private static boolean used;
 
   private OpenSlots() {}

@@ -1,4 +1,4 @@
-/** Checks of arguments, and a count of unfinished work, which several parts of the library use. */
+/** What several parts of the library share, such as checks of arguments and tasks' futures. */
 @NullMarked
 package io.lazyloop.internal;
 

@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -85,7 +86,14 @@ public final class ConnectionPool implements AutoCloseable {
   /** The registry holds this weakly, so it lists the pool for as long as anything can use it. */
   private final Supplier<Stats> listing = this::stats;
 
-  private final PoolCounts counts = new PoolCounts();
+  // The totals that Stats describes. The pool's callers write them.
+  private final LongAdder succeeded = new LongAdder();
+  private final LongAdder failed = new LongAdder();
+  private final LongAdder exhausted = new LongAdder();
+
+  /** Callers that hold a permit. The semaphore cannot tell, because closing adds a permit. */
+  private final LongAdder running = new LongAdder();
+
   private final InetSocketAddress node;
   private final int maxConnections;
   private final long acquireNanos;
@@ -165,20 +173,20 @@ public final class ConnectionPool implements AutoCloseable {
 
   private <T extends @Nullable Object> T call(long nanos, Exchange<T> exchange) throws IOException {
     acquirePermit(nanos);
-    counts.running.increment();
+    running.increment();
     try {
       if (idle.isClosed()) {
         throw new IOException("The pool for " + node + " is closed");
       }
       Connection reused = idle.take();
       T result = lend(reused != null ? reused : Connection.open(node, connectNanos), exchange);
-      counts.succeeded.increment();
+      succeeded.increment();
       return result;
     } catch (Throwable failure) {
-      counts.failed.increment();
+      failed.increment();
       throw failure;
     } finally {
-      counts.running.decrement();
+      running.decrement();
       permits.release();
     }
   }
@@ -186,7 +194,7 @@ public final class ConnectionPool implements AutoCloseable {
   private void acquirePermit(long nanos) throws IOException {
     try {
       if (!permits.tryAcquire(nanos, TimeUnit.NANOSECONDS)) {
-        counts.exhausted.increment();
+        exhausted.increment();
         throw new ExhaustedException(
             "All %d connections to %s stayed in use for %d ms"
                 .formatted(maxConnections, node, TimeUnit.NANOSECONDS.toMillis(nanos)));
@@ -222,12 +230,12 @@ public final class ConnectionPool implements AutoCloseable {
     return new Stats(
         node.getHostString() + ":" + node.getPort(),
         maxConnections,
-        Math.clamp(counts.running.sum(), 0, maxConnections),
+        Math.clamp(running.sum(), 0, maxConnections),
         idleCount(),
         waitingCount(),
-        counts.succeeded.sum(),
-        counts.failed.sum(),
-        counts.exhausted.sum());
+        succeeded.sum(),
+        failed.sum(),
+        exhausted.sum());
   }
 
   /** {@return the number of open connections that are not in use} */

@@ -110,6 +110,7 @@ public final class SendQueue {
    * @throws IOException if the connection has failed or is closed, or on an interrupt
    * @throws IllegalArgumentException if it is longer than the queue's bound
    */
+  @SuppressWarnings("NonAtomicVolatileUpdate") // The lock is held.
   public CompletableFuture<@Nullable Void> send(byte[] message, Duration maxWait)
       throws IOException {
     long nanos = Checks.nonNegativeNanos(maxWait, "maxWait");
@@ -121,7 +122,7 @@ public final class SendQueue {
     lock.lock();
     try {
       awaitRoom(message.length, nanos);
-      countSend();
+      sends++;
       ByteBuffer bytes = ByteBuffer.wrap(message);
       return backlog.isEmpty() ? sendFirst(bytes) : enqueue(bytes);
     } finally {
@@ -137,11 +138,6 @@ public final class SendQueue {
     } finally {
       lock.unlock();
     }
-  }
-
-  @SuppressWarnings("NonAtomicVolatileUpdate") // The caller holds the lock.
-  private void countSend() {
-    sends++;
   }
 
   /** How many messages have been accepted. */

@@ -105,6 +105,17 @@ class ArchitectureTest {
         .check(classesOf(List.of("api")));
   }
 
+  @Test
+  void theEngineUsesTheInsidesOfTheJdkInOnePackage() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("io.lazyloop.agent.jdk25..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("jdk.internal..", "sun..")
+        .check(classesOf(List.of("agent", "io-wrappers", "runtime", "api")));
+  }
+
   /** The module path refuses a package that two jars share. */
   @Test
   void noPackageIsSplitBetweenLibraryModules() {

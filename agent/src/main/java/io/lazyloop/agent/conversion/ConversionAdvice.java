@@ -67,7 +67,7 @@ public final class ConversionAdvice {
 
   /** The tasks of {@code java.util.concurrent} only wrap their caller's. */
   private static boolean isSystemTask(@Nullable Object task) {
-    Object factory = JdkClasses.getField(JdkClasses.getField(task, "this$0"), "threadFactory");
+    Object factory = JdkClasses.factoryOfWorker(task);
     Object origin = factory != null ? factory : task;
     return origin != null
         && Creators.isSystem(origin.getClass())

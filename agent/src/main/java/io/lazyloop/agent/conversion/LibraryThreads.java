@@ -14,7 +14,6 @@ import org.jspecify.annotations.Nullable;
  * its platform thread.
  */
 record LibraryThreads(boolean withTomcat) {
-  private static final String OUTER = "this$0";
   private static final Set<String> VIRTUAL_EXECUTORS_OF_TOMCAT =
       Set.of(
           "org.apache.tomcat.util.threads.VirtualThreadExecutor",
@@ -25,21 +24,21 @@ record LibraryThreads(boolean withTomcat) {
     Object task = thread.getClass() == Thread.class ? ThreadFields.task(thread) : thread;
     return switch (classOf(task)) {
       case JdkClasses.HTTP_SELECTOR ->
-          // Without these hooks the thread would not know itself, and would run handlers itself.
+          // Without these hooks the client would run the application's handlers on this thread.
           Conversion.isHooked(JdkClasses.HTTP_CLIENT)
               && Conversion.isHooked(JdkClasses.HTTP_SELECTOR)
-              && isVirtual(
-                  JdkClasses.getField(follow(task, "owner", "delegatingExecutor"), "delegate"));
-      case "sun.net.httpserver.ServerImpl$Dispatcher" -> isVirtual(follow(task, OUTER, "executor"));
+              && isVirtual(JdkClasses.executorOfHttpSelector(task));
+      case JdkClasses.HTTP_DISPATCHER -> isVirtual(JdkClasses.executorOfHttpDispatcher(task));
       case "org.apache.tomcat.util.net.NioEndpoint$Poller" ->
           withTomcat
-              && VIRTUAL_EXECUTORS_OF_TOMCAT.contains(classOf(follow(task, OUTER, "executor")));
+              && VIRTUAL_EXECUTORS_OF_TOMCAT.contains(
+                  classOf(JdkClasses.getOuterField(task, "executor")));
       case "org.eclipse.jetty.util.thread.QueuedThreadPool$Runner" ->
-          follow(task, OUTER, "_virtualThreadsExecutor") != null;
-      case "java.util.concurrent.ThreadPoolExecutor$Worker" ->
+          JdkClasses.getOuterField(task, "_virtualThreadsExecutor") != null;
+      case JdkClasses.POOL_WORKER ->
           isConnectionAdder(thread.getName())
               && (Thread.currentThread().isVirtual() || Twin.aliveCount() > 0)
-              && classOf(follow(task, OUTER, "threadFactory")).startsWith("com.zaxxer.hikari.");
+              && classOf(JdkClasses.factoryOfWorker(task)).startsWith("com.zaxxer.hikari.");
       default -> false;
     };
   }
@@ -55,9 +54,5 @@ record LibraryThreads(boolean withTomcat) {
 
   private static String classOf(@Nullable Object object) {
     return object == null ? "" : object.getClass().getName();
-  }
-
-  private static @Nullable Object follow(@Nullable Object start, String one, String next) {
-    return JdkClasses.getField(JdkClasses.getField(start, one), next);
   }
 }

@@ -11,16 +11,14 @@ import java.util.function.Supplier;
 
 /** The copies of the library in this JVM that have made a lane or a pool. */
 public final class Libraries {
-  /** Guarded by itself. Weak, so that an application's class loader can be collected. */
+  /** Any thread adds. Weak, so that an application's class loader can be collected. */
   private static final Set<Supplier<Map<String, String>>> SOURCES =
-      Collections.newSetFromMap(new WeakHashMap<>());
+      Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
 
   private Libraries() {}
 
   public static void add(Supplier<Map<String, String>> source) {
-    synchronized (SOURCES) {
-      SOURCES.add(source);
-    }
+    SOURCES.add(source);
   }
 
   /** The loops' counters, for a library's Micrometer binder. */
@@ -29,8 +27,6 @@ public final class Libraries {
   }
 
   static List<Supplier<Map<String, String>>> all() {
-    synchronized (SOURCES) {
-      return new ArrayList<>(SOURCES);
-    }
+    return new ArrayList<>(SOURCES);
   }
 }

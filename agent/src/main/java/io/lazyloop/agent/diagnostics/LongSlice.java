@@ -15,7 +15,7 @@ final class LongSlice {
   /** No wait for a safepoint lasts so long, since the pause itself does not count. */
   private static final long LONGEST_DOUBT_NANOS = 1_000_000_000;
 
-  /** Two could see the end of one pause and the approach of the next. */
+  /** Two looks could be fooled by the end of one pause and the start of the next. */
   private static final int LOOKS_TO_CONFIRM = 3;
 
   final long startNanos;

@@ -1,5 +1,6 @@
 package io.lazyloop.agent.diagnostics;
 
+import io.lazyloop.agent.jdk25.JdkClasses;
 import io.lazyloop.internal.relief.Stall;
 import java.util.List;
 import java.util.Locale;
@@ -27,7 +28,7 @@ record StallSample(Stall stall, String threadName, long threadId, List<StackTrac
   }
 
   boolean readsStandardInput() {
-    return stack.stream().anyMatch(frame -> frame.getClassName().equals("java.lang.System$In"));
+    return stack.stream().anyMatch(frame -> frame.getClassName().equals(JdkClasses.STANDARD_INPUT));
   }
 
   /** The stack as an exception would print it, each line after a line break. */

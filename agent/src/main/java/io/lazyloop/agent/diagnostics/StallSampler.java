@@ -65,7 +65,8 @@ final class StallSampler {
         continue;
       }
       known.remove();
-      slice.lasted(Math.max(0, nanos - TICK_NANOS)); // its end alerts, and a look soon follows
+      // A slice's end wakes the reporter, so this one ended at most a tick ago.
+      slice.lasted(Math.max(0, nanos - TICK_NANOS));
       StallSample last = slice.end();
       if (last != null) {
         recorder.accept(last, slice.nanos());

@@ -10,10 +10,10 @@ import java.util.Locale;
 import java.util.concurrent.Callable;
 
 /** Opens the backend that the options name, or the best that the system allows. */
-record Backends(String option, Settings settings) implements Callable<Backends.Opened> {
-  record Opened(Backend backend, List<LoopIo> pollers) {}
+public record Backends(String option, Settings settings) implements Callable<Backends.Opened> {
+  public record Opened(Backend backend, List<LoopIo> pollers) {}
 
-  List<Backend> candidates() {
+  public static List<Backend> candidates(String option) {
     return option.equals("auto")
         ? Backend.preferred()
         : List.of(Backend.valueOf(option.toUpperCase(Locale.ROOT)));
@@ -27,7 +27,7 @@ record Backends(String option, Settings settings) implements Callable<Backends.O
   @Override
   public Opened call() {
     String refusal = "";
-    for (Backend backend : candidates()) {
+    for (Backend backend : candidates(option)) {
       try {
         if (backend.isLinux()) {
           Syscalls.finishLinking();

@@ -92,7 +92,7 @@ public final class Engine {
     opener.setDaemon(true);
     opener.start();
 
-    Backend expected = backends.candidates().getFirst();
+    Backend expected = Backends.candidates(backends.option()).getFirst();
     String threads = options.getOrDefault("threads", OFF);
     String maxConnections = options.getOrDefault("max-connections", OFF);
     boolean convertsThreads = !threads.equals(OFF);

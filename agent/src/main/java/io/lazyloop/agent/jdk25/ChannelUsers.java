@@ -1,7 +1,5 @@
 package io.lazyloop.agent.jdk25;
 
-import static java.util.Objects.requireNonNull;
-
 import io.lazyloop.internal.io.HookResult;
 import jdk.internal.misc.Unsafe;
 
@@ -23,8 +21,7 @@ public final class ChannelUsers {
   private static final int VIRTUAL = -99;
 
   private static final Unsafe UNSAFE = Unsafe.getUnsafe();
-  static final Class<?> SET =
-      requireNonNull(Class.forName(Object.class.getModule(), "sun.nio.ch.NativeThreadSet"));
+  static final Class<?> SET = JavaBase.classNamed("sun.nio.ch.NativeThreadSet");
   private static final long COUNT = offsetOf("otherThreads");
   private static final long CLOSER_WAITS = offsetOf("waitingToEmpty");
 

@@ -1,9 +1,10 @@
 package io.lazyloop.agent.jdk25;
 
+import static java.util.Objects.requireNonNull;
+
 import io.lazyloop.bridge.CFunction;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodType;
-import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -14,7 +15,6 @@ import jdk.internal.foreign.abi.NativeEntryPoint;
 import jdk.internal.foreign.abi.VMStorage;
 import jdk.internal.foreign.abi.x64.X86_64Architecture;
 import jdk.internal.loader.BootLoader;
-import jdk.internal.misc.Unsafe;
 
 /**
  * A C function on x86_64, called through the same stub of the JVM that the public linker ends in.
@@ -69,10 +69,7 @@ final class DirectFunction extends CFunction {
   private static ABIDescriptor callingConvention() {
     try {
       Class<?> owner = Class.forName("jdk.internal.foreign.abi.x64.sysv.CallArranger", true, null);
-      Field field = owner.getDeclaredField("CSysV");
-      Unsafe unsafe = Unsafe.getUnsafe();
-      return (ABIDescriptor)
-          unsafe.getReference(unsafe.staticFieldBase(field), unsafe.staticFieldOffset(field));
+      return (ABIDescriptor) requireNonNull(JavaBase.getStatic(owner, "CSysV"));
     } catch (ReflectiveOperationException changed) {
       throw new LinkageError("this JDK keeps its calling convention elsewhere", changed);
     }

@@ -1,5 +1,8 @@
 package io.lazyloop.agent.jdk25;
 
+import static io.lazyloop.agent.jdk25.JavaBase.classNamed;
+import static io.lazyloop.agent.jdk25.JavaBase.offsetOf;
+
 import io.lazyloop.internal.io.JdkIo;
 import java.io.Closeable;
 import java.io.FileDescriptor;
@@ -29,9 +32,9 @@ public final class IoInternals implements JdkIo {
   /** A class of its own, so that only {@code max-connections} depends on these fields. */
   public static final class Sockets {
     /** The field for the stream that owns a descriptor, which a socket leaves empty. */
-    private static final long OWNER = UNSAFE.objectFieldOffset(FileDescriptor.class, "parent");
+    private static final long OWNER = offsetOf(FileDescriptor.class, "parent");
 
-    private static final long SOCKET_FD = UNSAFE.objectFieldOffset(SocketImpl.class, "fd");
+    private static final long SOCKET_FD = offsetOf(SocketImpl.class, "fd");
 
     private Sockets() {}
 
@@ -50,26 +53,20 @@ public final class IoInternals implements JdkIo {
   }
 
   /**
-   * The same for the {@code threads} option. They are the JDK's socket channels or pipes' sinks.
+   * The fields of socket channels and pipes' sinks, which only the {@code threads} option needs.
    */
   public static final class Channels {
-    private static final Class<?> SOCKET = channelClass("SocketChannelImpl");
-    private static final Class<?> SINK = channelClass("SinkChannelImpl");
-    private static final long SOCKET_LOCK = UNSAFE.objectFieldOffset(SOCKET, "writeLock");
-    private static final long SOCKET_FORCED = UNSAFE.objectFieldOffset(SOCKET, "forcedNonBlocking");
+    private static final Class<?> SOCKET = classNamed("sun.nio.ch.SocketChannelImpl");
+    private static final Class<?> SINK = classNamed("sun.nio.ch.SinkChannelImpl");
+    private static final long SOCKET_LOCK = offsetOf(SOCKET, "writeLock");
+    private static final long SOCKET_FORCED = offsetOf(SOCKET, "forcedNonBlocking");
 
     // On Windows a pipe's sink wraps a socket channel, and has no such fields.
     private static final boolean HAS_SINKS = !System.getProperty("os.name").startsWith("Windows");
-    private static final long SINK_LOCK =
-        HAS_SINKS ? UNSAFE.objectFieldOffset(SINK, "writeLock") : 0;
-    private static final long SINK_FORCED =
-        HAS_SINKS ? UNSAFE.objectFieldOffset(SINK, "forcedNonBlocking") : 0;
+    private static final long SINK_LOCK = HAS_SINKS ? offsetOf(SINK, "writeLock") : 0;
+    private static final long SINK_FORCED = HAS_SINKS ? offsetOf(SINK, "forcedNonBlocking") : 0;
 
     private Channels() {}
-
-    private static Class<?> channelClass(String name) {
-      return Class.forName(Object.class.getModule(), "sun.nio.ch.".concat(name));
-    }
 
     /** Returns null for a channel of another kind. */
     public static @Nullable ReentrantLock writeLock(SelectableChannel channel) {
@@ -88,7 +85,7 @@ public final class IoInternals implements JdkIo {
     }
   }
 
-  /** The same for files that are neither regular nor directories. Windows is left out. */
+  /** The calls that the {@code threads} option needs for FIFOs and devices. Windows has none. */
   public static final class SpecialFiles {
     private static final Method IS_OTHER =
         method("UnixFileDispatcherImpl", "isOther0", FileDescriptor.class);
@@ -99,7 +96,7 @@ public final class IoInternals implements JdkIo {
 
     private static Method method(String owner, String name, Class<?>... parameters) {
       try {
-        Method method = Channels.channelClass(owner).getDeclaredMethod(name, parameters);
+        Method method = classNamed("sun.nio.ch." + owner).getDeclaredMethod(name, parameters);
         method.setAccessible(true);
         return method;
       } catch (NoSuchMethodException missing) {

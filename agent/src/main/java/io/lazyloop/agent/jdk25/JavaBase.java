@@ -53,6 +53,24 @@ public final class JavaBase {
     return CDS.isDumpingStaticArchive();
   }
 
+  /** Loads a class of {@code java.base}, and does not initialise it. */
+  static Class<?> classNamed(String name) {
+    Class<?> type = Class.forName(BASE, name);
+    if (type == null) {
+      throw new UnsupportedOperationException("this JDK has no " + name);
+    }
+    return type;
+  }
+
+  static long offsetOf(Class<?> type, String field) {
+    try {
+      return Unsafe.getUnsafe().objectFieldOffset(type, field);
+    } catch (InternalError missing) {
+      throw new UnsupportedOperationException(
+          "this JDK has no " + type.getName() + "." + field, missing);
+    }
+  }
+
   /** Adds a class to {@code java.base}. */
   public static Class<?> define(byte[] classFile) {
     return Unsafe.getUnsafe().defineClass(null, classFile, 0, classFile.length, null, null);

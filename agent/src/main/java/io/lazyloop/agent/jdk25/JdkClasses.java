@@ -20,10 +20,14 @@ import jdk.internal.misc.Unsafe;
 import jdk.internal.reflect.ConstantPool;
 import org.jspecify.annotations.Nullable;
 
-/** What converting threads needs to know of the JDK's classes, and to see of anyone's. */
+/** The JDK's private classes that the agent recognises, and a look inside any class or object. */
 public final class JdkClasses {
   public static final String HTTP_CLIENT = "jdk.internal.net.http.HttpClientImpl";
   public static final String HTTP_SELECTOR = HTTP_CLIENT + "$SelectorManager";
+
+  public static final String HTTP_DISPATCHER = "sun.net.httpserver.ServerImpl$Dispatcher";
+  public static final String POOL_WORKER = "java.util.concurrent.ThreadPoolExecutor$Worker";
+  public static final String STANDARD_INPUT = "java.lang.System$In";
 
   private static final String THREAD_PER_TASK = "java.util.concurrent.ThreadPerTaskExecutor";
 
@@ -65,7 +69,7 @@ public final class JdkClasses {
             PipedInputStream.class,
             PipedReader.class,
             ThreadPoolExecutor.class,
-            Class.forName(Object.class.getModule(), THREAD_PER_TASK))) {
+            JavaBase.classNamed(THREAD_PER_TASK))) {
       classes.addAll(Arrays.asList(host.getNestMembers()));
     }
     return classes;
@@ -97,8 +101,26 @@ public final class JdkClasses {
         && factory.getClass().getName().equals("java.lang.ThreadBuilders$VirtualThreadFactory");
   }
 
+  public static @Nullable Object executorOfHttpSelector(@Nullable Object selector) {
+    return getField(getField(getField(selector, "owner"), "delegatingExecutor"), "delegate");
+  }
+
+  public static @Nullable Object executorOfHttpDispatcher(@Nullable Object dispatcher) {
+    return getOuterField(dispatcher, "executor");
+  }
+
+  /** The factory that made a pool's worker, or null if the task is no such worker. */
+  public static @Nullable Object factoryOfWorker(@Nullable Object task) {
+    return getOuterField(task, "threadFactory");
+  }
+
+  /** As {@link #getField}, of the object that encloses an inner class's instance. */
+  public static @Nullable Object getOuterField(@Nullable Object inner, String name) {
+    return getField(getField(inner, "this$0"), name);
+  }
+
   /** The object in an instance field of any class, or null if there is no such field. */
-  public static @Nullable Object getField(@Nullable Object owner, String name) {
+  static @Nullable Object getField(@Nullable Object owner, String name) {
     Unsafe unsafe = Unsafe.getUnsafe();
     try {
       Class<?> type = owner == null ? null : owner.getClass();

@@ -1,5 +1,7 @@
 package io.lazyloop.agent.jdk25;
 
+import static io.lazyloop.agent.jdk25.JavaBase.classNamed;
+import static io.lazyloop.agent.jdk25.JavaBase.offsetOf;
 import static io.lazyloop.internal.io.HookResult.PASS;
 
 import io.lazyloop.internal.io.poll.GreenSelector;
@@ -13,15 +15,11 @@ import sun.nio.ch.SelChImpl;
 /** The handlers of the hooks in {@code EPollSelectorImpl}, which serve a {@link GreenSelector}. */
 public final class Selectors {
   private static final Unsafe UNSAFE = Unsafe.getUnsafe();
-  private static final long TRIGGERED = offsetOf("EPollSelectorImpl", "interruptTriggered");
-  private static final long EVENT_FD = offsetOf("EventFD", "efd");
+  private static final long TRIGGERED =
+      offsetOf(classNamed("sun.nio.ch.EPollSelectorImpl"), "interruptTriggered");
+  private static final long EVENT_FD = offsetOf(classNamed("sun.nio.ch.EventFD"), "efd");
 
   private Selectors() {}
-
-  private static long offsetOf(String type, String field) {
-    return UNSAFE.objectFieldOffset(
-        Class.forName(Object.class.getModule(), "sun.nio.ch.".concat(type)), field);
-  }
 
   /** A select begins. Any thread but a green one waits in the kernel, which must then know all. */
   public static void begins(Selector selector, int epoll, Object wakeUpLock) {

@@ -1,5 +1,8 @@
 package io.lazyloop.agent.jdk25;
 
+import static io.lazyloop.agent.jdk25.JavaBase.classNamed;
+import static io.lazyloop.agent.jdk25.JavaBase.offsetOf;
+
 import java.lang.Thread.UncaughtExceptionHandler;
 import java.util.concurrent.ThreadFactory;
 import jdk.internal.access.JavaLangAccess;
@@ -33,37 +36,28 @@ public final class ThreadFields {
 
   private static final JavaLangAccess LANG = SharedSecrets.getJavaLangAccess();
   private static final Unsafe UNSAFE = Unsafe.getUnsafe();
-  private static final long ID = offsetOf("tid");
-  private static final long NAME = offsetOf("name");
-  private static final long HOLDER = offsetOf("holder");
-  private static final long INTERRUPTED = offsetOf("interrupted");
-  private static final long BLOCKER = offsetOf("nioBlocker");
-  private static final long LOADER = offsetOf("contextClassLoader");
-  private static final long BINDINGS = offsetOf("scopedValueBindings");
-  private static final long HANDLER = offsetOf("uncaughtExceptionHandler");
+  private static final long ID = offsetOf(Thread.class, "tid");
+  private static final long NAME = offsetOf(Thread.class, "name");
+  private static final long HOLDER = offsetOf(Thread.class, "holder");
+  private static final long INTERRUPTED = offsetOf(Thread.class, "interrupted");
+  private static final long BLOCKER = offsetOf(Thread.class, "nioBlocker");
+  private static final long LOADER = offsetOf(Thread.class, "contextClassLoader");
+  private static final long BINDINGS = offsetOf(Thread.class, "scopedValueBindings");
+  private static final long HANDLER = offsetOf(Thread.class, "uncaughtExceptionHandler");
   private static final long INHERITED = ThreadInternals.INHERITABLE_LOCALS;
-  private static final Class<?> HOLDER_TYPE =
-      Class.forName(Thread.class.getModule(), "java.lang.Thread$FieldHolder");
-  private static final long TASK = UNSAFE.objectFieldOffset(HOLDER_TYPE, "task");
-  private static final long STACK_SIZE = UNSAFE.objectFieldOffset(HOLDER_TYPE, "stackSize");
-  private static final long STATUS = UNSAFE.objectFieldOffset(HOLDER_TYPE, "threadStatus");
-  private static final long SCHEDULER =
-      UNSAFE.objectFieldOffset(
-          Class.forName(Thread.class.getModule(), "java.lang.VirtualThread"), "scheduler");
-
-  private static final long CARRIER =
-      UNSAFE.objectFieldOffset(
-          Class.forName(Thread.class.getModule(), "java.lang.VirtualThread"), "carrierThread");
+  private static final Class<?> HOLDER_TYPE = classNamed("java.lang.Thread$FieldHolder");
+  private static final long TASK = offsetOf(HOLDER_TYPE, "task");
+  private static final long STACK_SIZE = offsetOf(HOLDER_TYPE, "stackSize");
+  private static final long STATUS = offsetOf(HOLDER_TYPE, "threadStatus");
+  private static final Class<?> VIRTUAL_TYPE = classNamed("java.lang.VirtualThread");
+  private static final long SCHEDULER = offsetOf(VIRTUAL_TYPE, "scheduler");
+  private static final long CARRIER = offsetOf(VIRTUAL_TYPE, "carrierThread");
 
   /** Inherits no thread-locals: the original has, and each {@code childValue} must run once. */
   private static final ThreadFactory VIRTUAL =
       Thread.ofVirtual().inheritInheritableThreadLocals(false).factory();
 
   private ThreadFields() {}
-
-  private static long offsetOf(String field) {
-    return UNSAFE.objectFieldOffset(Thread.class, field);
-  }
 
   public static @Nullable Object linkOfOriginal(Thread thread) {
     return UNSAFE.getReferenceAcquire(thread, BLOCKER);

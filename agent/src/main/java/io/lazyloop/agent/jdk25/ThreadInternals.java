@@ -1,5 +1,7 @@
 package io.lazyloop.agent.jdk25;
 
+import static io.lazyloop.agent.jdk25.JavaBase.offsetOf;
+
 import io.lazyloop.agent.threads.Twin;
 import io.lazyloop.internal.jdk.Jdk;
 import java.lang.reflect.Field;
@@ -12,9 +14,8 @@ import org.jspecify.annotations.Nullable;
 public final class ThreadInternals extends Jdk.Internals {
   private static final JavaLangAccess LANG = SharedSecrets.getJavaLangAccess();
   private static final Unsafe UNSAFE = Unsafe.getUnsafe();
-  private static final long LOCALS = UNSAFE.objectFieldOffset(Thread.class, "threadLocals");
-  static final long INHERITABLE_LOCALS =
-      UNSAFE.objectFieldOffset(Thread.class, "inheritableThreadLocals");
+  private static final long LOCALS = offsetOf(Thread.class, "threadLocals");
+  static final long INHERITABLE_LOCALS = offsetOf(Thread.class, "inheritableThreadLocals");
 
   ThreadInternals() {}
 

@@ -1,35 +1,46 @@
 package io.lazyloop.agent.threads;
 
 import io.lazyloop.internal.ThreadGroups;
-import java.util.concurrent.locks.LockSupport;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps the JVM alive for green threads that are not daemons. The JVM counts only platform threads,
- * so one of those, the keeper, lives as long as they do. See {@link KeepAliveState} for the
- * handshake.
+ * so one of those, the keeper, lives as long as they do. This object's monitor guards the fields.
  */
 final class KeepAlive {
   /** An idle keeper waits this long, so that a series of short threads needs only one keeper. */
   private static final long LINGER_MILLIS = 10;
 
-  private final KeepAliveState state = new KeepAliveState();
+  private long holds;
+  private boolean hasKeeper;
 
-  /** Written by a keeper once it is active, and before it first looks at the count. */
-  private volatile @Nullable Thread activeKeeper;
-
-  /** Keeps the JVM alive until {@link #release}, which must be called even if this throws. */
-  void hold() {
-    if (state.add()) {
+  /**
+   * Keeps the JVM alive until {@link #release}, which must be called even if this throws. The
+   * keeper starts under the monitor, or a second caller could rely on one that did not exist yet,
+   * return from {@code main}, and let the JVM exit.
+   */
+  synchronized void hold() {
+    holds++;
+    if (!hasKeeper) {
       new KeeperThread().start();
+      hasKeeper = true;
     }
   }
 
-  /** Takes no lock. */
-  void release() {
-    if (state.remove()) {
-      LockSupport.unpark(activeKeeper);
+  synchronized void release() {
+    if (--holds == 0) {
+      notifyAll();
     }
+  }
+
+  private synchronized void awaitNoHolds() throws InterruptedException {
+    while (holds > 0) {
+      wait();
+    }
+  }
+
+  private synchronized boolean tryRetire() {
+    hasKeeper = holds > 0;
+    return !hasKeeper;
   }
 
   private final class KeeperThread extends Thread {
@@ -40,25 +51,14 @@ final class KeepAlive {
 
     @Override
     public void run() {
-      if (!state.activate()) {
-        return;
-      }
-      activeKeeper = this;
       do {
-        while (state.any()) {
-          Thread.interrupted(); // or else the park would spin
-          LockSupport.park(this);
+        try {
+          awaitNoHolds();
+          Thread.sleep(LINGER_MILLIS);
+        } catch (InterruptedException stray) {
+          // Only the count decides when the keeper ends.
         }
-        linger();
-      } while (!state.retire());
-    }
-
-    private void linger() {
-      try {
-        Thread.sleep(LINGER_MILLIS);
-      } catch (InterruptedException cutShort) {
-        // Lingering only saves work.
-      }
+      } while (!tryRetire());
     }
   }
 }

@@ -1,6 +1,7 @@
 package io.lazyloop.agent.tool;
 
 import io.lazyloop.agent.diagnostics.Text;
+import io.lazyloop.agent.engine.Backends;
 import io.lazyloop.agent.jdk25.hooks.Hook;
 import io.lazyloop.agent.jdk25.hooks.HookSurvey;
 import io.lazyloop.agent.jdk25.hooks.HookTable;
@@ -12,7 +13,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 
@@ -50,11 +50,7 @@ public final class Check {
     row("JFR events", needs("jdk.jfr"));
     row("top", needs("jdk.attach"));
 
-    String named = options.getOrDefault("backend", "auto");
-    List<Backend> candidates =
-        named.equals("auto")
-            ? Backend.preferred()
-            : List.of(Backend.valueOf(named.toUpperCase(Locale.ROOT)));
+    List<Backend> candidates = Backends.candidates(options.getOrDefault("backend", "auto"));
     surveyHooks(candidates.getFirst(), options.containsKey("hooks"));
     if (options.containsKey("unserved")) {
       System.out.printf("%nNot served: %s.%n", options.get("unserved"));

@@ -12,8 +12,8 @@ import java.util.function.LongFunction;
 import java.util.function.ToLongFunction;
 
 /**
- * A table of lanes, groups or pools, the sickest first. Those of one name cannot be told apart, so
- * they share a row.
+ * A table of lanes, groups or pools, those in most trouble first. Those of one name cannot be told
+ * apart, so they share a row.
  *
  * @param <T> a member's snapshot
  */
@@ -63,7 +63,7 @@ final class MemberTable<T> {
     columns.forEach(column -> headings.add(column.heading()));
     Table table = new Table(0, headings.toArray());
     rows.entrySet().stream()
-        .sorted(Map.Entry.comparingByValue(sickestFirst()))
+        .sorted(Map.Entry.comparingByValue(worstFirst()))
         .forEach(row -> table.add(cells(row.getKey(), row.getValue(), rate)));
     return table;
   }
@@ -71,7 +71,7 @@ final class MemberTable<T> {
   /**
    * By the share of work that went wrong, then by the backlog for each slot, then by slots used.
    */
-  private Comparator<long[]> sickestFirst() {
+  private Comparator<long[]> worstFirst() {
     Comparator<long[]> byTrouble =
         comparingDouble(row -> total(row, Role.BAD) / Math.max(1, ended(row)));
     return byTrouble

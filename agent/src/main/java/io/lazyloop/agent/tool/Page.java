@@ -13,7 +13,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
 
@@ -154,8 +153,10 @@ final class Page {
    */
   private Table stallSites() {
     Function<StallSite, String> key = site -> site.kind() + site.frame();
-    Map<String, Long> recent = growth(Snapshot::stallSites, key, StallSite::totalNanos);
-    ToLongFunction<StallSite> recentNanos = site -> recent.getOrDefault(key.apply(site), 0L);
+    Map<String, Long> old =
+        before.stallSites().stream().collect(groupingBy(key, summingLong(StallSite::totalNanos)));
+    ToLongFunction<StallSite> recentNanos =
+        site -> Math.max(0, site.totalNanos() - old.getOrDefault(key.apply(site), 0L));
     Table table = new Table(5, "NOW", "TOTAL", "LONGEST", "STALLS", "KIND", "SITE");
     after.stallSites().stream()
         .sorted(comparingLong(recentNanos).reversed())
@@ -176,19 +177,6 @@ final class Page {
     Table table = new Table(1, "STARTED", "PLATFORM THREADS, AND WHAT THEY BECAME");
     after.threadCounts().forEach(count -> table.add(count.started(), count.outcome()));
     return table;
-  }
-
-  private <T> Map<String, Long> growth(
-      Function<Snapshot, List<T>> members, Function<T, String> name, ToLongFunction<T> count) {
-    Map<String, Long> old = sums(members.apply(before), name, count);
-    Map<String, Long> grown = sums(members.apply(after), name, count);
-    grown.replaceAll((key, sum) -> Math.max(0, sum - old.getOrDefault(key, 0L)));
-    return grown;
-  }
-
-  private static <T> Map<String, Long> sums(
-      List<T> members, Function<T, String> name, ToLongFunction<T> figure) {
-    return members.stream().collect(groupingBy(name, TreeMap::new, summingLong(figure)));
   }
 
   private String rate(long count) {

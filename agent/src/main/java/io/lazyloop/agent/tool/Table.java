@@ -25,7 +25,7 @@ final class Table {
     rows.add(Stream.of(cells).map(cell -> Text.oneLine(cell.toString())).toList());
   }
 
-  int size() {
+  private int size() {
     return rows.size() - 1;
   }
 

@@ -25,7 +25,7 @@ class MemberTableTest {
   }
 
   @Test
-  void theSickestInThisIntervalComeFirst() {
+  void thoseInMostTroubleInThisIntervalComeFirst() {
     List<Member> before = List.of(new Member("b-recovered", 0, 4, 0, 0, 900));
     List<Member> after =
         List.of(

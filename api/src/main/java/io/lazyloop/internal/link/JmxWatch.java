@@ -16,19 +16,26 @@ final class JmxWatch implements BooleanSupplier {
 
   private static final JmxWatch INSTANCE = new JmxWatch();
 
-  private final WatchState state = new WatchState();
+  /** Whether the task is due to run again. Guarded by this object's monitor. */
+  private boolean watching;
 
   private JmxWatch() {}
 
   /** Called after a member has joined a registry. */
   static void memberAdded() {
-    if (NEEDED && INSTANCE.state.tryStart()) {
-      try {
-        Lazy.CHORE.start();
-      } catch (OutOfMemoryError noThread) {
-        // The member must work without metrics. The next one tries again.
-        INSTANCE.state.abandon();
+    if (NEEDED) {
+      INSTANCE.ensureWatching();
+    }
+  }
+
+  private synchronized void ensureWatching() {
+    try {
+      if (!watching) {
+        Lazy.TASK.start();
+        watching = true;
       }
+    } catch (OutOfMemoryError noThread) {
+      // The member must work without metrics. The next one tries again.
     }
   }
 
@@ -39,11 +46,15 @@ final class JmxWatch implements BooleanSupplier {
       return true;
     }
     LibraryBean.unregister();
-    return !state.tryStop(Registry::hasMembers);
+    synchronized (this) {
+      // A member that has joined since the look above found the flag set, and started nothing.
+      watching = Registry.hasMembers();
+      return watching;
+    }
   }
 
   /** Keeps the timer's classes from being loaded under the agent. */
   private static final class Lazy {
-    static final Chore CHORE = new Chore(INSTANCE);
+    static final PeriodicTask TASK = new PeriodicTask(INSTANCE);
   }
 }

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The MXBean of this copy of the library. The server holds it weakly, so that an application which
- * is undeployed with a lane still open can be unloaded. Only {@link JmxWatch}'s chore calls the
+ * is undeployed with a lane still open can be unloaded. Only {@link JmxWatch}'s task calls the
  * static methods, and so writes the static field.
  */
 final class LibraryBean implements LibraryMXBean {

@@ -2,15 +2,15 @@ package io.lazyloop.internal.meters;
 
 import static java.util.Objects.requireNonNull;
 
-import io.lazyloop.internal.link.Chore;
+import io.lazyloop.internal.link.PeriodicTask;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.List;
 
-/** All the meters in one registry, and the chore that adds and removes them. */
+/** All the meters in one registry, and the task that adds and removes them. */
 public final class MeterBinding {
   private final MeterRegistry registry;
   private final List<MeterFamily<?>> families = MeterTable.newFamilies();
-  private final Chore chore = new Chore(this::update);
+  private final PeriodicTask task = new PeriodicTask(this::update);
 
   /** Guarded by this. */
   private boolean closed;
@@ -24,7 +24,7 @@ public final class MeterBinding {
     // listener makes the binding live as long as the registry, even while it has no meter there.
     registry.config().onMeterRemoved(_ -> requireNonNull(this));
     if (update()) {
-      chore.start();
+      task.start();
     }
   }
 

@@ -28,16 +28,6 @@ public record TunedGroup(Dispatcher group, @Nullable Priority goal) implements T
   }
 
   @Override
-  public @Nullable Growth growCapacity() {
-    return null;
-  }
-
-  @Override
-  public @Nullable Growth growQuota() {
-    return null;
-  }
-
-  @Override
   public boolean isClosed() {
     return false;
   }

@@ -41,11 +41,6 @@ public record TunedPool(OffloadPool pool, BooleanSupplier closed, int maxQueuePe
   }
 
   @Override
-  public @Nullable Growth growQuota() {
-    return null;
-  }
-
-  @Override
   public boolean isClosed() {
     return closed.getAsBoolean();
   }

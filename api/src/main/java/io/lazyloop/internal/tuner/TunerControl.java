@@ -70,13 +70,12 @@ public final class TunerControl {
     lastTickNanos = nowNanos;
     boolean paused = spansPause(tick);
     lastGapNanos = tick.nanos();
+    late.age(tick.nanos());
     if (paused) {
-      late.age(tick.nanos());
       limit.skip(tick.nanos());
       return nextTickNanos(tick);
     }
 
-    late.age(tick.nanos());
     int applied = limit.applied();
     withdrawing &= limit.isSettling();
     limit.add(tick);

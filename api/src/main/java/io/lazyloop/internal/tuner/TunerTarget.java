@@ -31,11 +31,18 @@ public interface TunerTarget {
 
   void setConcurrency(int concurrency);
 
-  /** Lengthens the queue. Returns null if the user's bound forbids it. */
-  @Nullable Growth growCapacity();
+  /** Lengthens the queue. Returns null if there is none, or the user's bound forbids it. */
+  default @Nullable Growth growCapacity() {
+    return null;
+  }
 
-  /** Raises the quota that posts have met most. Returns null if the user's bound forbids it. */
-  @Nullable Growth growQuota();
+  /**
+   * Raises the quota that posts have met most. Returns null if there is none, or the user's bound
+   * forbids it.
+   */
+  default @Nullable Growth growQuota() {
+    return null;
+  }
 
   boolean isClosed();
 }

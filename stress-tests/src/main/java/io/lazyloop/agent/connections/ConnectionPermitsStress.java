@@ -16,23 +16,23 @@ import org.openjdk.jcstress.infra.results.Z_Result;
 @Outcome(expect = FORBIDDEN, desc = "The wake-up was lost.")
 @State
 public class ConnectionPermitsStress {
-  private final ConnectionPermits gate = new ConnectionPermits(1);
+  private final ConnectionPermits permits = new ConnectionPermits(1);
 
   public ConnectionPermitsStress() {
-    gate.take();
+    permits.take();
   }
 
   @Actor
   public void acceptor(Z_Result result) {
     long start = System.nanoTime();
-    while (gate.isFull()) {
-      gate.await(Race.patienceNanos());
+    while (permits.isFull()) {
+      permits.await(Race.patienceNanos());
     }
     result.r1 = !Race.ranOut(start);
   }
 
   @Actor
   public void closer() {
-    gate.giveBack();
+    permits.giveBack();
   }
 }

@@ -66,7 +66,7 @@ final class PreparedClasses {
     }
   }
 
-  /** Not for a transformer, as writing a file loads classes that have hooks themselves. */
+  /** A transformer must not call this: writing a file loads classes that have hooks themselves. */
   static void save() {
     try {
       for (Map.Entry<String, byte[]> unsaved : UNSAVED.entrySet()) {

@@ -8,10 +8,10 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.function.BooleanSupplier;
 
 /**
- * A job that keeps metrics up to date, run once a second until it returns false or the chore is
- * collected. All chores share one daemon thread, which ends when there are none.
+ * A job that keeps metrics up to date, run once a second until it returns false or the task is
+ * collected. All tasks share one daemon thread, which ends when there are none.
  */
-public final class Chore {
+public final class PeriodicTask {
   /** The common pool would do, but using it fixes its settings before the application can. */
   private static final ScheduledThreadPoolExecutor TIMER =
       new ScheduledThreadPoolExecutor(
@@ -41,11 +41,11 @@ public final class Chore {
       };
 
   /** The job returns whether it is to run again. */
-  public Chore(BooleanSupplier job) {
+  public PeriodicTask(BooleanSupplier job) {
     this.job = job;
   }
 
-  /** Has the job run in a second. The caller must keep this chore for it to run after that. */
+  /** Has the job run in a second. The caller must keep this task for it to run after that. */
   public void start() {
     // Making a weak call takes milliseconds, so the first round is held strongly.
     schedule(round);
