@@ -1,6 +1,5 @@
 package io.lazyloop.agent;
 
-import io.lazyloop.agent.tool.Check;
 import java.lang.instrument.Instrumentation;
 import java.util.Map;
 
@@ -72,7 +71,9 @@ public final class Premain {
   /** The version and the options in force, with what {@code auto} chose for backend and loops. */
   private static String describe(Options given, Map<?, ?> running) {
     StringBuilder line = new StringBuilder("version ");
-    line.append(Premain.class.getPackage().getImplementationVersion()).append(Check.RUNS_WITH);
+    line.append(Premain.class.getPackage().getImplementationVersion());
+    // Not imported: the release's Javadoc sees only the launcher's sources.
+    line.append(io.lazyloop.agent.tool.Check.RUNS_WITH);
     for (Option option : Option.values()) {
       if (option != Option.ENABLED && option != Option.LOG_START) {
         Object chosen = running.get(option.key);
