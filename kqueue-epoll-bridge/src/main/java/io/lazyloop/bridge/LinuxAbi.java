@@ -44,6 +44,8 @@ public final class LinuxAbi {
   static final int SYS_EVENTFD2 = X86_64 ? 290 : 19;
   static final int SYS_EPOLL_CREATE1 = X86_64 ? 291 : 20;
   static final int SYS_GETCPU = X86_64 ? 309 : 168;
+  static final int SYS_SCHED_SETATTR = X86_64 ? 314 : 274;
+  static final int SYS_SCHED_GETATTR = X86_64 ? 315 : 275;
   static final int SYS_GETRANDOM = X86_64 ? 318 : 278;
   static final int SYS_PREADV2 = X86_64 ? 327 : 286;
   static final int SYS_PWRITEV2 = X86_64 ? 328 : 287;

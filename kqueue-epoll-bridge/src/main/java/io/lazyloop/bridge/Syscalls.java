@@ -219,7 +219,10 @@ public final class Syscalls implements AutoCloseable {
   /** The CPU time of one of this process's threads. */
   public long cpuNanos(int threadId) {
     // The kernel's encoding of a per-thread scheduler clock.
-    int clock = (~threadId << 3) | 6;
+    return clockNanos((~threadId << 3) | 6);
+  }
+
+  long clockNanos(int clock) {
     long result = callRepeatable(LinuxAbi.SYS_CLOCK_GETTIME, clock, scratch, 0, 0, 0, 0);
     return result < 0
         ? result
@@ -228,9 +231,7 @@ public final class Syscalls implements AutoCloseable {
 
   /** The letter that {@code ps} shows for one of this process's threads: R while it wants a CPU. */
   public int schedulerState(int threadId) {
-    NativeMemory.put(
-        scratch, ("/proc/self/task/" + threadId + "/stat\0").getBytes(StandardCharsets.US_ASCII));
-    int fd = (int) call(LinuxAbi.SYS_OPENAT, AT_FDCWD, scratch, O_CLOEXEC, 0, 0, 0);
+    int fd = open("/proc/self/task/" + threadId + "/stat");
     if (fd < 0) {
       return fd;
     }
@@ -244,6 +245,12 @@ public final class Syscalls implements AutoCloseable {
       }
     }
     return -LinuxAbi.EAGAIN;
+  }
+
+  /** Opens one of the kernel's own files for reading. Its path must fit in the scratch space. */
+  int open(String path) {
+    NativeMemory.put(scratch, (path + "\0").getBytes(StandardCharsets.US_ASCII));
+    return (int) call(LinuxAbi.SYS_OPENAT, AT_FDCWD, scratch, O_CLOEXEC, 0, 0, 0);
   }
 
   /** The kernel's number for the calling platform thread. */
