@@ -35,21 +35,21 @@ final class Asker {
   }
 
   /** The slice that has begun is not expected to be brief. */
-  void expectSlowSlice(long now) {
+  void expectSlowSlice(boolean isLong, long now) {
     boolean tasksWait = !own.queue.isEmpty();
     if (tasksWait) {
       demand.expectOverdue(now);
     }
     if (tasksWait && demand.shouldCall(now)) {
       callThief(now);
-    } else {
+    } else if (isLong || !demand.isCrowded()) {
       callStandby(now);
     }
   }
 
   /** The running slice has queued a thread, and is expected to go on. */
   void addedUrgent(long now) {
-    if (demand.becomeUrgent()) {
+    if (demand.becomeUrgent(now)) {
       callThief(now);
     }
   }

@@ -20,11 +20,20 @@ public final class Budget {
     this.relief = relief;
   }
 
-  /** Counts a socket operation that may never wait, and yields if it must. */
+  /** Counts a receive, an accept or a select that may never wait, and yields if it must. */
+  public static void beforeReceive() {
+    spend(false);
+  }
+
+  /** The same for a send. */
+  public static void beforeSend() {
+    spend(true);
+  }
+
   @SuppressWarnings("ThreadPriorityCheck") // This is the scheduler.
-  public static void spend() {
+  private static void spend(boolean sends) {
     Carrier carrier = Carrier.ofGreenThread();
-    if (carrier != null && carrier.budget.isSpent()) {
+    if (carrier != null && carrier.budget.isSpent(sends)) {
       try {
         Thread.yield();
         requireNonNull(Carrier.current()).resumedInCall = true;
@@ -34,9 +43,12 @@ public final class Budget {
     }
   }
 
-  /** Counts an operation, and returns whether the mounted thread must now yield. */
-  public boolean isSpent() {
-    if (++operations % OPERATIONS_PER_CLOCK_READ != 0 && !carrier.slot.isInUse()) {
+  /**
+   * Counts an operation, and returns whether the mounted thread must now yield. A long slice is
+   * asked at each receive, but not at each send: a finished answer must not wait for another slot.
+   */
+  public boolean isSpent(boolean sends) {
+    if (++operations % OPERATIONS_PER_CLOCK_READ != 0 && (sends || !carrier.slot.isInUse())) {
       return false;
     }
     cutShort = relief.shouldYield(carrier, carrier.sliceNanos());

@@ -82,6 +82,7 @@ public final class Carrier {
   /** Serves a loop whose token the caller holds. Returns once this carrier has been relieved. */
   public void serve(Loop assigned) {
     loop = assigned;
+    chooseTimeSlice();
     long now = machine.nanoTime();
     do {
       Runnable task = nextTask(now);
@@ -107,11 +108,14 @@ public final class Carrier {
 
   /** Runs long runners off the loops, for as long as there are any and a slot for each. */
   public void runLongRunners() {
-    for (GreenThread thread; (thread = relief.takeLongRunner(this)) != null; ) {
-      if (thread.isLongRunner()) {
+    for (Runnable task; (task = relief.takeLongRunner(this)) != null; ) {
+      GreenThread thread = task instanceof GreenThread green ? green : runWakeUp(task);
+      if (thread == null) {
+        slot.release();
+      } else if (thread.isLongRunner()) {
         sliceStartNanos = machine.nanoTime();
         inSlice = true;
-        endSlice(thread, run(thread, false));
+        endSlice(thread, run(thread, thread != task));
       } else {
         slot.release();
         submissions.requeue(thread); // Its siblings have been short since, so it goes to a loop.
@@ -147,6 +151,9 @@ public final class Carrier {
 
   @NotInlined
   private long run(GreenThread thread, boolean wokenByEvent) {
+    if (slot.isInUse()) {
+      machine.setTimeSlice(this, false);
+    }
     recorder.begin(sliceStartNanos, wokenByEvent, loop.demand.wantsStandby() || slot.isInUse());
     mount(thread);
     runCaught(thread);
@@ -230,8 +237,18 @@ public final class Carrier {
     if (ranLongRunner) {
       budget.longSliceEnded();
       relief.longSliceEnded(this, now - sliceStartNanos, now);
+      chooseTimeSlice();
     }
     return now;
+  }
+
+  /**
+   * Between slices. Relief alone would leave a loop's carrier waiting for the kernel to take a core
+   * from a thread that computes. At other times a short time slice would only cost switches.
+   */
+  @NotInlined
+  void chooseTimeSlice() {
+    machine.setTimeSlice(this, relief.anyComputes());
   }
 
   /**

@@ -1,6 +1,7 @@
 package io.lazyloop.internal.loop;
 
 import io.lazyloop.internal.jdk.NotInlined;
+import io.lazyloop.internal.policy.CoreGauge;
 import io.lazyloop.internal.sync.AtomicBits;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -40,8 +41,10 @@ final class IdleLoops {
 
   private final AtomicInteger standby = new AtomicInteger();
   private final Loop[] loops;
+  private final CoreGauge cores;
 
-  IdleLoops(Loop[] loops) {
+  IdleLoops(Loop[] loops, CoreGauge cores) {
+    this.cores = cores;
     this.loops = loops;
     sleepers = new AtomicBits(loops.length);
     askers = new AtomicBits(loops.length);
@@ -56,6 +59,12 @@ final class IdleLoops {
     }
     loops[index].sleep.wake();
     return true;
+  }
+
+  /** Whether the loop that a call would wake has a core. With none asleep, that is the last. */
+  boolean nextHasCore() {
+    int next = sleepers.next(0);
+    return cores.hasCoreFor(next == AtomicBits.NONE ? loops.length - 1 : next);
   }
 
   boolean canCallStandby() {

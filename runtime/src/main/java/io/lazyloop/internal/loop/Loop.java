@@ -12,6 +12,7 @@ import io.lazyloop.internal.policy.LoopLoad;
 import io.lazyloop.internal.policy.Pacing;
 import io.lazyloop.internal.sync.RunQueue;
 import io.lazyloop.internal.sync.Sleep;
+import io.lazyloop.internal.sync.Task;
 import io.lazyloop.internal.sync.Token;
 import io.lazyloop.internal.timer.Timers;
 import org.jspecify.annotations.Nullable;
@@ -51,6 +52,9 @@ public final class Loop implements Timers.Owner {
   private long turnEnd;
   private boolean turnIsOpen;
   private boolean turnIsBatched;
+
+  /** Holder. Whether the loop is being polled on behalf of a slow slice. */
+  private boolean borrowed;
 
   Loop(int index, Scheduler scheduler, LoopIo io) {
     this.index = index;
@@ -104,8 +108,7 @@ public final class Loop implements Timers.Owner {
         longRunnersTurn = !idle && !carrier.ranLongRunner();
         now = poll(idle && !helps, now);
         if (load.windowIsOver(now)) {
-          load.endWindow(now, machine.cpuNanos(carrier));
-          demand.loadIs(load.busyPercent(now));
+          endWindow(carrier, now);
         }
         polled = true;
         searched &= !idle;
@@ -121,6 +124,13 @@ public final class Loop implements Timers.Owner {
         longRunnersTurn = false;
       }
     }
+  }
+
+  @NotInlined
+  private void endWindow(Carrier carrier, long now) {
+    load.endWindow(now, machine.cpuNanos(carrier));
+    demand.loadIs(load.busyPercent(now), scheduler.idle.nextHasCore());
+    carrier.chooseTimeSlice();
   }
 
   @Nullable Runnable take() {
@@ -150,7 +160,7 @@ public final class Loop implements Timers.Owner {
   /** Holder. The slice that has begun is not expected to be brief. */
   @NotInlined
   void expectSlowSlice(boolean isLong) {
-    asker.expectSlowSlice(sliceStartNanos);
+    asker.expectSlowSlice(isLong, sliceStartNanos);
     if (isLong && turnIsBatched) {
       turnIsBatched = false;
       io.flush(this);
@@ -218,6 +228,7 @@ public final class Loop implements Timers.Owner {
       return;
     }
     try {
+      borrowed = true;
       if (turnIsOpen) {
         endTurn(now);
       }
@@ -228,6 +239,7 @@ public final class Loop implements Timers.Owner {
         turnIsBatched = false; // The running slice must not leave a send that nobody may flush.
       }
     } finally {
+      borrowed = false;
       token.reopen(ticket);
     }
   }
@@ -275,6 +287,9 @@ public final class Loop implements Timers.Owner {
 
   /** Holder, between slices. Waits for memory rather than lose a wake-up. */
   public void add(Runnable task) {
+    if (borrowed && task instanceof Task known && defer(known)) {
+      return;
+    }
     while (true) {
       try {
         queue.add(task);
@@ -283,6 +298,15 @@ public final class Loop implements Timers.Owner {
         machine.pause(MAX_POLL_GAP_NANOS);
       }
     }
+  }
+
+  /**
+   * A long runner that waited behind this loop's slow slice would be passed by later ones, which
+   * other loops find. So it takes its place in the order of arrival at once (promise 3).
+   */
+  @NotInlined
+  private boolean defer(Task task) {
+    return task.isLongRunner() && scheduler.relief.defer(task, false, machine.nanoTime());
   }
 
   /** Any thread. */
@@ -352,12 +376,16 @@ public final class Loop implements Timers.Owner {
 
   /**
    * Counts a wait on this loop, and returns the loop that should poll the descriptor from now on.
-   * Two loops that mostly sleep cost more than one, so a quiet loop passes it towards the first.
+   * Two loops that mostly sleep cost more than one, so a quiet loop passes it towards the first. So
+   * does a loop that has no core.
    */
   public Loop homeFor(Affinity descriptor, Loop home) {
     long now = sliceStartNanos;
     Loop lower = scheduler.loop(index / 2);
-    Loop wanted = index > 0 && load.fitsInto(lower.load, now) ? lower : this;
+    Loop wanted =
+        index > 0 && (load.fitsInto(lower.load, now) || !scheduler.cores.hasCoreFor(index))
+            ? lower
+            : this;
     if (wanted == home) {
       descriptor.waitedAtHome();
       return home;

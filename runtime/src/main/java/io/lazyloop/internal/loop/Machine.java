@@ -47,6 +47,20 @@ public interface Machine extends NanoClock {
   /** Moves the calling carrier to any other CPU, and leaves it free to return. */
   void leaveCpu(int cpu);
 
+  /**
+   * The CPU time that this process has used or that the machine has had to spare, or a negative
+   * number if it is not known. For the watchdog.
+   */
+  long availableCpuNanos();
+
+  /**
+   * Asks the kernel for a short time slice or the usual one. For the carrier between its slices,
+   * and for the watchdog while it keeps a slice from ending.
+   */
+  void setTimeSlice(Carrier carrier, boolean isShort);
+
+  void shortenWatchdogTimeSlice();
+
   /** Whether a process that the calling carrier forked is still there. */
   boolean hasChildProcess();
 

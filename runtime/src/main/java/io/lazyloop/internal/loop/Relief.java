@@ -1,5 +1,6 @@
 package io.lazyloop.internal.loop;
 
+import io.lazyloop.internal.sync.Task;
 import org.jspecify.annotations.Nullable;
 
 /** What the loops and carriers need from those who deal with long slices. */
@@ -8,13 +9,16 @@ public interface Relief {
   boolean tryAdmit(Carrier carrier);
 
   /** Queues a long runner for a compute slot. Returns false if there is no memory to do so. */
-  boolean defer(GreenThread thread, boolean wokenByThread, long now);
+  boolean defer(Task task, boolean wokenByThread, long now);
 
   /** Whether a long runner waits although a slot is free. */
   boolean hasAdmissible();
 
   /** The next long runner, for which the carrier then has a slot; or null. */
-  @Nullable GreenThread takeLongRunner(Carrier carrier);
+  @Nullable Task takeLongRunner(Carrier carrier);
+
+  /** Whether any carrier has a compute slot. */
+  boolean anyComputes();
 
   /** Whether a slice whose socket is always ready should end now. */
   boolean shouldYield(Carrier carrier, long sliceNanos);

@@ -1,11 +1,13 @@
 package io.lazyloop.internal.loop;
 
 import io.lazyloop.internal.jdk.NotInlined;
+import io.lazyloop.internal.policy.CoreGauge;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The JVM's loops, and the way in to them. It never refuses a task, blocks or runs one inline. */
 public final class Scheduler {
+  public final CoreGauge cores;
   final Machine machine;
   final Relief relief;
   final IdleLoops idle;
@@ -23,7 +25,8 @@ public final class Scheduler {
     this.machine = machine;
     this.relief = relief;
     loops = new Loop[settings.loops()];
-    idle = new IdleLoops(loops);
+    cores = new CoreGauge(loops.length, machine.nanoTime());
+    idle = new IdleLoops(loops, cores);
     for (int index = 0; index < loops.length; index++) {
       loops[index] = new Loop(index, this, pollers.get(index));
     }

@@ -2,6 +2,8 @@ package io.lazyloop.internal.machine;
 
 import io.lazyloop.bridge.CurrentCpu;
 import io.lazyloop.bridge.Syscalls;
+import io.lazyloop.bridge.TimeSlices;
+import io.lazyloop.internal.policy.Tuning;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 
@@ -41,12 +43,15 @@ public class CarrierProbe {
 
   void leaveCpu(int cpu) {}
 
+  void setTimeSlice(int nativeId, boolean isShort) {}
+
   void close() {}
 
   /** Asks the Linux kernel, which also tells a blocked thread from one that waits for a CPU. */
   private static final class Linux extends CarrierProbe {
     private final Syscalls syscalls = new Syscalls();
     private final CurrentCpu current = new CurrentCpu(syscalls);
+    private final TimeSlices timeSlices = new TimeSlices(syscalls);
 
     @Override
     public long cpuNanos(ProbedThread thread) {
@@ -71,6 +76,13 @@ public class CarrierProbe {
     @Override
     void leaveCpu(int cpu) {
       current.leave(cpu);
+    }
+
+    @Override
+    void setTimeSlice(int nativeId, boolean isShort) {
+      if (nativeId != 0) {
+        timeSlices.set(nativeId, isShort ? Tuning.SHORT_TIME_SLICE_NANOS : TimeSlices.DEFAULT);
+      }
     }
 
     @Override

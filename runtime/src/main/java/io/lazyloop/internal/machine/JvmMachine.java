@@ -1,5 +1,6 @@
 package io.lazyloop.internal.machine;
 
+import io.lazyloop.bridge.CpuTimes;
 import io.lazyloop.bridge.SeccompFilter;
 import io.lazyloop.internal.ThreadGroups;
 import io.lazyloop.internal.jdk.Jdk;
@@ -25,7 +26,12 @@ public final class JvmMachine implements Machine {
   private final boolean asksKernel;
   private final boolean movesCarriers;
   private final ThreadGroup group = new ThreadGroup(ThreadGroups.root(), "lazyloop");
+
+  /** Seccomp filters often forbid the calls that change how a thread is scheduled. */
+  private final boolean mayDirectKernel;
+
   private final CarrierProbe watchdogProbe;
+  private final @Nullable CpuTimes cpuTimes;
   private static final ThreadLocal<Submitter> SUBMITTERS = new ThreadLocal<>();
 
   /** The latest thread of each carrier's number. Written by whoever starts carriers. */
@@ -40,11 +46,12 @@ public final class JvmMachine implements Machine {
     this.asksKernel = asksKernel;
     watchdogProbe = newProbe();
     threads = new AtomicReferenceArray<>(settings.maxCarriers());
-    movesCarriers =
-        asksKernel
-            && settings.loops() > 1
-            && settings.loops() <= Runtime.getRuntime().availableProcessors()
-            && !SeccompFilter.PRESENT;
+    mayDirectKernel = asksKernel && !SeccompFilter.PRESENT;
+    // Whoever asks for more loops than CPUs expects them to share.
+    boolean loopsHaveCpus =
+        settings.loops() > 1 && settings.loops() <= Runtime.getRuntime().availableProcessors();
+    movesCarriers = mayDirectKernel && loopsHaveCpus;
+    cpuTimes = asksKernel && loopsHaveCpus ? new CpuTimes() : null;
   }
 
   /** The group of lazyloop's own platform threads. */
@@ -157,6 +164,30 @@ public final class JvmMachine implements Machine {
     CarrierProbe probe = ownProbe();
     if (probe != null) {
       probe.leaveCpu(cpu);
+    }
+  }
+
+  @Override
+  public long availableCpuNanos() {
+    return cpuTimes == null ? -1 : cpuTimes.availableNanos();
+  }
+
+  @Override
+  @SuppressWarnings("ReferenceEquality")
+  @NotInlined
+  public void setTimeSlice(Carrier carrier, boolean isShort) {
+    ProbedThread thread = mayDirectKernel ? threadOf(carrier) : null;
+    if (thread != null && thread.probe != null && thread.hasShortTimeSlice != isShort) {
+      CarrierProbe probe = thread == Jdk.platformThread() ? thread.probe : watchdogProbe;
+      probe.setTimeSlice(thread.nativeId, isShort);
+      thread.hasShortTimeSlice = isShort;
+    }
+  }
+
+  @Override
+  public void shortenWatchdogTimeSlice() {
+    if (mayDirectKernel) {
+      watchdogProbe.setTimeSlice(watchdogProbe.currentNativeId(), true);
     }
   }
 

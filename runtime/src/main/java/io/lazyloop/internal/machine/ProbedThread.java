@@ -13,6 +13,11 @@ public final class ProbedThread extends CarrierThread {
   /** Reads this thread's own CPU clock. Only this thread uses it. */
   @Nullable CarrierProbe probe;
 
+  /**
+   * What it last asked of the kernel. Written by the callers of {@link JvmMachine#setTimeSlice}.
+   */
+  volatile boolean hasShortTimeSlice;
+
   final CpuProgress progress = new CpuProgress();
 
   private final JvmMachine machine;

@@ -125,6 +125,12 @@ public final class ComputeSlots {
       return state.get() != NONE;
     }
 
+    /** Whether it is known to be long, and has not been found blocked. */
+    public boolean computes() {
+      int seen = state.get();
+      return seen != NONE && seen != BLOCKED;
+    }
+
     public boolean isHeld() {
       return state.get() == HELD;
     }

@@ -1,5 +1,6 @@
 package io.lazyloop.internal.policy;
 
+import static io.lazyloop.internal.policy.Tuning.CROWDED_GAP_NANOS;
 import static io.lazyloop.internal.policy.Tuning.LOOK_NANOS;
 import static io.lazyloop.internal.policy.Tuning.MAX_LOOKS;
 import static io.lazyloop.internal.policy.Tuning.MIN_LOOKS;
@@ -36,6 +37,12 @@ public final class Demand {
 
   private boolean busy;
 
+  /**
+   * Whether the loop that it would wake has no core. It still calls now and then, so that the
+   * waiter for an unfair lock has its chances (promise 5).
+   */
+  private boolean crowded;
+
   public Demand(long now) {
     waitingSinceNanos = now;
     lookSpentNanos = now;
@@ -69,7 +76,7 @@ public final class Demand {
   }
 
   public void sliceLasted(long nanos) {
-    if (nanos > LOOK_NANOS) {
+    if (nanos > (crowded ? CROWDED_GAP_NANOS : LOOK_NANOS)) {
       long bought = MIN_LOOKS + (nanos - LOOK_NANOS) / WAKE_UP_NANOS;
       looksLeft = (int) Math.min(looksLeft + bought, MAX_LOOKS);
     }
@@ -77,10 +84,13 @@ public final class Demand {
 
   /** The loop has work of unknown length, or is about to run a long slice. */
   public void watchBriefly() {
-    looksLeft = Math.max(looksLeft, MIN_LOOKS);
+    if (!crowded) {
+      looksLeft = Math.max(looksLeft, MIN_LOOKS);
+    }
   }
 
-  public void loadIs(int busyPercent) {
+  public void loadIs(int busyPercent, boolean helperHasCore) {
+    crowded = !helperHasCore;
     saturated = busyPercent >= Tuning.SATURATED_PERCENT;
     busy = busyPercent >= Tuning.BUSY_PERCENT;
   }
@@ -98,18 +108,26 @@ public final class Demand {
     return busy ? Tuning.BRIEF_NANOS : OVERDUE_NANOS;
   }
 
+  public boolean isCrowded() {
+    return crowded;
+  }
+
   public boolean wantsStandby() {
     return looksLeft > 0;
   }
 
   /** Whether whatever is queued has waited long enough to be stolen. */
   public boolean isOverdue(long now) {
-    return urgent || saturated || now - waitingSinceNanos > OVERDUE_NANOS;
+    long waitedNanos = now - waitingSinceNanos;
+    return urgent
+        || (crowded
+            ? waitedNanos > Tuning.CROWDED_OVERDUE_NANOS
+            : saturated || waitedNanos > OVERDUE_NANOS);
   }
 
   /** With tasks waiting: whether to wake another loop now. The last one woken is given time. */
   public boolean shouldCall(long now) {
-    if (!isOverdue(now) || now - calledNanos <= OVERDUE_NANOS) {
+    if (!isOverdue(now) || now - calledNanos <= (crowded ? CROWDED_GAP_NANOS : OVERDUE_NANOS)) {
       return false;
     }
     calledNanos = now;
@@ -118,14 +136,21 @@ public final class Demand {
 
   /** The slice that begins is not expected to be brief, so whatever waits will be overdue. */
   public void expectOverdue(long now) {
-    waitingSinceNanos = now - OVERDUE_NANOS - 1;
+    if (crowded) {
+      urgent = now - calledNanos > CROWDED_GAP_NANOS;
+    } else {
+      waitingSinceNanos = now - OVERDUE_NANOS - 1;
+    }
   }
 
   /** Returns whether to wake another loop, which is not so while one is on its way. */
-  public boolean becomeUrgent() {
-    boolean first = !urgent;
+  public boolean becomeUrgent(long now) {
+    if (urgent || (crowded && now - calledNanos <= CROWDED_GAP_NANOS)) {
+      return false;
+    }
     urgent = true;
-    return first;
+    calledNanos = crowded ? now : calledNanos;
+    return true;
   }
 
   public boolean isUrgent() {

@@ -26,6 +26,21 @@ public final class Tuning {
   /** On a busy loop, a thread that waits this soon after waking another is not worth a call. */
   public static final long HAND_OVER_NANOS = 3_000;
 
+  /** With no core free, a task is overdue only after as long as a helper may wait for a CPU. */
+  public static final long CROWDED_OVERDUE_NANOS = 3_000_000;
+
+  /** With no core free, calls and looks are this far apart, which makes their cost about 1%. */
+  public static final long CROWDED_GAP_NANOS = 1_000_000;
+
+  /** The kernel counts idle time in steps of 10 ms, so the free cores are averaged over this. */
+  public static final long CORE_WINDOW_NANOS = 100_000_000;
+
+  /**
+   * The kernel's time slice for the watchdog, and for the loops while some thread computes. It is
+   * the least that Linux allows, so that they take the CPU from that thread as soon as they wake.
+   */
+  public static final long SHORT_TIME_SLICE_NANOS = 100_000;
+
   /** A loop that keeps finding itself on another's CPU moves ever more rarely, down to this. */
   public static final long MAX_MOVE_GAP_NANOS = 64_000_000;
 

@@ -92,6 +92,14 @@ final class CarrierPool {
     unused.set(withdrawn.carrier.number());
   }
 
+  int computingOffLoops() {
+    int count = 0;
+    for (PooledCarrier pooled = null; (pooled = after(pooled)) != null; ) {
+      count += pooled.isOffLoop() && pooled.carrier.slot.computes() ? 1 : 0;
+    }
+    return count;
+  }
+
   /** Walks the living carriers: the first with null, and otherwise the next. */
   @Nullable PooledCarrier after(@Nullable PooledCarrier previous) {
     int number = alive.next(previous == null ? 0 : previous.carrier.number() + 1);

@@ -1,13 +1,15 @@
 package io.lazyloop.internal.relief;
 
 import io.lazyloop.internal.loop.GreenThread;
+import io.lazyloop.internal.sync.Task;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The threads that wait for a compute slot. Any thread adds and takes. They go in order of arrival,
- * with two exceptions that keep a batch from starting all at once (promises 2 and 3):
+ * The threads that wait for a compute slot, or their wake-ups. Any thread adds and takes. They go
+ * in order of arrival, with two exceptions that keep a batch from starting all at once (promises 2
+ * and 3):
  *
  * <ul>
  *   <li>A thread that another has woken goes first, as on stock. It may have been handed a lock,
@@ -18,12 +20,12 @@ import org.jspecify.annotations.Nullable;
 final class LongRunners {
   /** Not a record, whose {@code equals} is linked at its first use, when a loop may be held. */
   private static final class Waiter {
-    final GreenThread thread;
+    final Task task;
     final long sinceNanos;
     final boolean underWay;
 
-    Waiter(GreenThread thread, long sinceNanos, boolean underWay) {
-      this.thread = thread;
+    Waiter(Task task, long sinceNanos, boolean underWay) {
+      this.task = task;
       this.sinceNanos = sinceNanos;
       this.underWay = underWay;
     }
@@ -52,11 +54,13 @@ final class LongRunners {
   }
 
   /** Returns false if there is no memory for it. */
-  boolean offer(GreenThread thread, boolean wokenByThread, long now) {
-    boolean isUnderWay = thread.isUnderWay();
+  boolean offer(Task task, boolean wokenByThread, long now) {
+    boolean isUnderWay = task.isUnderWay();
     try {
-      (!thread.hasRun() ? unstarted : wokenByThread ? woken : started)
-          .add(new Waiter(thread, now, isUnderWay));
+      (task instanceof GreenThread green && !green.hasRun()
+              ? unstarted
+              : wokenByThread ? woken : started)
+          .add(new Waiter(task, now, isUnderWay));
     } catch (OutOfMemoryError full) {
       return false;
     }
@@ -72,7 +76,7 @@ final class LongRunners {
     oldestIsDue = true;
   }
 
-  @Nullable GreenThread poll(boolean gaveWay, long now) {
+  @Nullable Task poll(boolean gaveWay, long now) {
     Waiter taken = now - takenByArrivalNanos < patienceNanos ? woken.poll() : null;
     if (taken == null) {
       takenByArrivalNanos = now;
@@ -82,7 +86,7 @@ final class LongRunners {
   }
 
   /** Takes the thread that has waited longest among those that are under way. */
-  @Nullable GreenThread pollUnderWay() {
+  @Nullable Task pollUnderWay() {
     Waiter one = firstUnderWay(started);
     Waiter other = firstUnderWay(woken);
     if (one != null && (other == null || one.sinceNanos - other.sinceNanos <= 0)) {
@@ -100,12 +104,12 @@ final class LongRunners {
     return null;
   }
 
-  private GreenThread removed(Waiter taken) {
+  private Task removed(Waiter taken) {
     size.decrementAndGet();
     if (taken.underWay) {
       underWay.decrementAndGet();
     }
-    return taken.thread;
+    return taken.task;
   }
 
   private @Nullable Waiter pollByArrival(boolean startedFirst) {

@@ -2,7 +2,6 @@ package io.lazyloop.internal.relief;
 
 import io.lazyloop.internal.jdk.NotInlined;
 import io.lazyloop.internal.loop.Carrier;
-import io.lazyloop.internal.loop.GreenThread;
 import io.lazyloop.internal.loop.LoopIo;
 import io.lazyloop.internal.loop.Machine;
 import io.lazyloop.internal.loop.Relief;
@@ -11,6 +10,7 @@ import io.lazyloop.internal.loop.Settings;
 import io.lazyloop.internal.policy.ComputeSlots;
 import io.lazyloop.internal.policy.Growth;
 import io.lazyloop.internal.policy.ReliefRules;
+import io.lazyloop.internal.sync.Task;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -71,8 +71,8 @@ public final class ReliefService implements Relief {
 
   @Override
   @NotInlined
-  public boolean defer(GreenThread thread, boolean wokenByThread, long now) {
-    boolean queued = longRunners.offer(thread, wokenByThread, now);
+  public boolean defer(Task task, boolean wokenByThread, long now) {
+    boolean queued = longRunners.offer(task, wokenByThread, now);
     loopWoke(); // Only the watchdog frees the slot of a slice that never ends.
     return queued;
   }
@@ -88,30 +88,35 @@ public final class ReliefService implements Relief {
 
   @Override
   @NotInlined
-  public @Nullable GreenThread takeLongRunner(Carrier carrier) {
+  public @Nullable Task takeLongRunner(Carrier carrier) {
     while (!longRunners.isEmpty() && carrier.slot.tryAcquire()) {
-      GreenThread thread = longRunners.poll(carrier.budget.gaveWay(), machine.nanoTime());
-      if (thread != null) {
+      Task task = longRunners.poll(carrier.budget.gaveWay(), machine.nanoTime());
+      if (task != null) {
         if (hasAdmissible()) {
           scheduler.wakeIdleLoop();
         }
-        return thread;
+        return task;
       }
       carrier.slot.release();
     }
     return canUsePass() && carrier.slot.tryTakePass() ? takeWithPass(carrier) : null;
   }
 
-  private @Nullable GreenThread takeWithPass(Carrier carrier) {
-    GreenThread thread = null;
+  private @Nullable Task takeWithPass(Carrier carrier) {
+    Task task = null;
     try {
-      thread = longRunners.pollUnderWay();
-      return thread;
+      task = longRunners.pollUnderWay();
+      return task;
     } finally {
-      if (thread == null) {
+      if (task == null) {
         carrier.slot.release();
       }
     }
+  }
+
+  @Override
+  public boolean anyComputes() {
+    return slots.free() < slots.limit();
   }
 
   @Override

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Finds slices that stall their loop and gives the loop to a spare, and frees the slots of slices
  * that block or never end. It takes no lock that a green thread could hold. It sleeps while the
- * loops do and no long runner waits. A look visits each loop twice and each carrier once.
+ * loops do and no long runner waits. A look visits each loop and each carrier twice at most.
  */
 final class Watchdog implements Runnable {
   /** What the watchdog knows of one loop. */
@@ -71,6 +71,7 @@ final class Watchdog implements Runnable {
   @Override
   public void run() {
     rehearse();
+    machine.shortenWatchdogTimeSlice();
     long expectedNanos = machine.nanoTime();
     while (true) {
       try {
@@ -110,6 +111,7 @@ final class Watchdog implements Runnable {
     pauseNanos = Tuning.STALLS_PER_LOOK * stallNanos;
     idleLooks++;
     sawSlowSlice = false;
+    countCores();
     int stalled = 0;
     for (int index = 0; index < watches.length; index++) {
       stalled += lookAt(scheduler.loop(index), watches[index]) ? 1 : 0;
@@ -158,10 +160,15 @@ final class Watchdog implements Runnable {
     watch.sliceNanos = now - startNanos;
     sawSlowSlice |= watch.sliceNanos > Tuning.LOOK_NANOS;
     Stall stall = carrier.saysItBlocks() ? Stall.PINNED : null;
+    boolean expected = false;
     if (stall == null && watch.sliceNanos >= stallNanos) {
       stall = pooled.probe.look(startNanos, now, late);
       lookAgainIn(stall == null ? stallNanos / 2 : stallNanos);
+      // A long runner that shares its CPU would take many looks to prove what is known already.
+      expected = stall == null && !late && carrier.slot.isHeld();
+      stall = expected ? Stall.COMPUTING : stall;
     } else if (watch.sliceNanos >= stallNanos / 2 && !carrier.slot.isInUse()) {
+      var _ = pooled.probe.look(startNanos, now, late); // The next look can then judge it.
       lookAgainIn(stallNanos - watch.sliceNanos);
     }
     // While the token is borrowed the slice cannot end, so its slot is sure to be released.
@@ -171,9 +178,10 @@ final class Watchdog implements Runnable {
     try {
       carrier.slot.stalledOnLoop(needsSlot(carrier, stall));
       GreenThread thread = carrier.mounted();
-      if (stall == Stall.COMPUTING && thread != null) {
+      if (stall == Stall.COMPUTING && !expected && thread != null) {
         carrier.foundStalling(startNanos);
         thread.warnFamily();
+        machine.setTimeSlice(carrier, false);
       }
       loop.callStandby();
     } finally {
@@ -211,9 +219,16 @@ final class Watchdog implements Runnable {
           carrier.slot.found(needsSlot(carrier, stall));
         }
       }
-      computing += carrier.slot.isInUse() && !carrier.slot.isBlocked() ? 1 : 0;
+      computing += carrier.slot.computes() ? 1 : 0;
       exempt += carrier.slot.isExempt() ? 1 : 0;
     }
+  }
+
+  private void countCores() {
+    if (scheduler.cores.isReadingDue(now)) {
+      scheduler.cores.read(machine.availableCpuNanos(), now);
+    }
+    scheduler.cores.update(service.anyComputes() ? service.pool.computingOffLoops() : 0);
   }
 
   /** Returns whether some loop stays stalled because too many threads compute. */

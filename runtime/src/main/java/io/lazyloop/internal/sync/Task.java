@@ -4,4 +4,7 @@ package io.lazyloop.internal.sync;
 public interface Task extends Runnable {
   /** Whether the thread that it runs or wakes would only go on to wait for a compute slot. */
   boolean isLongRunner();
+
+  /** Whether that thread has come through a long slice already. */
+  boolean isUnderWay();
 }

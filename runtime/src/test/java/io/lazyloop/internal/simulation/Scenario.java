@@ -6,7 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lazyloop.internal.simulation.SimulatedThread.Then;
 import io.lazyloop.internal.simulation.Workloads.Batch;
+import java.util.Arrays;
 import java.util.List;
+import java.util.function.LongUnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -101,7 +103,60 @@ enum Scenario {
     }
   },
 
+  /** A helper would only take a core from another process; but once that has gone, it helps. */
+  BESIDE_OTHER_PROCESSES {
+    @Override
+    void check(World world) {
+      int left = Math.min(Math.ceilDiv(world.loops, 2), 4);
+      world.machine.cores = left;
+      List<SimulatedSocket> sockets =
+          Workloads.server(world, 16 * left, 0.7 * left * 1e9 / (60 * MICRO), () -> 60 * MICRO);
+      world.run(250 * MILLI);
+      measure(world, 50 * MILLI);
+      assertThat(sockets).allMatch(socket -> socket.home() < left);
+      assertThat(world.wakeUpsPerRequest())
+          .as("wake-ups a request")
+          .isLessThan(left == 1 ? 0.4 : 0.9);
+      assertThat(world.latencies.percentile(99)).as("p99").isLessThan(3_000);
+      world.machine.cores = world.loops;
+      world.run(200 * MILLI);
+      assertServes(world, 40 * MILLI);
+    }
+  },
+
+  UNFAIR_LOCK_BESIDE_OTHER_PROCESSES {
+    @Override
+    void check(World world) {
+      world.machine.cores = 1;
+      int[] turns = Workloads.unfairLock(world, 100 * MICRO);
+      world.run(250 * MILLI);
+      int[] before = turns.clone();
+      world.run(100 * MILLI);
+      int fewest = Math.min(turns[0] - before[0], turns[1] - before[1]);
+      assertThat(world.loops == 1 || fewest > 20).as("turns: %d", fewest).isTrue();
+    }
+  },
+
   // 2. A thread runs until it waits.
+
+  /** Each request ends in a few sends, which must not put it behind those that came later. */
+  ANSWERS_AFTER_COMPUTING {
+    @Override
+    void check(World world) {
+      int[] interrupted = {0};
+      Runnable work =
+          () -> {
+            world.machine.compute(5 * MILLI);
+            for (int send = 0; send < 3; send++) {
+              interrupted[0] += world.machine.currentCarrier().budget.isSpent(true) ? 1 : 0;
+            }
+          };
+      Batch batch = Workloads.batch(world, 8 * world.loops, 0, true, work);
+      world.run(100 * MILLI);
+      assertThat(batch.finished).isEqualTo(8 * world.loops);
+      assertThat(interrupted[0]).isZero();
+    }
+  },
 
   /** Threads whose sockets are always ready take turns, and start no queue of new ones. */
   ALWAYS_READY_SOCKETS {
@@ -133,7 +188,7 @@ enum Scenario {
     }
 
     private static Then stream(World world, long[] operations, int own) {
-      while (!world.machine.currentCarrier().budget.isSpent()) {
+      while (!world.machine.currentCarrier().budget.isSpent(false)) {
         world.machine.compute(100 * MICRO);
         operations[own]++;
       }
@@ -142,6 +197,61 @@ enum Scenario {
   },
 
   // 3. Relief keeps the loops answering, and does not multiply the work in progress.
+
+  /** It does not matter on whose loop a request arrives while all of them compute. */
+  LONG_REQUESTS_IN_ORDER_OF_ARRIVAL {
+    @Override
+    void check(World world) {
+      SimulatedMachine machine = world.machine;
+      long[] latestBegun = {0};
+      Samples passedBy = new Samples();
+      LongUnaryOperator work =
+          arrived -> {
+            passedBy.add(Math.max(0, latestBegun[0] - arrived));
+            latestBegun[0] = Math.max(latestBegun[0], arrived);
+            return MILLI + machine.random.nextLong(18 * MILLI);
+          };
+      Workloads.serverOfOneRequestEach(world, 32 * world.loops, world.loops * 80, work);
+      long millis = Math.max(300, 4_000 / world.loops);
+      world.run(millis * MILLI);
+      passedBy.clear();
+      world.run(millis * MILLI);
+      // The watchdog polls for a stalled loop every 2 ms.
+      assertThat(passedBy.percentile(97)).as("µs by which it was passed").isLessThan(4_500);
+    }
+  },
+
+  /** The kernel is told to prefer the loops only while some thread computes. */
+  TIME_SLICES_BESIDE_HOGS {
+    @Override
+    void check(World world) {
+      SimulatedMachine machine = world.machine;
+      int[] requests = new int[2];
+      Workloads.server(
+          world,
+          4,
+          2_000,
+          () -> {
+            requests[machine.hasShortTimeSlice() ? 1 : 0]++;
+            return 10 * MICRO;
+          });
+      Runnable hog =
+          () -> {
+            machine.compute(100 * MILLI);
+            assertThat(machine.hasShortTimeSlice()).isFalse();
+          };
+      Batch hogs = Workloads.batch(world, 1, 0, false, hog);
+      world.run(30 * MILLI);
+      Arrays.fill(requests, 0);
+      world.run(60 * MILLI);
+      assertThat(requests[1]).as("short, beside the hog").isGreaterThan(10 * requests[0]);
+      world.run(60 * MILLI);
+      Arrays.fill(requests, 0);
+      world.run(30 * MILLI);
+      assertThat(hogs.finished).isOne();
+      assertThat(requests[0]).as("usual, afterwards").isGreaterThan(10 * requests[1]);
+    }
+  },
 
   SERVER_BESIDE_HOGS {
     @Override

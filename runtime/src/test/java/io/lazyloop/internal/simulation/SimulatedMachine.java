@@ -33,6 +33,7 @@ final class SimulatedMachine implements Machine {
     final Carrier carrier;
     long cpuNanos;
     boolean sleeping;
+    boolean hasShortTimeSlice;
 
     PlatformThread(Carrier carrier, Runnable body) {
       this.carrier = carrier;
@@ -107,7 +108,10 @@ final class SimulatedMachine implements Machine {
   }
 
   final SplittableRandom random;
-  final int cores;
+
+  /** The cores that other processes leave to this one. */
+  int cores;
+
   long wakeUps;
   int peakCarriers;
   long usedHeapBytes;
@@ -126,6 +130,7 @@ final class SimulatedMachine implements Machine {
   private int computing;
   private int sleepingLoops;
   private long idleCoreNanos;
+  private long availableCpuNanos;
 
   SimulatedMachine(int cores, long seed) {
     this.cores = cores;
@@ -168,6 +173,7 @@ final class SimulatedMachine implements Machine {
     if (sleepingLoops > 0 && computing < cores) {
       idleCoreNanos += Math.max(0, nanos - Math.max(now, pausedUntil));
     }
+    availableCpuNanos += cores * (nanos - now);
     now = nanos;
   }
 
@@ -285,6 +291,23 @@ final class SimulatedMachine implements Machine {
   @Override
   public void leaveCpu(int cpu) {
     throw new IllegalStateException("no carrier has a CPU to leave");
+  }
+
+  @Override
+  public long availableCpuNanos() {
+    return availableCpuNanos;
+  }
+
+  @Override
+  public void setTimeSlice(Carrier carrier, boolean isShort) {
+    carriers.get(carrier).hasShortTimeSlice = isShort; // This kernel preempts at once in any case.
+  }
+
+  @Override
+  public void shortenWatchdogTimeSlice() {}
+
+  boolean hasShortTimeSlice() {
+    return current.hasShortTimeSlice;
   }
 
   @Override

@@ -1,6 +1,7 @@
 package io.lazyloop.internal.simulation;
 
 import io.lazyloop.internal.loop.GreenThread;
+import io.lazyloop.internal.sync.Task;
 import java.util.function.Function;
 
 /** Stands in for the JDK's virtual thread. Its body is called once for each slice. */
@@ -41,6 +42,26 @@ final class SimulatedThread implements Runnable {
     becomesReady();
     runnable = true;
     scheduler.execute(this);
+  }
+
+  /** The task that a poller queues for it. */
+  Task wakeUp() {
+    return new Task() {
+      @Override
+      public void run() {
+        unpark();
+      }
+
+      @Override
+      public boolean isLongRunner() {
+        return scheduler.isLongRunner();
+      }
+
+      @Override
+      public boolean isUnderWay() {
+        return scheduler.isUnderWay();
+      }
+    };
   }
 
   void unpark() {

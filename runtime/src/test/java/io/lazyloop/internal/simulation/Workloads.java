@@ -5,7 +5,10 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
+import java.util.function.IntSupplier;
 import java.util.function.LongSupplier;
+import java.util.function.LongUnaryOperator;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Programs for the simulated machine. Each runs for ever, and adds to the world's latencies. */
@@ -15,6 +18,19 @@ final class Workloads {
   /** A thread for each connection, and requests that arrive at random on any of them. */
   static List<SimulatedSocket> server(
       World world, int connections, double perSecond, LongSupplier work) {
+    IntSupplier any = () -> world.machine.random.nextInt(connections);
+    return server(world, connections, perSecond, any, _ -> work.getAsLong());
+  }
+
+  /** The connections take turns, and the work is told when its request arrived. */
+  static void serverOfOneRequestEach(
+      World world, int connections, double perSecond, LongUnaryOperator work) {
+    int[] requests = {0};
+    server(world, connections, perSecond, () -> requests[0]++ % connections, work);
+  }
+
+  private static List<SimulatedSocket> server(
+      World world, int connections, double perSecond, IntSupplier next, LongUnaryOperator work) {
     List<SimulatedSocket> sockets =
         Stream.generate(() -> new SimulatedSocket(world)).limit(connections).toList();
     world.machine.startPlatformThread(
@@ -23,26 +39,26 @@ final class Workloads {
             world.machine.spend(Costs.MOUNT);
             world.start(thread -> serve(world, thread, socket, work));
           }
-          arrive(world, sockets, 1e9 / perSecond);
+          arrive(world, () -> sockets.get(next.getAsInt()), 1e9 / perSecond);
         });
     return sockets;
   }
 
   private static Then serve(
-      World world, SimulatedThread thread, SimulatedSocket socket, LongSupplier work) {
+      World world, SimulatedThread thread, SimulatedSocket socket, LongUnaryOperator work) {
     for (Long arrived; (arrived = socket.read(thread)) != null; ) {
-      world.machine.compute(work.getAsLong());
+      world.machine.compute(work.applyAsLong(arrived));
       world.latencies.add(world.machine.now() - arrived);
     }
     return Then.PARK;
   }
 
-  private static void arrive(World world, List<SimulatedSocket> sockets, double gapNanos) {
+  private static void arrive(World world, Supplier<SimulatedSocket> sockets, double gapNanos) {
     SimulatedMachine machine = world.machine;
     machine.at(
         machine.now() + (long) (machine.random.nextExponential() * gapNanos),
         () -> {
-          sockets.get(machine.random.nextInt(sockets.size())).receive();
+          sockets.get().receive();
           arrive(world, sockets, gapNanos);
         });
   }

@@ -159,7 +159,8 @@ public final class HookTable {
             .beforeCallTo("closeIntFD(I)V")
             .calls(Waits.class, "forgetNumber", A0));
     hooks.add(
-        in(selector, "doSelect(Ljava/util/function/Consumer;J)I").calls(Budget.class, "spend"));
+        in(selector, "doSelect(Ljava/util/function/Consumer;J)I")
+            .calls(Budget.class, "beforeReceive"));
   }
 
   private void blockingCalls(boolean waitsForFiles) {
@@ -202,7 +203,7 @@ public final class HookTable {
             .calls(Receives.class, "intoArray", A0, A1, A2, A3, parameter(4)));
     hooks.add(
         in(type, "tryWrite(" + FD + "[BII)I").calls(Sends.class, "fromArray", A0, A1, A2, A3));
-    hooks.add(in(type, "beginAccept()" + FD).calls(Budget.class, "spend"));
+    hooks.add(in(type, "beginAccept()" + FD).calls(Budget.class, "beforeReceive"));
   }
 
   private void channels() {

@@ -118,6 +118,12 @@ public final class WaitSlot implements Task {
   }
 
   @Override
+  public boolean isUnderWay() {
+    GreenThread thread = scheduled;
+    return thread != null && thread.isUnderWay();
+  }
+
+  @Override
   public void run() {
     Thread thread = waiter;
     if (thread != null) {

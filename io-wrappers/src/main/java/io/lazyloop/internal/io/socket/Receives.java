@@ -60,7 +60,7 @@ public final class Receives {
         || length <= 0
         || buffer.isReadOnly()
         || JDK.hasArena(buffer)) {
-      Budget.spend();
+      Budget.beforeReceive();
       return PASS;
     }
     try {
@@ -81,7 +81,7 @@ public final class Receives {
       throws IOException {
     Carrier carrier = Carrier.ofGreenThread();
     if (carrier == null || length > CarrierBuffers.BUFFER_BYTES) {
-      Budget.spend();
+      Budget.beforeReceive();
       return PASS;
     }
     Descriptor descriptor = Waits.DESCRIPTORS.open(JDK.number(fd));
@@ -98,7 +98,7 @@ public final class Receives {
         descriptor.offeredBase = null;
       }
     } else {
-      Budget.spend();
+      Budget.beforeReceive();
     }
     if (result == -LinuxAbi.EAGAIN) {
       result = askKernel(descriptor, base, offset, length);

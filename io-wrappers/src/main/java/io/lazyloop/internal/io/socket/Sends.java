@@ -66,7 +66,7 @@ public final class Sends {
       throws IOException {
     Carrier carrier = Carrier.ofGreenThread();
     if (carrier == null || length > CarrierBuffers.BUFFER_BYTES) {
-      Budget.spend();
+      Budget.beforeSend();
       return PASS;
     }
     int socket = JDK.number(fd);
@@ -81,7 +81,7 @@ public final class Sends {
       }
     }
     if (result == -LinuxAbi.EAGAIN) {
-      Budget.spend();
+      Budget.beforeSend();
       CarrierBuffers scratch = CarrierBuffers.ofCurrent();
       if (base != null) {
         JDK.copyIn(base, offset, scratch.buffer, length);
