@@ -1,5 +1,6 @@
 package io.lazyloop.internal.loop;
 
+import static io.lazyloop.internal.policy.Tuning.CROWDED_GAP_NANOS;
 import static io.lazyloop.internal.policy.Tuning.OVERDUE_NANOS;
 import static io.lazyloop.internal.policy.Tuning.SPIN_NANOS;
 import static io.lazyloop.internal.policy.Tuning.STANDBY_SLEEP_NANOS;
@@ -66,7 +67,10 @@ final class IdleWait {
     own.sleep.announce(parker);
     try {
       if (thief.beginSleep(parker != spinner, now)) {
-        timeoutNanos = Math.min(timeoutNanos, STANDBY_SLEEP_NANOS);
+        timeoutNanos =
+            Math.min(
+                timeoutNanos,
+                scheduler.cores.hasCoreFor(own.index()) ? STANDBY_SLEEP_NANOS : CROWDED_GAP_NANOS);
       }
       parker.await(own.queue.isEmpty() && !own.timers.hasPosts() ? timeoutNanos : 0);
     } finally {
