@@ -35,11 +35,21 @@ class PacingTest {
 
   @Test
   void peersThatAnswerAtOnceAreNotSlowedDown() {
+    assertThat(poll(64, LONG_AGO)).isFalse();
     assertThat(poll(64, now - PERIOD)).isFalse();
   }
 
   @Test
-  void oneBurstCostsOnePause() {
+  void oneBurstCostsNoPause() {
+    for (int burst = 0; burst < 3; burst++) {
+      assertThat(poll(64, LONG_AGO)).isFalse();
+      assertThat(poll(1, LONG_AGO)).isFalse();
+    }
+  }
+
+  @Test
+  void aFloodThatEndsCostsOnePause() {
+    assertThat(poll(64, LONG_AGO)).isFalse();
     assertThat(poll(64, LONG_AGO)).isTrue();
     assertThat(poll(1, LONG_AGO)).isFalse();
     assertThat(poll(1, LONG_AGO)).isFalse();
@@ -47,12 +57,13 @@ class PacingTest {
 
   @Test
   void pausesDoNotKeepThemselvesGoing() {
+    assertThat(poll(20, LONG_AGO)).isFalse();
     int pauses = 0;
     while (pauses < 1000 && poll(20, LONG_AGO)) {
       pauses++;
     }
     assertThat(pauses).isEqualTo(Tuning.PAUSES_EARNED);
-    assertThat(poll(2, LONG_AGO)).isFalse();
+    assertThat(poll(8, LONG_AGO)).isFalse();
     assertThat(poll(20, LONG_AGO)).isTrue();
   }
 }

@@ -99,7 +99,9 @@ public final class Reactor implements LoopIo {
 
   private static void dispatch(
       Loop loop, Descriptor descriptor, int readiness, @Nullable ReceiveBatch batch) {
-    descriptor.lastEventNanos = loop.pacing().count(descriptor.lastEventNanos);
+    if (descriptor.reading.isUndisturbed()) {
+      descriptor.lastEventNanos = loop.pacing().count(descriptor.lastEventNanos);
+    }
     if ((readiness & Poller.EXCEPTIONAL) != 0) {
       descriptor.exceptional = true;
     }
