@@ -29,7 +29,7 @@ final class Catalogue {
   private static final List<Point> OVERLOADS =
       points(rate -> Load.paced(256, rate), 1_000, 2_000, 4_000, 20_000);
 
-  private static final List<Workload> SERVERS =
+  private static final List<ServerWorkload> SERVERS =
       List.of(
           new ServerWorkload(
               "echo",
@@ -128,10 +128,20 @@ final class Catalogue {
               OVERLOADS,
               List.of(GOODPUT)));
 
+  /**
+   * On one CPU a server has one loop, so these run again where the scheduler has choices to make.
+   */
+  private static final List<String> ALSO_UNPINNED =
+      List.of("echo", "connections", "sizes", "connect", "proxy", "tls", "cold-files");
+
   private Catalogue() {}
 
   static List<Workload> all() {
-    var all = new ArrayList<>(SERVERS);
+    var all = new ArrayList<Workload>(SERVERS);
+    SERVERS.stream()
+        .filter(server -> ALSO_UNPINNED.contains(server.name()))
+        .map(ServerWorkload::unpinned)
+        .forEach(all::add);
     all.add(new ArrivalsWorkload(true));
     all.add(new ArrivalsWorkload(false));
     all.addAll(JmhWorkload.all());

@@ -52,6 +52,20 @@ record ServerWorkload(
   /** A peer's server, the port that the generator uses, and its memory with no connections. */
   private record Target(ServerProcess server, int port, long idleBytes) {}
 
+  /** The same at its last point, on all CPUs. */
+  ServerWorkload unpinned() {
+    return new ServerWorkload(
+        "unpinned." + name,
+        description.replace("on one CPU", "on all CPUs"),
+        axis,
+        service,
+        Placement.SHARED,
+        List.of(points.getLast()),
+        metrics.contains(Metric.MEMORY)
+            ? List.of(Metric.CPU_PER_REQUEST, Metric.THROUGHPUT)
+            : metrics);
+  }
+
   @Override
   public boolean suits(Peer peer) {
     if (peer == Peer.LAZYLOOP_SERVER) {
