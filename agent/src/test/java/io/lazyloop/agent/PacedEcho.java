@@ -19,7 +19,10 @@ import java.util.concurrent.locks.LockSupport;
  */
 final class PacedEcho {
   private static final int CONNECTIONS = 400;
-  private static final int BURST = 20;
+
+  /** More than one poll takes, so that two in a row find many. */
+  private static final int BURST = 80;
+
   private static final int ENOUGH_PAUSES = 20;
 
   private PacedEcho() {}
@@ -42,8 +45,11 @@ final class PacedEcho {
               .toList();
       for (int first = 0; first < CONNECTIONS; first += BURST) {
         sendTogether(clients.subList(first, first + BURST), round);
-        LockSupport.parkNanos(BURST * 100_000L);
-        pauses += carriers.stream().anyMatch(PacedEcho::isPausing) ? 1 : 0;
+        // These waits also leave each socket quiet for long enough to count.
+        for (int look = 0; look < 5; look++) {
+          LockSupport.parkNanos(2_000_000);
+          pauses += carriers.stream().anyMatch(PacedEcho::isPausing) ? 1 : 0;
+        }
       }
       for (Socket client : clients) {
         if (client.getInputStream().read() != (round & 0xff)) {
@@ -54,7 +60,7 @@ final class PacedEcho {
     System.out.println(pauses > 0 ? "paused" : "never paused");
   }
 
-  /** Keeps the loop in one slice meanwhile, so that its next poll finds them all. */
+  /** Keeps the loop in one slice meanwhile, so that its next polls find them all. */
   static void sendTogether(List<Socket> clients, int value)
       throws IOException, InterruptedException {
     CountDownLatch holding = new CountDownLatch(1);
