@@ -23,7 +23,7 @@ final class Asker {
   void beforeSlice(long now) {
     long added = own.queue.entered();
     long taken = own.queue.left() + (own.queue.hasNext() ? 0 : 1);
-    demand.sliceBegins(now, taken, added);
+    demand.sliceBegins(now, taken, added, idle.nextHasCore());
     if (taken < added && demand.shouldCall(now)) {
       callThief(now);
     } else if (demand.wantsStandby()) {

@@ -61,10 +61,13 @@ final class IdleLoops {
     return true;
   }
 
-  /** Whether the loop that a call would wake has a core. With none asleep, that is the last. */
+  /** Whether the loop that a call would wake has a core. With none asleep, whether most have. */
   boolean nextHasCore() {
+    if (cores.hasCoreFor(loops.length - 1)) {
+      return true; // This spares each slice a look at words that other loops write.
+    }
     int next = sleepers.next(0);
-    return cores.hasCoreFor(next == AtomicBits.NONE ? loops.length - 1 : next);
+    return cores.hasCoreFor(next == AtomicBits.NONE ? loops.length / 2 : next);
   }
 
   boolean canCallStandby() {

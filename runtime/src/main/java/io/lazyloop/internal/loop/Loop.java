@@ -129,7 +129,7 @@ public final class Loop implements Timers.Owner {
   @NotInlined
   private void endWindow(Carrier carrier, long now) {
     load.endWindow(now, machine.cpuNanos(carrier));
-    demand.loadIs(load.busyPercent(now), scheduler.idle.nextHasCore());
+    demand.loadIs(load.busyPercent(now));
     carrier.chooseTimeSlice();
   }
 

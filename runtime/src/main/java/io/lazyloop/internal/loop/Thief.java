@@ -80,7 +80,10 @@ final class Thief {
     if (stuck) {
       victim.pollDuringSlice(now, slowNanos);
     }
-    boolean worseOff = ranDry ? victim.demand.isOverdue(now) : stuck || isFarLonger(victim);
+    boolean worseOff =
+        ranDry
+            ? victim.demand.isOverdue(now, scheduler.cores.hasCoreFor(own.index()))
+            : stuck || isFarLonger(victim);
     if (!worseOff || victim.queue.isEmpty()) {
       return 0;
     }
@@ -90,7 +93,7 @@ final class Thief {
       own.demand.markWaiting(victim.demand.waitingSinceNanos(), own.queue.entered());
       own.demand.watchBriefly();
     }
-    if (stolen > 0 && !victim.queue.isEmpty() && victim.demand.isOverdue(now)) {
+    if (stolen > 0 && !victim.queue.isEmpty() && victim.demand.isOverdue(now, idle.nextHasCore())) {
       idle.wakeOne(); // The victim may be in no state to call again.
     }
     return stolen;

@@ -179,8 +179,12 @@ public final class JvmMachine implements Machine {
     ProbedThread thread = mayDirectKernel ? threadOf(carrier) : null;
     if (thread != null && thread.probe != null && thread.hasShortTimeSlice != isShort) {
       CarrierProbe probe = thread == Jdk.platformThread() ? thread.probe : watchdogProbe;
-      probe.setTimeSlice(thread.nativeId, isShort);
-      thread.hasShortTimeSlice = isShort;
+      try {
+        probe.setTimeSlice(thread.nativeId, isShort);
+        thread.hasShortTimeSlice = isShort;
+      } catch (OutOfMemoryError ignored) {
+        // The caller may hold a loop, and asks again within one load window.
+      }
     }
   }
 

@@ -54,8 +54,10 @@ public final class Demand {
    *
    * @param taken how many tasks have ever left the queue
    * @param added how many have ever entered it
+   * @param helperHasCore whether the loop that a call would wake has a core
    */
-  public void sliceBegins(long now, long taken, long added) {
+  public void sliceBegins(long now, long taken, long added, boolean helperHasCore) {
+    crowded = !helperHasCore;
     urgent = false;
     if (taken >= markedPosition) {
       markWaiting(now, added);
@@ -89,8 +91,7 @@ public final class Demand {
     }
   }
 
-  public void loadIs(int busyPercent, boolean helperHasCore) {
-    crowded = !helperHasCore;
+  public void loadIs(int busyPercent) {
     saturated = busyPercent >= Tuning.SATURATED_PERCENT;
     busy = busyPercent >= Tuning.BUSY_PERCENT;
   }
@@ -117,17 +118,18 @@ public final class Demand {
   }
 
   /** Whether whatever is queued has waited long enough to be stolen. */
-  public boolean isOverdue(long now) {
+  public boolean isOverdue(long now, boolean thiefHasCore) {
     long waitedNanos = now - waitingSinceNanos;
-    return urgent
-        || (crowded
-            ? waitedNanos > Tuning.CROWDED_OVERDUE_NANOS
-            : saturated || waitedNanos > OVERDUE_NANOS);
+    if (crowded && !thiefHasCore) {
+      return urgent || waitedNanos > Tuning.CROWDED_OVERDUE_NANOS;
+    }
+    return urgent || saturated || waitedNanos > OVERDUE_NANOS;
   }
 
   /** With tasks waiting: whether to wake another loop now. The last one woken is given time. */
   public boolean shouldCall(long now) {
-    if (!isOverdue(now) || now - calledNanos <= (crowded ? CROWDED_GAP_NANOS : OVERDUE_NANOS)) {
+    if (!isOverdue(now, false)
+        || now - calledNanos <= (crowded ? CROWDED_GAP_NANOS : OVERDUE_NANOS)) {
       return false;
     }
     calledNanos = now;

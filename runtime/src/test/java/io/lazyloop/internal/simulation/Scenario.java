@@ -118,6 +118,7 @@ enum Scenario {
           .as("wake-ups a request")
           .isLessThan(left == 1 ? 0.4 : 0.9);
       assertThat(world.latencies.percentile(99)).as("p99").isLessThan(3_000);
+      assertNoCoreIdles(world);
       world.machine.cores = world.loops;
       world.run(200 * MILLI);
       assertServes(world, 40 * MILLI);
