@@ -61,7 +61,9 @@ enum Episode {
   INTERRUPT {
     @Override
     void play(Storm storm, SplittableRandom random) throws Exception {
-      try (Wire wire = connectAndTalk(storm, random)) {
+      // On a platform thread, converted or not, an interrupt ends only a channel's calls.
+      boolean plain = Thread.currentThread().isVirtual() && random.nextBoolean();
+      try (Wire wire = connectAndTalk(storm, random, plain)) {
         talkUntilBrokenOff(storm, wire, random, Thread.currentThread()::interrupt);
       }
     }
@@ -154,7 +156,12 @@ enum Episode {
   abstract void play(Storm storm, SplittableRandom random) throws Exception;
 
   private static Wire connectAndTalk(Storm storm, SplittableRandom random) throws IOException {
-    Socket socket = random.nextBoolean() ? new Socket() : SocketChannel.open().socket();
+    return connectAndTalk(storm, random, random.nextBoolean());
+  }
+
+  private static Wire connectAndTalk(Storm storm, SplittableRandom random, boolean plain)
+      throws IOException {
+    Socket socket = plain ? new Socket() : SocketChannel.open().socket();
     try {
       socket.connect(storm.server().address(random), random.nextBoolean() ? 0 : Integer.MAX_VALUE);
       Wire wire = new Wire(socket, storm.checkedBytes());

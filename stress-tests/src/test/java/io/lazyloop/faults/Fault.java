@@ -44,7 +44,7 @@ enum Fault {
               Linux.require("setresuid", NOBODY, NOBODY, 0);
             }
             limitForAMoment(
-                storm, Linux.RLIMIT_NPROC, 0, () -> Thread.ofPlatform().start(() -> {}));
+                storm, Linux.RLIMIT_NPROC, 0, () -> Storm.onPlatform().start(() -> {}));
             if (root) {
               Linux.require("setresuid", 0, 0, 0);
             }

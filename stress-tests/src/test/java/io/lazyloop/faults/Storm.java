@@ -25,8 +25,10 @@ final class Storm {
   /** Counted in ticks, so that a stopped or starved JVM is not taken for a hung one. */
   private static final int HANG_TICKS = Integer.getInteger("faults.hangSeconds", 30) * 10;
 
+  private static final boolean CONVERTS = System.getProperty("lazyloop.threads") != null;
   private static final Duration TICK = Duration.ofMillis(100);
 
+  private final AtomicLong started = new AtomicLong();
   private final Path folder;
   private final DirectFile directFile;
   private final StormServer server;
@@ -86,7 +88,7 @@ final class Storm {
       SplittableRandom random = seeds.split();
       storm.start(() -> storm.work(random));
     }
-    Thread judge = Thread.ofPlatform().name("judge").start(storm::judge);
+    Thread judge = onPlatform().name("judge").start(storm::judge);
     long start = System.nanoTime();
     for (int turn = 0;
         turn < faults.size() || System.nanoTime() - start < duration.toNanos();
@@ -103,10 +105,19 @@ final class Storm {
         .formatted(storm.episodes.sum(), storm.excused.sum(), storm.checkedBytes.sum());
   }
 
-  /** Starts a virtual thread that must end without an exception before the storm does. */
+  /** A thread that asks for a large stack stays on the platform, whatever the agent converts. */
+  static Thread.Builder.OfPlatform onPlatform() {
+    return Thread.ofPlatform().stackSize(64 << 20);
+  }
+
+  /**
+   * Starts a green thread that must end without an exception before the storm does. If the agent
+   * converts platform threads, every other one is such a thread.
+   */
   Thread start(Action action) {
+    boolean converted = CONVERTS && started.getAndIncrement() % 2 == 0;
     Thread thread =
-        Thread.ofVirtual()
+        (converted ? Thread.ofPlatform().daemon() : Thread.ofVirtual())
             .unstarted(
                 () -> {
                   try {
