@@ -199,6 +199,9 @@ public final class Carrier {
 
   void mount(GreenThread thread) {
     mounted = thread;
+    if (thread.carrier != this) {
+      thread.carrier = this; // Skipping the store skips the collector's barrier.
+    }
     expectsToBlock = false;
     resumedInCall = false;
     budget.sliceBegins();
@@ -243,8 +246,8 @@ public final class Carrier {
   }
 
   /**
-   * Between slices. Relief alone would leave a loop's carrier waiting for the kernel to take a core
-   * from a thread that computes. At other times a short time slice would only cost switches.
+   * Between slices. While a thread computes, a short time slice lets this carrier preempt it on
+   * waking. At other times it would only cost context switches.
    */
   @NotInlined
   void chooseTimeSlice() {

@@ -27,6 +27,9 @@ public final class GreenThread extends ThreadHistory implements Executor, Task {
    */
   private @Nullable Runnable continuation;
 
+  /** The carrier of its latest slice. Written by that carrier, before it mounts the thread. */
+  @Nullable Carrier carrier;
+
   GreenThread(Scheduler scheduler, Family family) {
     super(family);
     this.scheduler = scheduler;
@@ -40,6 +43,15 @@ public final class GreenThread extends ThreadHistory implements Executor, Task {
       // A thread inherits its parent's scheduler if the hook in its constructor did not answer.
       new GreenThread(scheduler, children()).execute(task);
     }
+  }
+
+  /**
+   * Whether it has a carrier, which a pinned thread keeps while it waits. Read without ordering.
+   */
+  @SuppressWarnings("ReferenceEquality")
+  public boolean isMounted() {
+    Carrier last = carrier;
+    return last != null && last.mounted() == this;
   }
 
   /** Returns false if the task is another thread's. */

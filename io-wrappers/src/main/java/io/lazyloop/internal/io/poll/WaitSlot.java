@@ -114,7 +114,8 @@ public final class WaitSlot implements Task {
   @Override
   public boolean isLongRunner() {
     GreenThread thread = scheduled;
-    return thread != null && thread.isLongRunner();
+    // A pinned thread needs no slot to go on, and may hold the lock of a class's initialiser.
+    return thread != null && thread.isLongRunner() && !thread.isMounted();
   }
 
   @Override
