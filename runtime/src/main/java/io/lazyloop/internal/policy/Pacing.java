@@ -26,8 +26,10 @@ public final class Pacing {
 
   /** A poll has returned, and its events follow. */
   public void polled(long now, boolean afterPause) {
+    sustained =
+        requests >= Tuning.PACED_REQUESTS / 2
+            && now - polledNanos <= Tuning.QUIET_PERIODS * periodNanos;
     polledNanos = now;
-    sustained = requests >= Tuning.PACED_REQUESTS / 2;
     requests = 0;
     followedPause = afterPause;
   }

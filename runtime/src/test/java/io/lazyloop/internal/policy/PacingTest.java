@@ -48,6 +48,14 @@ class PacingTest {
   }
 
   @Test
+  void burstsWithSleepsBetweenThemCostNoPause() {
+    for (int burst = 0; burst < 3; burst++) {
+      assertThat(poll(64, LONG_AGO)).isFalse();
+      now += 10 * PERIOD;
+    }
+  }
+
+  @Test
   void aFloodThatEndsCostsOnePause() {
     assertThat(poll(64, LONG_AGO)).isFalse();
     assertThat(poll(64, LONG_AGO)).isTrue();
