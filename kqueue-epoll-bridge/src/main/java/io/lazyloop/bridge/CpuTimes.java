@@ -13,7 +13,8 @@ public final class CpuTimes {
   /** Its first line is "cpu" and ten totals over all CPUs. */
   private static final int LINE_BYTES = 256;
 
-  // The columns of time that this process could have had. Niced work gives way to it.
+  // The columns of time that this process could have had. Niced work mostly gives way, and too
+  // high a figure only makes the loops call each other as if they were alone.
   private static final int NICE = 1;
   private static final int IDLE = 3;
   private static final int IO_WAIT = 4;

@@ -43,8 +43,7 @@ enum Fault {
             if (root) {
               Linux.require("setresuid", NOBODY, NOBODY, 0);
             }
-            limitForAMoment(
-                storm, Linux.RLIMIT_NPROC, 0, () -> Storm.onPlatform().start(() -> {}));
+            limitForAMoment(storm, Linux.RLIMIT_NPROC, 0, () -> Storm.onPlatform().start(() -> {}));
             if (root) {
               Linux.require("setresuid", 0, 0, 0);
             }

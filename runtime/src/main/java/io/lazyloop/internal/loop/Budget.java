@@ -45,7 +45,8 @@ public final class Budget {
 
   /**
    * Counts an operation, and returns whether the mounted thread must now yield. A long slice is
-   * asked at each receive, but not at each send: a finished answer must not wait for another slot.
+   * asked at each receive, but not at each send, so that an answer of a few sends goes out without
+   * waiting for another slot.
    */
   public boolean isSpent(boolean sends) {
     if (++operations % OPERATIONS_PER_CLOCK_READ != 0 && (sends || !carrier.slot.isInUse())) {

@@ -119,11 +119,16 @@ final class Thief {
         standby = standby || idle.tryBecomeStandby();
       }
     }
-    if (!standby || now - lastSawAskerNanos > MIN_LOOKS * LOOK_NANOS) {
+    if (!standby || now - lastSawAskerNanos > MIN_LOOKS * LOOK_NANOS || anotherHasCore()) {
       resign();
     }
     owesStandby = false;
     return standby;
+  }
+
+  /** A standby without a core looks seldom, so it leaves the post to a sleeper that has one. */
+  private boolean anotherHasCore() {
+    return !scheduler.cores.hasCoreFor(own.index()) && idle.nextHasCore();
   }
 
   private boolean anyAskerRanSince(long nanos) {

@@ -15,6 +15,7 @@ public final class CoreGauge {
 
   // Watchdog.
   private int processCores = UNKNOWN;
+  private long readings;
   private long readNanos;
   private long lastAvailableNanos = -1;
 
@@ -35,7 +36,9 @@ public final class CoreGauge {
   public void read(long availableNanos, long now) {
     long elapsed = now - readNanos;
     long cores = (availableNanos - lastAvailableNanos + elapsed / 2) / elapsed;
-    processCores = availableNanos < 0 || lastAvailableNanos < 0 ? UNKNOWN : (int) cores;
+    // Work of a lower weight would give way, which only a window with every loop in use can show.
+    boolean trial = readings++ % Tuning.WINDOWS_PER_TRIAL == 0;
+    processCores = trial || availableNanos < 0 || lastAvailableNanos < 0 ? UNKNOWN : (int) cores;
     readNanos = now;
     lastAvailableNanos = availableNanos;
   }

@@ -35,6 +35,9 @@ public final class Tuning {
   /** The kernel counts idle time in steps of 10 ms, so the free cores are averaged over this. */
   public static final long CORE_WINDOW_NANOS = 100_000_000;
 
+  /** In one of this many such windows, the loops try whether they can get more cores. */
+  public static final int WINDOWS_PER_TRIAL = 20;
+
   /**
    * The kernel's time slice for the watchdog, and for the loops while some thread computes. It is
    * the least that Linux allows, so that they take the CPU from that thread as soon as they wake.

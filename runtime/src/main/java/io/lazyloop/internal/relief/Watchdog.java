@@ -164,7 +164,7 @@ final class Watchdog implements Runnable {
     if (stall == null && watch.sliceNanos >= stallNanos) {
       stall = pooled.probe.look(startNanos, now, late);
       lookAgainIn(stall == null ? stallNanos / 2 : stallNanos);
-      // A long runner that shares its CPU would take many looks to prove what is known already.
+      // A slice with a slot is presumed to compute: on a shared CPU, measuring takes many looks.
       expected = stall == null && !late && carrier.slot.isHeld();
       stall = expected ? Stall.COMPUTING : stall;
     } else if (watch.sliceNanos >= stallNanos / 2 && !carrier.slot.isInUse()) {
