@@ -43,6 +43,7 @@ class FaultsIT {
         "-XX:+UseSerialGC -Dlazyloop.backend=jdk",
         STRESS + " -Dlazyloop.loops=1",
         STRESS + " -Dlazyloop.loops=8",
+        "-Dlazyloop.threads=all",
         "-Dlazyloop.loops=64"
       })
   void everyFaultInTurn(String flags) throws Exception {
