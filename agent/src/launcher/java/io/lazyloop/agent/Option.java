@@ -10,7 +10,7 @@ enum Option {
   LOOPS("auto", "auto, or a number from 1 to 1024"),
   STALL("2ms", "a time from 100us to 10s, with the unit us, ms or s"),
   STALL_REPORT("auto", "auto, off, or a time from 10ms to 3600s, with the unit ms or s"),
-  PACING("200us", "off, or a time from 50us to 10ms, with the unit us or ms"),
+  PACING("off", "off, or a time from 50us to 10ms, with the unit us or ms"),
   BACKEND("auto", "auto, io_uring, epoll, kqueue or jdk"),
   THREADS("off", "off, all, or packages and exclusions as in com.acme:org.shop:-com.acme.jni"),
   IO_THREADS("auto", "auto or platform"),
