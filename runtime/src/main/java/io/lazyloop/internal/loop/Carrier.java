@@ -99,7 +99,7 @@ public final class Carrier {
 
   /** A wake-up and the thread that it wakes make one slice. Returns the time at which it ended. */
   private long runSlice(Runnable task) {
-    GreenThread thread = task instanceof GreenThread green ? green : runWakeUp(task);
+    GreenThread thread = threadOf(task);
     if (thread == null || !admit(thread, thread == task)) {
       return endSlice(null, machine.nanoTime());
     }
@@ -109,7 +109,7 @@ public final class Carrier {
   /** Runs long runners off the loops, for as long as there are any and a slot for each. */
   public void runLongRunners() {
     for (Runnable task; (task = relief.takeLongRunner(this)) != null; ) {
-      GreenThread thread = task instanceof GreenThread green ? green : runWakeUp(task);
+      GreenThread thread = threadOf(task);
       if (thread == null) {
         slot.release();
       } else if (thread.isLongRunner()) {
@@ -165,6 +165,11 @@ public final class Carrier {
         now,
         budget.cutsSliceShort() || stalledSliceNanos == sliceStartNanos);
     return now;
+  }
+
+  /** A task that is no thread is a wake-up, which must run to tell whom it wakes, if anybody. */
+  private @Nullable GreenThread threadOf(Runnable task) {
+    return task instanceof GreenThread green ? green : runWakeUp(task);
   }
 
   @NotInlined

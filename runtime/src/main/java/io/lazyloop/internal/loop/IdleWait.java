@@ -70,7 +70,7 @@ final class IdleWait {
         timeoutNanos =
             Math.min(
                 timeoutNanos,
-                scheduler.cores.hasCoreFor(own.index()) ? STANDBY_SLEEP_NANOS : CROWDED_GAP_NANOS);
+                own.hasCore() ? STANDBY_SLEEP_NANOS : CROWDED_GAP_NANOS);
       }
       parker.await(own.queue.isEmpty() && !own.timers.hasPosts() ? timeoutNanos : 0);
     } finally {

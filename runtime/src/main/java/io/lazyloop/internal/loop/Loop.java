@@ -6,7 +6,6 @@ import static io.lazyloop.internal.policy.Tuning.MIN_POLL_GAP_NANOS;
 import static io.lazyloop.internal.policy.Tuning.RUN_NEXT_STREAK;
 
 import io.lazyloop.internal.jdk.NotInlined;
-import io.lazyloop.internal.policy.Affinity;
 import io.lazyloop.internal.policy.Demand;
 import io.lazyloop.internal.policy.LoopLoad;
 import io.lazyloop.internal.policy.Pacing;
@@ -52,9 +51,6 @@ public final class Loop implements Timers.Owner {
   private long turnEnd;
   private boolean turnIsOpen;
   private boolean turnIsBatched;
-
-  /** Holder. Whether the loop is being polled on behalf of a slow slice. */
-  private boolean borrowed;
 
   Loop(int index, Scheduler scheduler, LoopIo io) {
     this.index = index;
@@ -228,7 +224,6 @@ public final class Loop implements Timers.Owner {
       return;
     }
     try {
-      borrowed = true;
       if (turnIsOpen) {
         endTurn(now);
       }
@@ -239,7 +234,6 @@ public final class Loop implements Timers.Owner {
         turnIsBatched = false; // The running slice must not leave a send that nobody may flush.
       }
     } finally {
-      borrowed = false;
       token.reopen(ticket);
     }
   }
@@ -287,7 +281,7 @@ public final class Loop implements Timers.Owner {
 
   /** Holder, between slices. Waits for memory rather than lose a wake-up. */
   public void add(Runnable task) {
-    if (borrowed && task instanceof Task known && defer(known)) {
+    if (token.isBorrowed() && task instanceof Task known && defer(known)) {
       return;
     }
     while (true) {
@@ -374,24 +368,9 @@ public final class Loop implements Timers.Owner {
     return turnIsBatched;
   }
 
-  /**
-   * Counts a wait on this loop, and returns the loop that should poll the descriptor from now on.
-   * Two loops that mostly sleep cost more than one, so a quiet loop passes it towards the first. So
-   * does a loop that has no core.
-   */
-  public Loop homeFor(Affinity descriptor, Loop home) {
-    long now = sliceStartNanos;
-    Loop lower = scheduler.loop(index / 2);
-    Loop wanted =
-        index > 0 && (load.fitsInto(lower.load, now) || !scheduler.cores.hasCoreFor(index))
-            ? lower
-            : this;
-    if (wanted == home) {
-      descriptor.waitedAtHome();
-      return home;
-    }
-    boolean homeIsBusier = home.load.isBusierThan(wanted.load, now);
-    return descriptor.shouldMove(wanted.index, homeIsBusier) ? wanted : home;
+  /** Whether a core is left for this loop, beside other processes and the loops before it. */
+  boolean hasCore() {
+    return scheduler.cores.hasCoreFor(index);
   }
 
   public int index() {

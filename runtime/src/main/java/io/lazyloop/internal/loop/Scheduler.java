@@ -1,6 +1,7 @@
 package io.lazyloop.internal.loop;
 
 import io.lazyloop.internal.jdk.NotInlined;
+import io.lazyloop.internal.policy.Affinity;
 import io.lazyloop.internal.policy.CoreGauge;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -45,6 +46,26 @@ public final class Scheduler {
     if (carrier == null || !carrier.submissions.accept(thread)) {
       submitter(carrier).chooseLoop(this).post(thread);
     }
+  }
+
+  /**
+   * Counts a wait for a descriptor on one loop, and returns the loop that should poll it from now
+   * on. Two loops that mostly sleep cost more than one, so a quiet loop passes it towards the first.
+   * So does a loop that has no core.
+   */
+  @SuppressWarnings("ReferenceEquality")
+  public Loop homeFor(Affinity descriptor, Loop home, Loop waitedOn) {
+    long now = waitedOn.sliceStartNanos;
+    Loop lower = loops[waitedOn.index() / 2];
+    boolean passesOn =
+        lower != waitedOn && (waitedOn.load().fitsInto(lower.load(), now) || !waitedOn.hasCore());
+    Loop wanted = passesOn ? lower : waitedOn;
+    if (wanted == home) {
+      descriptor.waitedAtHome();
+      return home;
+    }
+    boolean homeIsBusier = home.load().isBusierThan(wanted.load(), now);
+    return descriptor.shouldMove(wanted.index(), homeIsBusier) ? wanted : home;
   }
 
   /** There is work that any loop can take. */

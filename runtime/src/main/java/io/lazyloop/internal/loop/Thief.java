@@ -82,7 +82,7 @@ final class Thief {
     }
     boolean worseOff =
         ranDry
-            ? victim.demand.isOverdue(now, scheduler.cores.hasCoreFor(own.index()))
+            ? victim.demand.isOverdue(now, own.hasCore())
             : stuck || isFarLonger(victim);
     if (!worseOff || victim.queue.isEmpty()) {
       return 0;
@@ -128,7 +128,7 @@ final class Thief {
 
   /** A standby without a core looks seldom, so it leaves the post to a sleeper that has one. */
   private boolean anotherHasCore() {
-    return !scheduler.cores.hasCoreFor(own.index()) && idle.nextHasCore();
+    return !own.hasCore() && idle.nextHasCore();
   }
 
   private boolean anyAskerRanSince(long nanos) {

@@ -54,6 +54,11 @@ public final class Token {
     return (seen & 1) == 0 ? 0 : Math.abs(seen);
   }
 
+  /** Holder. Whether it is a borrower. */
+  public boolean isBorrowed() {
+    return word.getPlain() < 0;
+  }
+
   public long slices() {
     return Math.abs(word.get()) / 2;
   }

@@ -40,7 +40,7 @@ final class SimulatedSocket extends Affinity {
     if (home == null) {
       home = carrier.loop();
     } else if (carrier.servesLoop()) {
-      Loop wanted = carrier.loop().homeFor(this, home);
+      Loop wanted = world.relief.scheduler.homeFor(this, home, carrier.loop());
       if (wanted != home) {
         world.machine.spend(Costs.DESCRIPTOR_MOVE);
         world.descriptorMoves++;

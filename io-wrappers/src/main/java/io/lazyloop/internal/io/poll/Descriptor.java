@@ -1,6 +1,7 @@
 package io.lazyloop.internal.io.poll;
 
 import io.lazyloop.internal.jdk.NotInlined;
+import io.lazyloop.internal.io.Io;
 import io.lazyloop.internal.loop.Carrier;
 import io.lazyloop.internal.loop.Completion;
 import io.lazyloop.internal.loop.Loop;
@@ -81,7 +82,7 @@ public final class Descriptor extends Affinity {
       return moveTo(carrier == null ? fallback : carrier.loop());
     }
     if (carrier != null && carrier.servesLoop()) {
-      Loop wanted = carrier.loop().homeFor(this, current);
+      Loop wanted = Io.scheduler().homeFor(this, current, carrier.loop());
       if (wanted != current) {
         moveTo(wanted);
       }
