@@ -32,7 +32,7 @@ public final class GreenThreads {
   /** The JDK's queues and exchangers spin before they park, unless others wait for the carrier. */
   public static int hasQueuedWork() {
     Carrier carrier = Carrier.ofGreenThread();
-    return carrier != null && carrier.servesLoop() && carrier.loop().hasTask() ? 1 : PASS;
+    return carrier != null && carrier.servesLoop() && carrier.loop().needsItsCarrier() ? 1 : PASS;
   }
 
   public static void parksPinned() {

@@ -43,6 +43,9 @@ final class IdleLoops {
   private final Loop[] loops;
   private final CoreGauge cores;
 
+  /** Written by any waker, without ordering: it is only a hint. */
+  private int lastWoken;
+
   IdleLoops(Loop[] loops, CoreGauge cores) {
     this.cores = cores;
     this.loops = loops;
@@ -57,6 +60,7 @@ final class IdleLoops {
     if (index == AtomicBits.NONE) {
       return false;
     }
+    lastWoken = index;
     loops[index].sleep.wake();
     return true;
   }
@@ -68,6 +72,13 @@ final class IdleLoops {
     }
     int next = sleepers.next(0);
     return cores.hasCoreFor(next == AtomicBits.NONE ? loops.length / 2 : next);
+  }
+
+  /** Whether a loop that has a core sleeps, or has been woken and is still on its way. */
+  boolean hasIdleCore() {
+    int next = sleepers.next(0);
+    Loop idle = loops[next == AtomicBits.NONE ? lastWoken : next];
+    return idle.hasCore() && idle.sleep.isAnnounced();
   }
 
   boolean canCallStandby() {

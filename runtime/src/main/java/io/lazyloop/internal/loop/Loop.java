@@ -355,6 +355,14 @@ public final class Loop implements Timers.Owner {
     return !queue.isEmpty();
   }
 
+  /**
+   * Whether tasks wait that only the end of the running slice would start. A single one can go to
+   * an idle core instead (promise 1).
+   */
+  public boolean needsItsCarrier() {
+    return queue.size() > 0 || (hasTask() && !scheduler.idle.hasIdleCore());
+  }
+
   public boolean hasShortTask() {
     return queue.hasShortTask();
   }
