@@ -152,7 +152,7 @@ public final class Carrier {
   @NotInlined
   private long run(GreenThread thread, boolean wokenByEvent) {
     if (slot.isInUse()) {
-      machine.setTimeSlice(this, false);
+      machine.setTimeSlice(this, Tuning.LONG_TIME_SLICE_NANOS);
     }
     recorder.begin(sliceStartNanos, wokenByEvent, loop.demand.wantsStandby() || slot.isInUse());
     mount(thread);
@@ -256,7 +256,7 @@ public final class Carrier {
    */
   @NotInlined
   void chooseTimeSlice() {
-    machine.setTimeSlice(this, relief.anyComputes());
+    machine.setTimeSlice(this, relief.anyComputes() ? Tuning.SHORT_TIME_SLICE_NANOS : 0);
   }
 
   /**

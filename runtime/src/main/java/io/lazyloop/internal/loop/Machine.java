@@ -54,10 +54,10 @@ public interface Machine extends NanoClock {
   long availableCpuNanos();
 
   /**
-   * Asks the kernel for a short time slice or the usual one. For the carrier between its slices,
-   * and for the watchdog while it keeps a slice from ending.
+   * Asks the kernel for a time slice of this length, or with 0 for its default. For the carrier
+   * between its slices, and for the watchdog while it keeps a slice from ending.
    */
-  void setTimeSlice(Carrier carrier, boolean isShort);
+  void setTimeSlice(Carrier carrier, long nanos);
 
   void shortenWatchdogTimeSlice();
 

@@ -3,7 +3,6 @@ package io.lazyloop.internal.machine;
 import io.lazyloop.bridge.CurrentCpu;
 import io.lazyloop.bridge.Syscalls;
 import io.lazyloop.bridge.TimeSlices;
-import io.lazyloop.internal.policy.Tuning;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 
@@ -43,7 +42,7 @@ public class CarrierProbe {
 
   void leaveCpu(int cpu) {}
 
-  void setTimeSlice(int nativeId, boolean isShort) {}
+  void setTimeSlice(int nativeId, long nanos) {}
 
   void close() {}
 
@@ -79,9 +78,9 @@ public class CarrierProbe {
     }
 
     @Override
-    void setTimeSlice(int nativeId, boolean isShort) {
+    void setTimeSlice(int nativeId, long nanos) {
       if (nativeId != 0) {
-        timeSlices.set(nativeId, isShort ? Tuning.SHORT_TIME_SLICE_NANOS : TimeSlices.DEFAULT);
+        timeSlices.set(nativeId, nanos);
       }
     }
 

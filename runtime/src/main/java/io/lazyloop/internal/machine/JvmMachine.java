@@ -10,6 +10,7 @@ import io.lazyloop.internal.loop.Machine;
 import io.lazyloop.internal.loop.ParkingIo;
 import io.lazyloop.internal.loop.Settings;
 import io.lazyloop.internal.loop.Submitter;
+import io.lazyloop.internal.policy.Tuning;
 import io.lazyloop.internal.sync.Parker;
 import java.io.File;
 import java.io.FileInputStream;
@@ -175,13 +176,13 @@ public final class JvmMachine implements Machine {
   @Override
   @SuppressWarnings("ReferenceEquality")
   @NotInlined
-  public void setTimeSlice(Carrier carrier, boolean isShort) {
+  public void setTimeSlice(Carrier carrier, long nanos) {
     ProbedThread thread = mayDirectKernel ? threadOf(carrier) : null;
-    if (thread != null && thread.probe != null && thread.hasShortTimeSlice != isShort) {
+    if (thread != null && thread.probe != null && thread.timeSliceNanos != nanos) {
       CarrierProbe probe = thread == Jdk.platformThread() ? thread.probe : watchdogProbe;
       try {
-        probe.setTimeSlice(thread.nativeId, isShort);
-        thread.hasShortTimeSlice = isShort;
+        probe.setTimeSlice(thread.nativeId, nanos);
+        thread.timeSliceNanos = nanos;
       } catch (OutOfMemoryError ignored) {
         // The caller may hold a loop, and asks again within one load window.
       }
@@ -191,7 +192,7 @@ public final class JvmMachine implements Machine {
   @Override
   public void shortenWatchdogTimeSlice() {
     if (mayDirectKernel) {
-      watchdogProbe.setTimeSlice(watchdogProbe.currentNativeId(), true);
+      watchdogProbe.setTimeSlice(watchdogProbe.currentNativeId(), Tuning.SHORT_TIME_SLICE_NANOS);
     }
   }
 

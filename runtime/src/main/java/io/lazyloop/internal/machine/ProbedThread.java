@@ -16,7 +16,7 @@ public final class ProbedThread extends CarrierThread {
   /**
    * What it last asked of the kernel. Written by the callers of {@link JvmMachine#setTimeSlice}.
    */
-  volatile boolean hasShortTimeSlice;
+  volatile long timeSliceNanos;
 
   final CpuProgress progress = new CpuProgress();
 

@@ -44,6 +44,12 @@ public final class Tuning {
    */
   public static final long SHORT_TIME_SLICE_NANOS = 100_000;
 
+  /**
+   * The kernel's time slice for a carrier that computes. It is just above Linux's longest default,
+   * so that any thread of the application takes the CPU from it on waking.
+   */
+  public static final long LONG_TIME_SLICE_NANOS = 3_500_000;
+
   /** A loop that keeps finding itself on another's CPU moves ever more rarely, down to this. */
   public static final long MAX_MOVE_GAP_NANOS = 64_000_000;
 

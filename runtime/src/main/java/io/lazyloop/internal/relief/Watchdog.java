@@ -181,7 +181,7 @@ final class Watchdog implements Runnable {
       if (stall == Stall.COMPUTING && !expected && thread != null) {
         carrier.foundStalling(startNanos);
         thread.warnFamily();
-        machine.setTimeSlice(carrier, false);
+        machine.setTimeSlice(carrier, Tuning.LONG_TIME_SLICE_NANOS);
       }
       loop.callStandby();
     } finally {

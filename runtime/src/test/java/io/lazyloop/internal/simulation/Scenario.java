@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lazyloop.internal.simulation.SimulatedThread.Then;
 import io.lazyloop.internal.simulation.Workloads.Batch;
+import io.lazyloop.internal.policy.Tuning;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.LongUnaryOperator;
@@ -233,13 +234,13 @@ enum Scenario {
           4,
           2_000,
           () -> {
-            requests[machine.hasShortTimeSlice() ? 1 : 0]++;
+            requests[machine.timeSliceNanos() == Tuning.SHORT_TIME_SLICE_NANOS ? 1 : 0]++;
             return 10 * MICRO;
           });
       Runnable hog =
           () -> {
             machine.compute(100 * MILLI);
-            assertThat(machine.hasShortTimeSlice()).isFalse();
+            assertThat(machine.timeSliceNanos()).isEqualTo(Tuning.LONG_TIME_SLICE_NANOS);
           };
       Batch hogs = Workloads.batch(world, 1, 0, false, hog);
       world.run(30 * MILLI);

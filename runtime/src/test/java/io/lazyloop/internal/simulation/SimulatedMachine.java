@@ -33,7 +33,7 @@ final class SimulatedMachine implements Machine {
     final Carrier carrier;
     long cpuNanos;
     boolean sleeping;
-    boolean hasShortTimeSlice;
+    long timeSliceNanos;
 
     PlatformThread(Carrier carrier, Runnable body) {
       this.carrier = carrier;
@@ -299,15 +299,15 @@ final class SimulatedMachine implements Machine {
   }
 
   @Override
-  public void setTimeSlice(Carrier carrier, boolean isShort) {
-    carriers.get(carrier).hasShortTimeSlice = isShort; // This kernel preempts at once in any case.
+  public void setTimeSlice(Carrier carrier, long nanos) {
+    carriers.get(carrier).timeSliceNanos = nanos; // This kernel preempts at once in any case.
   }
 
   @Override
   public void shortenWatchdogTimeSlice() {}
 
-  boolean hasShortTimeSlice() {
-    return current.hasShortTimeSlice;
+  long timeSliceNanos() {
+    return current.timeSliceNanos;
   }
 
   @Override
