@@ -25,7 +25,7 @@ enum Application {
 
   Server start(Rig rig, String name, List<String> jvmOptions)
       throws IOException, InterruptedException {
-    ChildJvm jvm = new ChildJvm().flags("-Xmx512m").flags(jvmOptions);
+    ChildJvm jvm = new ChildJvm().flags("-Xms512m", "-Xmx512m").flags(jvmOptions);
     return rig.start(name, jvm.command(arguments), "started on port (\\d+)");
   }
 
