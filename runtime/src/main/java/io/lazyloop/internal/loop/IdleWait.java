@@ -68,9 +68,7 @@ final class IdleWait {
     try {
       if (thief.beginSleep(parker != spinner, now)) {
         timeoutNanos =
-            Math.min(
-                timeoutNanos,
-                own.hasCore() ? STANDBY_SLEEP_NANOS : CROWDED_GAP_NANOS);
+            Math.min(timeoutNanos, own.hasCore() ? STANDBY_SLEEP_NANOS : CROWDED_GAP_NANOS);
       }
       parker.await(own.queue.isEmpty() && !own.timers.hasPosts() ? timeoutNanos : 0);
     } finally {

@@ -50,8 +50,8 @@ public final class Scheduler {
 
   /**
    * Counts a wait for a descriptor on one loop, and returns the loop that should poll it from now
-   * on. Two loops that mostly sleep cost more than one, so a quiet loop passes it towards the first.
-   * So does a loop that has no core.
+   * on. Two loops that mostly sleep cost more than one, so a quiet loop passes it towards the
+   * first. So does a loop that has no core.
    */
   @SuppressWarnings("ReferenceEquality")
   public Loop homeFor(Affinity descriptor, Loop home, Loop waitedOn) {

@@ -81,9 +81,7 @@ final class Thief {
       victim.pollDuringSlice(now, slowNanos);
     }
     boolean worseOff =
-        ranDry
-            ? victim.demand.isOverdue(now, own.hasCore())
-            : stuck || isFarLonger(victim);
+        ranDry ? victim.demand.isOverdue(now, own.hasCore()) : stuck || isFarLonger(victim);
     if (!worseOff || victim.queue.isEmpty()) {
       return 0;
     }

@@ -4,9 +4,9 @@ import static io.lazyloop.internal.simulation.World.MICRO;
 import static io.lazyloop.internal.simulation.World.MILLI;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lazyloop.internal.policy.Tuning;
 import io.lazyloop.internal.simulation.SimulatedThread.Then;
 import io.lazyloop.internal.simulation.Workloads.Batch;
-import io.lazyloop.internal.policy.Tuning;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.LongUnaryOperator;

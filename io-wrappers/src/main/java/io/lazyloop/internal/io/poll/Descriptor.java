@@ -1,7 +1,7 @@
 package io.lazyloop.internal.io.poll;
 
-import io.lazyloop.internal.jdk.NotInlined;
 import io.lazyloop.internal.io.Io;
+import io.lazyloop.internal.jdk.NotInlined;
 import io.lazyloop.internal.loop.Carrier;
 import io.lazyloop.internal.loop.Completion;
 import io.lazyloop.internal.loop.Loop;
