@@ -2,6 +2,7 @@ package io.lazyloop.internal.loop;
 
 import io.lazyloop.internal.jdk.NotInlined;
 import io.lazyloop.internal.policy.Demand;
+import io.lazyloop.internal.sync.AtomicBits;
 
 /** How one loop asks the others for help, as its {@link Demand} says. For the loop's holder. */
 final class Asker {
@@ -11,6 +12,8 @@ final class Asker {
 
   /** Whether this loop's bit among the askers is set. */
   private boolean asking;
+
+  private int lastCalled;
 
   Asker(Loop own, IdleLoops idle) {
     this.own = own;
@@ -60,8 +63,14 @@ final class Asker {
     ask();
     if (!idle.sleepers.isEmpty()) {
       own.spread.publish(now);
-      idle.wakeOne();
+      int called = idle.wakeOne();
+      lastCalled = called == AtomicBits.NONE ? lastCalled : called;
     }
+  }
+
+  /** Whether a core is free to take a task from this loop. The running slice may ask too. */
+  boolean hasIdleHelper() {
+    return idle.hasIdleCore(lastCalled);
   }
 
   /** Has another loop look after this one, at least until this one next begins a slice. */

@@ -43,9 +43,6 @@ final class IdleLoops {
   private final Loop[] loops;
   private final CoreGauge cores;
 
-  /** Written by any waker, without ordering: it is only a hint. */
-  private int lastWoken;
-
   IdleLoops(Loop[] loops, CoreGauge cores) {
     this.cores = cores;
     this.loops = loops;
@@ -53,16 +50,18 @@ final class IdleLoops {
     askers = new AtomicBits(loops.length);
   }
 
-  /** Wakes the lowest sleeper, so that the others can go on sleeping. */
+  /**
+   * Wakes the lowest sleeper, so that the others can go on sleeping.
+   *
+   * @return its index, or {@link AtomicBits#NONE}
+   */
   @NotInlined
-  boolean wakeOne() {
+  int wakeOne() {
     int index = sleepers.claimLowest();
-    if (index == AtomicBits.NONE) {
-      return false;
+    if (index != AtomicBits.NONE) {
+      loops[index].sleep.wake();
     }
-    lastWoken = index;
-    loops[index].sleep.wake();
-    return true;
+    return index;
   }
 
   /** Whether the loop that a call would wake has a core. With none asleep, whether most have. */
@@ -74,10 +73,10 @@ final class IdleLoops {
     return cores.hasCoreFor(next == AtomicBits.NONE ? loops.length / 2 : next);
   }
 
-  /** Whether a loop that has a core sleeps, or has been woken and is still on its way. */
-  boolean hasIdleCore() {
+  /** Whether a loop that has a core sleeps, or is the one last called and is still on its way. */
+  boolean hasIdleCore(int lastCalled) {
     int next = sleepers.next(0);
-    Loop idle = loops[next == AtomicBits.NONE ? lastWoken : next];
+    Loop idle = loops[next == AtomicBits.NONE ? lastCalled : next];
     return idle.hasCore() && idle.sleep.isAnnounced();
   }
 
@@ -87,7 +86,7 @@ final class IdleLoops {
 
   void callStandby() {
     // A loop that joins the sleepers after the claim has failed takes the post by itself.
-    if (canCallStandby() && standby.compareAndSet(VACANT, CALLED) && !wakeOne()) {
+    if (canCallStandby() && standby.compareAndSet(VACANT, CALLED) && wakeOne() == AtomicBits.NONE) {
       standby.compareAndSet(CALLED, VACANT);
     }
   }

@@ -360,7 +360,7 @@ public final class Loop implements Timers.Owner {
    * an idle core instead (promise 1).
    */
   public boolean needsItsCarrier() {
-    return queue.size() > 0 || (hasTask() && !scheduler.idle.hasIdleCore());
+    return queue.size() > 0 || (hasTask() && !asker.hasIdleHelper());
   }
 
   public boolean hasShortTask() {

@@ -2,7 +2,6 @@ package io.lazyloop.internal.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -21,7 +20,7 @@ class PromisesTest {
   private static final int SEEDS = Integer.getInteger("simulation.seeds", 1);
 
   static Stream<Arguments> runs() {
-    return Arrays.stream(Scenario.values())
+    return Scenario.all()
         .flatMap(
             scenario ->
                 IntStream.of(1, 2, 8, 64, 256)
@@ -67,7 +66,7 @@ class PromisesTest {
   private static double wakeUpsPerRequest(int loops) {
     World world = new World(loops, FIRST_SEED);
     Workloads.server(world, 0.3, 60 * World.MICRO);
-    Scenario.measure(world, 20 * World.MILLI);
+    world.measure(20 * World.MILLI);
     return world.wakeUpsPerRequest();
   }
 

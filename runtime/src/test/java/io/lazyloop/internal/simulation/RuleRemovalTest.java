@@ -28,6 +28,7 @@ class RuleRemovalTest {
     "policy.CoreGauge.hasCoreFor, true, BESIDE_OTHER_PROCESSES, 2",
     "policy.CoreGauge.hasCoreFor, false, BESIDE_OTHER_PROCESSES, 2",
     "policy.Demand.becomeUrgent, false, UNFAIR_LOCK_BESIDE_OTHER_PROCESSES, 2",
+    "loop.IdleLoops.hasIdleCore, false, SPINNING_FOR_A_PARTNER, 2",
     "loop.Loop.defer, false, LONG_REQUESTS_IN_ORDER_OF_ARRIVAL, 2",
     "relief.ReliefService.anyComputes, false, TIME_SLICES_BESIDE_HOGS, 2",
     "relief.ReliefService.anyComputes, true, TIME_SLICES_BESIDE_HOGS, 2",
@@ -58,7 +59,7 @@ class RuleRemovalTest {
   public static final class Runner implements BiConsumer<String, Integer> {
     @Override
     public void accept(String scenario, Integer loops) {
-      Scenario.valueOf(scenario).check(new World(loops, 1));
+      Scenario.named(scenario).check(new World(loops, 1));
     }
   }
 

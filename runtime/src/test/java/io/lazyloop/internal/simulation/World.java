@@ -80,6 +80,12 @@ final class World {
     machine.wakeUps = 0;
   }
 
+  /** Warms up for so long, and then runs for as long again. */
+  void measure(long nanos) {
+    warmUp(nanos);
+    run(nanos);
+  }
+
   double wakeUpsPerRequest() {
     return (double) machine.wakeUps / latencies.count();
   }
