@@ -1,7 +1,10 @@
 package io.lazyloop.agent;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import java.nio.file.Files;
+import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -56,6 +59,15 @@ class SchedulingIT {
   void theJdksQueuesLearnThatOthersWaitAndSoDoNotSpin() throws Exception {
     String opens = "--add-opens=java.base/java.util.concurrent=ALL-UNNAMED";
     assertThat(run("loops=1,stall=10s", "queuedWorkHint", opens).quietly()).isEqualTo("false true");
+  }
+
+  @Test
+  void theKernelIsToldWhichCarriersComputeButChildrenAreLeftAlone() throws Exception {
+    assumeTrue(
+        Files.readString(Path.of("/proc/self/status")).matches("(?s).*Seccomp:\\s+0.*")
+            && Files.readString(Path.of("/proc/self/sched")).contains("se.slice"),
+        "time slices need Linux 6.12, and no seccomp filter");
+    assertThat(run("loops=1,stall-report=off", "timeSlices").quietly()).isEqualTo("true");
   }
 
   @Test

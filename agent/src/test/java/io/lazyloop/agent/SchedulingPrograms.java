@@ -3,6 +3,7 @@ package io.lazyloop.agent;
 import io.lazyloop.internal.link.AgentLink;
 import java.io.File;
 import java.io.FileInputStream;
+import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
@@ -16,6 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -53,6 +55,55 @@ final class SchedulingPrograms {
               return alone + " " + hint.invoke(null);
             })
         .get();
+  }
+
+  /**
+   * Waits for a computing carrier's long time slice, a loop's short one beside it, and the usual
+   * one afterwards. Returns whether a child of the computing thread had the usual one.
+   */
+  static boolean timeSlices() throws Exception {
+    long usual = timeSliceOf(Path.of("/proc/thread-self"));
+    AtomicInteger step = new AtomicInteger();
+    var child = new CompletableFuture<Process>();
+    var hog =
+        GREEN.submit(
+            () -> {
+              spinUntil(step, 1);
+              child.complete(new ProcessBuilder("cat").start());
+              spinUntil(step, 2);
+              return null;
+            });
+    awaitCarrierWithTimeSlice(3_500_000);
+    awaitCarrierWithTimeSlice(100_000);
+    step.set(1);
+    long ofChild = timeSliceOf(Path.of("/proc/" + child.get().pid()));
+    child.get().destroy();
+    step.set(2);
+    hog.get();
+    awaitCarrierWithTimeSlice(usual);
+    return ofChild == usual;
+  }
+
+  private static void awaitCarrierWithTimeSlice(long nanos) throws Exception {
+    while (true) {
+      GREEN.submit(() -> {}).get();
+      for (File task : new File("/proc/self/task").listFiles()) {
+        try {
+          if (Files.readString(task.toPath().resolve("comm")).startsWith("lazyloop-carrie")
+              && timeSliceOf(task.toPath()) == nanos) {
+            return;
+          }
+        } catch (IOException ended) {
+          // The thread has ended since the listing.
+        }
+      }
+      Thread.sleep(5);
+    }
+  }
+
+  private static long timeSliceOf(Path task) throws IOException {
+    String statistics = Files.readString(task.resolve("sched"));
+    return Long.parseLong(statistics.replaceFirst("(?s).*se.slice\\s*:\\s*(\\d+).*", "$1"));
   }
 
   private static long carriers() {

@@ -6,9 +6,6 @@ package io.lazyloop.bridge;
  * Linux 6.12, and no privilege. For one thread.
  */
 public final class TimeSlices {
-  /** Stands for the kernel's own choice. */
-  public static final long DEFAULT = 0;
-
   // The first version of struct sched_attr.
   static final int ATTR_BYTES = 48;
   static final int POLICY_OFFSET = 4;
@@ -39,7 +36,7 @@ public final class TimeSlices {
         : 0;
   }
 
-  /** Changes it if it may. The threads and processes that the thread starts get the default. */
+  /** Changes it if it may; 0 is the default. Threads and processes that it starts get that. */
   public void set(int threadId, long nanos) {
     // The reading brings the nice value, which the same call would otherwise overwrite.
     if (get(threadId) > 0) {

@@ -29,7 +29,7 @@ class TimeSlicesTest {
         () -> {
           set(SHORT);
           assertThat(sliceOf(Syscalls.threadId())).isEqualTo(SHORT);
-          set(TimeSlices.DEFAULT);
+          set(0);
           assertThat(sliceOf(Syscalls.threadId())).isEqualTo(usual);
           return null;
         });

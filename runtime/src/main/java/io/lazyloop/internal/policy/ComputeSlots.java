@@ -13,6 +13,9 @@ public final class ComputeSlots {
   /** Changed by carriers and by the watchdog. */
   private final AtomicInteger taken = new AtomicInteger();
 
+  /** The slices that compute on without their slot. The watchdog adds, and carriers subtract. */
+  private final AtomicInteger exempted = new AtomicInteger();
+
   /**
    * Whether one thread that is under way may run without a slot. The watchdog sets it, and so does
    * the end of such a slice. The taker clears it, and so does the end of a slice that had a slot.
@@ -36,6 +39,11 @@ public final class ComputeSlots {
 
   public int free() {
     return limit - taken.get();
+  }
+
+  /** Whether some slice that was given a slot still computes, with or without it. */
+  public boolean anyComputes() {
+    return taken.get() > 0 || exempted.get() > 0;
   }
 
   public void offerPass() {
@@ -106,6 +114,7 @@ public final class ComputeSlots {
 
     public void exempt() {
       if (state.compareAndSet(HELD, EXEMPT)) {
+        exempted.incrementAndGet();
         taken.decrementAndGet();
       }
     }
@@ -114,6 +123,8 @@ public final class ComputeSlots {
       int was = state.getAndSet(NONE);
       if (was == HELD) {
         taken.decrementAndGet();
+      } else if (was == EXEMPT) {
+        exempted.decrementAndGet();
       }
       if (was == HELD || was == PASS) {
         passOffered.set(was == PASS);

@@ -116,7 +116,7 @@ public final class ReliefService implements Relief {
 
   @Override
   public boolean anyComputes() {
-    return slots.free() < slots.limit();
+    return slots.anyComputes();
   }
 
   @Override
