@@ -9,19 +9,19 @@ import org.junit.jupiter.api.condition.OS;
 /** A long period makes a slow load count as a busy one. */
 @EnabledOnOs(OS.LINUX)
 class PacingIT {
-  private static String echo(String pacing, int rounds) throws Exception {
-    return Launch.withAgent("strict=true,loops=1,stall=10s,pacing=" + pacing)
+  private static String echo(String option, int rounds) throws Exception {
+    return Launch.withAgent("strict=true,loops=1,stall=10s" + option)
         .run(PacedEcho.class.getName(), Integer.toString(rounds))
         .quietly();
   }
 
   @Test
   void aLoopWithManyActiveConnectionsPausesAndAnswersThemAll() throws Exception {
-    assertThat(echo("10ms", Integer.MAX_VALUE)).isEqualTo("paused");
+    assertThat(echo(",pacing=10ms", Integer.MAX_VALUE)).isEqualTo("paused");
   }
 
   @Test
-  void switchedOffItNeverPauses() throws Exception {
-    assertThat(echo("off", 10)).isEqualTo("never paused");
+  void byDefaultItNeverPauses() throws Exception {
+    assertThat(echo("", 10)).isEqualTo("never paused");
   }
 }

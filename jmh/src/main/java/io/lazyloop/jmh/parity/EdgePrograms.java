@@ -182,7 +182,7 @@ final class EdgePrograms {
     return watch.millis(50);
   }
 
-  /** Many events on quiet connections look like a flood to pacing, but one caller awaits them. */
+  /** Many events on quiet connections look like a flood of requests, but one caller awaits them. */
   private static double twoPhase() throws Exception {
     List<Connection> shards = Connection.open(24, Connection.answer(Compute::micros));
     return medianAfter(
