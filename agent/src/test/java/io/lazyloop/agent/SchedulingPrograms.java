@@ -15,7 +15,9 @@ import java.net.Socket;
 import java.net.SocketTimeoutException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -24,6 +26,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ForkJoinWorkerThread;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
 import java.util.logging.Logger;
 import java.util.regex.Pattern;
 import javax.management.ObjectName;
@@ -73,25 +76,26 @@ final class SchedulingPrograms {
               spinUntil(step, 2);
               return null;
             });
-    awaitCarrierWithTimeSlice(3_500_000);
-    awaitCarrierWithTimeSlice(100_000);
+    awaitTimeSlices(slices -> slices.containsAll(List.of(3_500_000L, 100_000L)));
     step.set(1);
     long ofChild = timeSliceOf(Path.of("/proc/" + child.get().pid()));
     child.get().destroy();
     step.set(2);
     hog.get();
-    awaitCarrierWithTimeSlice(usual);
+    awaitTimeSlices(slices -> slices.equals(Set.of(usual)));
     return ofChild == usual;
   }
 
-  private static void awaitCarrierWithTimeSlice(long nanos) throws Exception {
-    while (true) {
+  /** Keeps the loop turning until the carriers' time slices are as wanted. */
+  private static void awaitTimeSlices(Predicate<Set<Long>> wanted) throws Exception {
+    Set<Long> slices = new HashSet<>();
+    while (!wanted.test(slices)) {
+      slices.clear();
       GREEN.submit(() -> {}).get();
       for (File task : new File("/proc/self/task").listFiles()) {
         try {
-          if (Files.readString(task.toPath().resolve("comm")).startsWith("lazyloop-carrie")
-              && timeSliceOf(task.toPath()) == nanos) {
-            return;
+          if (Files.readString(task.toPath().resolve("comm")).startsWith("lazyloop-carrie")) {
+            slices.add(timeSliceOf(task.toPath()));
           }
         } catch (IOException ended) {
           // The thread has ended since the listing.

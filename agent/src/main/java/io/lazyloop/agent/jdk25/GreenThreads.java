@@ -29,7 +29,7 @@ public final class GreenThreads {
     return carrier == null ? null : carrier.arm(callback, unit.toNanos(delay));
   }
 
-  /** The JDK's queues and exchangers spin before they park, unless others wait for the carrier. */
+  /** The JDK's queues and exchangers spin before they park, unless the loop needs the carrier. */
   public static int hasQueuedWork() {
     Carrier carrier = Carrier.ofGreenThread();
     return carrier != null && carrier.servesLoop() && carrier.loop().needsItsCarrier() ? 1 : PASS;

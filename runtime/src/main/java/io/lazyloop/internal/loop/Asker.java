@@ -68,9 +68,9 @@ final class Asker {
     }
   }
 
-  /** Whether a core is free to take a task from this loop. The running slice may ask too. */
+  /** Whether an idle core is likely to take the run-next task. The running slice may ask too. */
   boolean hasIdleHelper() {
-    return idle.hasIdleCore(lastCalled);
+    return demand.handsOver() && idle.hasIdleCore(lastCalled);
   }
 
   /** Has another loop look after this one, at least until this one next begins a slice. */

@@ -356,11 +356,11 @@ public final class Loop implements Timers.Owner {
   }
 
   /**
-   * Whether tasks wait that only the end of the running slice would start. A single one can go to
-   * an idle core instead (promise 1).
+   * Whether tasks wait that only the end of the running slice would start. The run-next task may go
+   * to an idle core instead (promise 1).
    */
   public boolean needsItsCarrier() {
-    return queue.size() > 0 || (hasTask() && !asker.hasIdleHelper());
+    return queue.hasBacklog() || (queue.hasNext() && !asker.hasIdleHelper());
   }
 
   public boolean hasShortTask() {

@@ -13,7 +13,7 @@ public final class ComputeSlots {
   /** Changed by carriers and by the watchdog. */
   private final AtomicInteger taken = new AtomicInteger();
 
-  /** The slices that compute on without their slot. The watchdog adds, and carriers subtract. */
+  /** The slices that compute on without their slot. Changed by carriers and by the watchdog. */
   private final AtomicInteger exempted = new AtomicInteger();
 
   /**
@@ -64,6 +64,8 @@ public final class ComputeSlots {
    * NONE, BLOCKED  HELD     watchdog  it finds the slice computing
    * NONE, HELD     BLOCKED  watchdog  it finds the slice blocked, or one that needs no slot
    * HELD           EXEMPT   watchdog  no long slice has ended for a while, so one more may start
+   * EXEMPT         RESTING  watchdog  it finds the slice blocked
+   * RESTING        EXEMPT   watchdog  it finds the slice computing
    * any            NONE     carrier   the slice has ended
    * </pre>
    *
@@ -76,6 +78,7 @@ public final class ComputeSlots {
     private static final int BLOCKED = 2;
     private static final int EXEMPT = 3;
     private static final int PASS = 4;
+    private static final int RESTING = 5;
 
     private final AtomicInteger state = new AtomicInteger();
 
@@ -109,6 +112,10 @@ public final class ComputeSlots {
         taken.incrementAndGet();
       } else if (!needsSlot && state.compareAndSet(HELD, BLOCKED)) {
         taken.decrementAndGet();
+      } else if (needsSlot && state.compareAndSet(RESTING, EXEMPT)) {
+        exempted.incrementAndGet();
+      } else if (!needsSlot && state.compareAndSet(EXEMPT, RESTING)) {
+        exempted.decrementAndGet();
       }
     }
 
@@ -139,7 +146,7 @@ public final class ComputeSlots {
     /** Whether it is known to be long, and has not been found blocked. */
     public boolean computes() {
       int seen = state.get();
-      return seen != NONE && seen != BLOCKED;
+      return seen == HELD || seen == EXEMPT || seen == PASS;
     }
 
     public boolean isHeld() {
@@ -147,7 +154,8 @@ public final class ComputeSlots {
     }
 
     public boolean isExempt() {
-      return state.get() == EXEMPT;
+      int seen = state.get();
+      return seen == EXEMPT || seen == RESTING;
     }
 
     public boolean hasPass() {

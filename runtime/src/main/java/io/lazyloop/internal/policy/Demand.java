@@ -104,6 +104,11 @@ public final class Demand {
     return busy ? Tuning.HAND_OVER_NANOS : Tuning.BRIEF_NANOS;
   }
 
+  /** Whether a slice that spins after waking a thread has called a helper, or will learn to. */
+  public boolean handsOver() {
+    return urgent || busy;
+  }
+
   /** How long a slice may be with a task behind it, by the same reckoning. */
   public long briefNanos() {
     return busy ? Tuning.BRIEF_NANOS : OVERDUE_NANOS;

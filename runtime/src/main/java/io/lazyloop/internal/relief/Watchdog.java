@@ -120,7 +120,9 @@ final class Watchdog implements Runnable {
     if (stalled > 0 || queued) {
       idleLooks = 0;
       lookAtCarriers();
-    } else if (!sawSlowSlice && service.slots.free() == service.slots.limit()) {
+    } else if (service.anyComputes()) {
+      lookAtCarriers(); // A slice that has since blocked must not count against the loops' cores.
+    } else if (!sawSlowSlice) {
       heap.readAtRest(machine.usedHeapBytes(), machine.collections());
     }
     boolean loopWaitsForSlot = stalled > 0 && relieveStalled(stalled);

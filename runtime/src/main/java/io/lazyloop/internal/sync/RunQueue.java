@@ -241,8 +241,13 @@ public final class RunQueue {
     return next.get() != null;
   }
 
+  /** Whether any task waits outside the run-next slot. */
+  public boolean hasBacklog() {
+    return size() > 0 || posted;
+  }
+
   /** After a thief has emptied the inbox, this is false until the next {@link #refill}. */
   public boolean isEmpty() {
-    return !hasNext() && size() == 0 && !posted;
+    return !hasNext() && !hasBacklog();
   }
 }

@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.lazyloop.internal.simulation.SimulatedThread.Then;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
 
 /** Promise 1: no core idles while work waits. */
 enum IdleCoreScenario implements Scenario {
@@ -88,23 +87,31 @@ enum IdleCoreScenario implements Scenario {
   SPINNING_FOR_A_PARTNER {
     @Override
     public void check(World world) {
-      SimulatedMachine machine = world.machine;
-      List<Boolean> mustPark = new ArrayList<>();
-      world.start(
+      assertThat(mustPark(world, 1, 100 * MICRO)).containsOnly(world.loops == 1);
+      assertThat(mustPark(world, 2, 100 * MICRO)).as("two partners").containsOnly(true);
+      assertThat(mustPark(world, 1, 0)).as("no helper is called").containsOnly(true);
+    }
+
+    /** What the loop says to a thread that has started partners and then goes on for so long. */
+    private List<Boolean> mustPark(World world, int partners, long goesOnNanos) {
+      List<Boolean> answers = new ArrayList<>();
+      world.startFamily(
+          1,
           thread -> {
-            if (thread.slices > 20) {
+            if (thread.slices > 40) {
               return Then.EXIT;
             }
-            // Every other time there is a second partner, whom no single idle core could take.
-            for (long partners = 1 + thread.slices % 2; partners > 0; partners--) {
+            for (int partner = 0; partner < partners; partner++) {
               world.start(_ -> Then.EXIT);
             }
-            mustPark.add(machine.currentCarrier().loop().needsItsCarrier());
+            if (thread.slices > 30) {
+              answers.add(world.machine.currentCarrier().loop().needsItsCarrier());
+            }
+            world.machine.compute(goesOnNanos);
             return thread.sleep(MILLI);
           });
-      world.run(30 * MILLI);
-      assertThat(mustPark)
-          .isEqualTo(IntStream.range(0, 20).mapToObj(i -> i % 2 == 0 || world.loops == 1).toList());
+      world.run(60 * MILLI);
+      return answers;
     }
   },
 

@@ -40,15 +40,7 @@ enum ReliefScenario implements Scenario {
     @Override
     public void check(World world) {
       SimulatedMachine machine = world.machine;
-      int[] requests = new int[2];
-      Workloads.server(
-          world,
-          4,
-          2_000,
-          () -> {
-            requests[machine.timeSliceNanos() == Tuning.SHORT_TIME_SLICE_NANOS ? 1 : 0]++;
-            return 10 * MICRO;
-          });
+      int[] requests = countByTimeSlice(world);
       Runnable hog =
           () -> {
             machine.compute(100 * MILLI);
@@ -64,6 +56,29 @@ enum ReliefScenario implements Scenario {
       world.run(30 * MILLI);
       assertThat(hogs.finished).isOne();
       assertThat(requests[0]).as("usual, afterwards").isGreaterThan(10 * requests[1]);
+    }
+  },
+
+  /** That goes for hogs that were let in beyond the slots too, but only until they block. */
+  TIME_SLICES_BESIDE_HOGS_THAT_THEN_BLOCK {
+    @Override
+    public void check(World world) {
+      SimulatedMachine machine = world.machine;
+      int[] requests = countByTimeSlice(world);
+      long computesUntil = machine.now() + 150 * MILLI;
+      Runnable hog =
+          () -> {
+            while (machine.now() < computesUntil) {
+              machine.compute(MILLI);
+            }
+            machine.pause(1000 * MILLI);
+          };
+      Workloads.batch(world, world.loops + 1, 0, false, hog);
+      world.run(250 * MILLI);
+      assertThat(requests[1]).as("short, at first").isPositive();
+      Arrays.fill(requests, 0);
+      world.run(50 * MILLI);
+      assertThat(requests[0]).as("usual, once all block").isGreaterThan(10 * requests[1]);
     }
   },
 
@@ -211,6 +226,20 @@ enum ReliefScenario implements Scenario {
       assertThat(world.longRunnerSlices).as("slices of demoted threads").isZero();
     }
   };
+
+  /** Starts a server, and counts its requests: those with the usual time slice, then the short. */
+  private static int[] countByTimeSlice(World world) {
+    int[] requests = new int[2];
+    Workloads.server(
+        world,
+        4,
+        2_000,
+        () -> {
+          requests[world.machine.timeSliceNanos() == Tuning.SHORT_TIME_SLICE_NANOS ? 1 : 0]++;
+          return 10 * MICRO;
+        });
+    return requests;
+  }
 
   private static void assertBatchStaysSmall(World world, boolean waitsFirst) {
     Runnable work = () -> world.machine.compute(20 * MILLI);

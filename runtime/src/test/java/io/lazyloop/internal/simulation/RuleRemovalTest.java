@@ -29,6 +29,7 @@ class RuleRemovalTest {
     "policy.CoreGauge.hasCoreFor, false, BESIDE_OTHER_PROCESSES, 2",
     "policy.Demand.becomeUrgent, false, UNFAIR_LOCK_BESIDE_OTHER_PROCESSES, 2",
     "loop.IdleLoops.hasIdleCore, false, SPINNING_FOR_A_PARTNER, 2",
+    "policy.Demand.handsOver, true, SPINNING_FOR_A_PARTNER, 2",
     "loop.Loop.defer, false, LONG_REQUESTS_IN_ORDER_OF_ARRIVAL, 2",
     "relief.ReliefService.anyComputes, false, TIME_SLICES_BESIDE_HOGS, 2",
     "relief.ReliefService.anyComputes, true, TIME_SLICES_BESIDE_HOGS, 2",
