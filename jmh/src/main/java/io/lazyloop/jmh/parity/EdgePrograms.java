@@ -55,6 +55,10 @@ final class EdgePrograms {
               "After 20 ms of quick calls, a quiet server gets 4 calls of 250 µs at once: those.",
               EdgePrograms::quietThenBurst),
           new Program(
+              "edges.rare-rendezvous",
+              "After a pause of 1 ms, 10 values go there and back through SynchronousQueues.",
+              () -> medianAfter(() -> Thread.sleep(1), () -> SyncPrograms.rendezvous(10))),
+          new Program(
               "edges.two-phase",
               "Every 2 ms, a thread asks 24 shards, and then fetches from one of them.",
               EdgePrograms::twoPhase),

@@ -63,7 +63,7 @@ final class SyncPrograms {
           new Program(
               "sync.rendezvous",
               "Two threads pass 1,000 values there and back through SynchronousQueues.",
-              () -> median(SyncPrograms::rendezvous)),
+              () -> median(() -> rendezvous(1000))),
           new Program(
               "sync.yield",
               "8 threads take 400 turns in order, and poll for theirs with Thread.yield.",
@@ -173,11 +173,11 @@ final class SyncPrograms {
         });
   }
 
-  private static void rendezvous() throws InterruptedException {
+  static void rendezvous(int values) throws InterruptedException {
     var there = new SynchronousQueue<Integer>();
     var back = new SynchronousQueue<Integer>();
-    Thread partner = Threads.start(() -> repeat(1000, () -> back.put(there.take())));
-    for (int i = 0; i < 1000; i++) {
+    Thread partner = Threads.start(() -> repeat(values, () -> back.put(there.take())));
+    for (int i = 0; i < values; i++) {
       there.put(i);
       expect(back.take(), i);
     }
