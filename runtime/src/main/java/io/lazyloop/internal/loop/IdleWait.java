@@ -62,6 +62,7 @@ final class IdleWait {
   }
 
   /** The sleeper's side of the sleep handshake, and then the waker's side of the watchdog's. */
+  @NotInlined
   private long sleep(Parker parker, long timeoutNanos, long now) {
     own.load().sleepBegan(now);
     own.sleep.announce(parker);

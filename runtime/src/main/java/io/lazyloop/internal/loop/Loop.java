@@ -129,6 +129,7 @@ public final class Loop implements Timers.Owner {
     carrier.chooseTimeSlice();
   }
 
+  @NotInlined
   @Nullable Runnable take() {
     if (runNextStreak < RUN_NEXT_STREAK) {
       Runnable task = queue.takeNext();
@@ -144,6 +145,13 @@ public final class Loop implements Timers.Owner {
 
   private void fireTimers(long now) {
     timers.drainInbox();
+    if (timers.nanosUntilDue(now) == 0) {
+      queueDueTimers(now);
+    }
+  }
+
+  @NotInlined
+  private void queueDueTimers(long now) {
     Runnable due;
     for (int fired = 0;
         fired < TIMERS_PER_CYCLE && queue.hasReserve() && (due = timers.takeDue(now)) != null;

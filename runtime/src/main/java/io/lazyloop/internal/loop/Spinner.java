@@ -1,5 +1,6 @@
 package io.lazyloop.internal.loop;
 
+import io.lazyloop.internal.jdk.NotInlined;
 import io.lazyloop.internal.sync.Parker;
 
 /** A wait that keeps its core, and so costs neither side a system call. For short timeouts. */
@@ -14,6 +15,7 @@ final class Spinner implements Parker {
   }
 
   @Override
+  @NotInlined
   public void await(long timeoutNanos) {
     for (long start = machine.nanoTime(); !woken && machine.nanoTime() - start < timeoutNanos; ) {
       machine.spin();
