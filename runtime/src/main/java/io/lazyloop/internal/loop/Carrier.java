@@ -54,6 +54,7 @@ public final class Carrier {
   private long ticket;
   private boolean holding;
   private boolean ranLongRunner;
+  private boolean mayHaveLongTimeSlice;
   private @Nullable Attachment attachment;
 
   public Carrier(Scheduler scheduler, int number, ComputeSlots.Slot slot) {
@@ -121,6 +122,7 @@ public final class Carrier {
         submissions.requeue(thread); // Its siblings have been short since, so it goes to a loop.
       }
     }
+    aboutToSleep();
   }
 
   private Runnable nextTask(long now) {
@@ -245,9 +247,16 @@ public final class Carrier {
     if (ranLongRunner) {
       budget.longSliceEnded();
       relief.longSliceEnded(this, now - sliceStartNanos, now);
-      chooseTimeSlice();
+      mayHaveLongTimeSlice = true;
     }
     return now;
+  }
+
+  /** A time slice counts on waking, so a run of long slices keeps the long one to its end. */
+  void aboutToSleep() {
+    if (mayHaveLongTimeSlice) {
+      chooseTimeSlice();
+    }
   }
 
   /**
@@ -256,6 +265,7 @@ public final class Carrier {
    */
   @NotInlined
   void chooseTimeSlice() {
+    mayHaveLongTimeSlice = false;
     machine.setTimeSlice(this, relief.anyComputes() ? Tuning.SHORT_TIME_SLICE_NANOS : 0);
   }
 

@@ -102,6 +102,9 @@ public final class Loop implements Timers.Owner {
       } else if (idle || isPollDue(now)) {
         // Short threads go first (promise 3), but not for ever (promise 5).
         longRunnersTurn = !idle && !carrier.ranLongRunner();
+        if (idle) {
+          carrier.aboutToSleep();
+        }
         now = poll(idle && !helps, now);
         if (load.windowIsOver(now)) {
           endWindow(carrier, now);
