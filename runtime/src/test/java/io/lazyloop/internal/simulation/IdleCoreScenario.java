@@ -92,7 +92,7 @@ enum IdleCoreScenario implements Scenario {
       assertThat(mustPark(world, 1, 0)).as("no helper is called").containsOnly(true);
     }
 
-    /** What the loop says to a thread that has started partners and then goes on for so long. */
+    // What the loop says to a thread that has started partners and then goes on for so long.
     private List<Boolean> mustPark(World world, int partners, long goesOnNanos) {
       List<Boolean> answers = new ArrayList<>();
       world.startFamily(
