@@ -4,6 +4,8 @@ import java.lang.ref.Reference;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
@@ -68,10 +70,19 @@ enum Fault {
     void inject(Storm storm) throws Exception {
       // The JDK handles this signal by doing nothing, and without SA_RESTART: calls get EINTR.
       int signal = Linux.call("__libc_current_sigrtmax") - 2;
+      // io_uring's workers block every signal. Theirs would queue up until the user's quota is
+      // gone.
+      Map<Integer, Boolean> takesSignal = new HashMap<>();
       repeatForAMoment(
-          () ->
-              Linux.numbers("task")
-                  .forEach(thread -> Linux.call("tgkill", Linux.PID, thread, signal)));
+          () -> {
+            for (int thread : Linux.numbers("task")) {
+              if (takesSignal.computeIfAbsent(thread, _ -> Linux.takesSignal(thread, signal))) {
+                Linux.call("tgkill", Linux.PID, thread, signal);
+              }
+            }
+          });
+      // This fails if the quota is gone, in which case the signals above were not sent either.
+      Linux.require("raise", signal);
     }
   },
 

@@ -2,6 +2,7 @@ package io.lazyloop.faults;
 
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.File;
 import java.io.IOException;
@@ -11,6 +12,7 @@ import java.lang.foreign.Linker;
 import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
+import java.math.BigInteger;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -90,6 +92,20 @@ final class Linux {
   /** The numbered entries of a folder of {@code /proc/self}. */
   static List<Integer> numbers(String folder) {
     return Stream.of(new File("/proc/self", folder).list()).map(Integer::valueOf).toList();
+  }
+
+  /** Whether a thread of this process is alive and does not block the signal. */
+  static boolean takesSignal(int thread, int signal) {
+    String field = "SigBlk:";
+    try {
+      return Files.readAllLines(Path.of("/proc/self/task/" + thread + "/status"), ISO_8859_1)
+          .stream()
+          .filter(line -> line.startsWith(field))
+          .map(line -> new BigInteger(line.substring(field.length()).strip(), 16))
+          .noneMatch(blocked -> blocked.testBit(signal - 1));
+    } catch (IOException endedSince) {
+      return false;
+    }
   }
 
   /** What each open descriptor refers to. */
