@@ -68,8 +68,14 @@ class FileSchedulingIT {
   }
 
   private static void run(String scenario) throws Exception {
+    // At the limit of direct memory the JDK waits for a collection, which lets other threads run.
     List<String> flags =
-        List.of("-Xmx64m", "-Dlazyloop.loops=1", "-Dlazyloop.stall=10s", "-Dbehaviour.disk=target");
+        List.of(
+            "-Xmx64m",
+            "-XX:MaxDirectMemorySize=4g",
+            "-Dlazyloop.loops=1",
+            "-Dlazyloop.stall=10s",
+            "-Dbehaviour.disk=target");
     Run.inChildJvm(flags, Scenarios.class, scenario).succeeded();
   }
 
