@@ -24,4 +24,10 @@ class PacingIT {
   void byDefaultItNeverPauses() throws Exception {
     assertThat(echo("", 10)).isEqualTo("never paused");
   }
+
+  /** Sampling seldom catches a short pause, so the test above could miss a changed default. */
+  @Test
+  void itIsOffByDefault() throws Exception {
+    assertThat(Launch.withAgent("log-start=true").probe("loops").line()).contains(" pacing=off ");
+  }
 }
