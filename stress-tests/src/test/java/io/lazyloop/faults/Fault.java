@@ -70,8 +70,7 @@ enum Fault {
     void inject(Storm storm) throws Exception {
       // The JDK handles this signal by doing nothing, and without SA_RESTART: calls get EINTR.
       int signal = Linux.call("__libc_current_sigrtmax") - 2;
-      // io_uring's workers block every signal. Theirs would queue up until the user's quota is
-      // gone.
+      // io_uring's workers block every signal, so theirs would pile up and use the user's quota.
       Map<Integer, Boolean> takesSignal = new HashMap<>();
       repeatForAMoment(
           () -> {

@@ -13,6 +13,7 @@ final class Asker {
   /** Whether this loop's bit among the askers is set. */
   private boolean asking;
 
+  /** The index of the loop that this one last woke. It is only a hint. */
   private int lastCalled;
 
   Asker(Loop own, IdleLoops idle) {

@@ -148,6 +148,7 @@ public final class Loop implements Timers.Owner {
 
   private void fireTimers(long now) {
     timers.drainInbox();
+    // This check keeps the rarely needed loop over due timers out of the compiled duty cycle.
     if (timers.nanosUntilDue(now) == 0) {
       queueDueTimers(now);
     }
