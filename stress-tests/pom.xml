@@ -80,7 +80,7 @@
                   <includes>
                     <include>io/lazyloop/agent/connections/**</include>
                     <include>io/lazyloop/agent/core/**</include>
-                    <include>io/lazyloop/agent/jdk25/**</include>
+                    <include>io/lazyloop/agent/jdk/**</include>
                     <include>io/lazyloop/agent/threads/**</include>
                   </includes>
                 </filter>

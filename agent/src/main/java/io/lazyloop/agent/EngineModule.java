@@ -56,7 +56,7 @@ final class EngineModule {
     instrumentation.redefineModule(
         Object.class.getModule(), Set.of(), exports, Map.of(), Set.of(), Map.of());
     BiFunction<ClassLoader, Set<String>, Module> definer =
-        newFunction(second, "io.lazyloop.agent.jdk25.ModuleDefiner");
+        newFunction(second, "io.lazyloop.agent.jdk.ModuleDefiner");
     return definer.apply(loader, loader.packages());
   }
 

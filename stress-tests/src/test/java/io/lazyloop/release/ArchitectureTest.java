@@ -109,7 +109,7 @@ class ArchitectureTest {
   void theEngineUsesTheInsidesOfTheJdkInOnePackage() {
     noClasses()
         .that()
-        .resideOutsideOfPackage("io.lazyloop.agent.jdk25..")
+        .resideOutsideOfPackage("io.lazyloop.agent.jdk..")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("jdk.internal..", "sun..")

@@ -2,7 +2,7 @@ package io.lazyloop.agent.connections;
 
 import static java.util.Objects.requireNonNull;
 
-import io.lazyloop.agent.jdk25.IoInternals.Sockets;
+import io.lazyloop.agent.jdk.IoInternals.Sockets;
 import io.lazyloop.agent.threads.Twin;
 import io.lazyloop.internal.io.HookResult;
 import io.lazyloop.internal.io.Io;

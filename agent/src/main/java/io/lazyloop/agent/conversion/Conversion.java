@@ -2,9 +2,9 @@ package io.lazyloop.agent.conversion;
 
 import static java.util.Objects.requireNonNull;
 
-import io.lazyloop.agent.jdk25.IoInternals;
-import io.lazyloop.agent.jdk25.ThreadFields;
-import io.lazyloop.agent.jdk25.hooks.HookInstaller;
+import io.lazyloop.agent.jdk.IoInternals;
+import io.lazyloop.agent.jdk.ThreadFields;
+import io.lazyloop.agent.jdk.hooks.HookInstaller;
 import io.lazyloop.agent.threads.ThreadCensus;
 import io.lazyloop.agent.threads.ThreadCensus.Reason;
 import io.lazyloop.agent.threads.Twin;

@@ -1,7 +1,7 @@
 package io.lazyloop.agent.conversion;
 
-import io.lazyloop.agent.jdk25.JdkClasses;
-import io.lazyloop.agent.jdk25.ThreadFields;
+import io.lazyloop.agent.jdk.JdkClasses;
+import io.lazyloop.agent.jdk.ThreadFields;
 import java.util.concurrent.ForkJoinWorkerThread;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,6 @@
 package io.lazyloop.agent.conversion;
 
-import io.lazyloop.agent.jdk25.JdkClasses;
+import io.lazyloop.agent.jdk.JdkClasses;
 import java.lang.StackWalker.Option;
 import java.lang.StackWalker.StackFrame;
 import java.util.Iterator;

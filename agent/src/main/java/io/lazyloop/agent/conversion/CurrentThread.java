@@ -7,7 +7,7 @@ import static java.lang.classfile.ClassFile.ACC_STATIC;
 import static java.lang.classfile.ClassFile.ACC_SYNTHETIC;
 import static java.lang.constant.ConstantDescs.CD_Object;
 
-import io.lazyloop.agent.jdk25.JavaBase;
+import io.lazyloop.agent.jdk.JavaBase;
 import io.lazyloop.agent.threads.Twin;
 import java.lang.classfile.ClassFile;
 import java.lang.classfile.CodeBuilder;

@@ -1,7 +1,7 @@
 package io.lazyloop.agent.conversion;
 
-import io.lazyloop.agent.jdk25.JdkClasses;
-import io.lazyloop.agent.jdk25.ThreadFields;
+import io.lazyloop.agent.jdk.JdkClasses;
+import io.lazyloop.agent.jdk.ThreadFields;
 import io.lazyloop.agent.threads.Twin;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;

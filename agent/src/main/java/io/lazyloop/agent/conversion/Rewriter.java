@@ -2,7 +2,7 @@ package io.lazyloop.agent.conversion;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.lazyloop.agent.jdk25.JdkClasses;
+import io.lazyloop.agent.jdk.JdkClasses;
 import java.lang.classfile.Attributes;
 import java.lang.classfile.ClassBuilder;
 import java.lang.classfile.ClassElement;

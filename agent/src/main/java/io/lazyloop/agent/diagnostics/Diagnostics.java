@@ -2,7 +2,7 @@ package io.lazyloop.agent.diagnostics;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.lazyloop.agent.jdk25.JavaBase;
+import io.lazyloop.agent.jdk.JavaBase;
 import io.lazyloop.internal.io.Backend;
 import io.lazyloop.internal.io.Io;
 import io.lazyloop.internal.relief.Incidents;

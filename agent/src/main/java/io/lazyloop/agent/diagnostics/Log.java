@@ -1,6 +1,6 @@
 package io.lazyloop.agent.diagnostics;
 
-import io.lazyloop.agent.jdk25.JavaBase;
+import io.lazyloop.agent.jdk.JavaBase;
 
 /** The agent's logger. */
 final class Log {

@@ -1,8 +1,8 @@
 package io.lazyloop.agent.diagnostics;
 
 import io.lazyloop.agent.conversion.ConversionAdvice;
-import io.lazyloop.agent.jdk25.LiveThreads;
-import io.lazyloop.agent.jdk25.ThreadFields;
+import io.lazyloop.agent.jdk.LiveThreads;
+import io.lazyloop.agent.jdk.ThreadFields;
 import io.lazyloop.agent.threads.ThreadCensus;
 import io.lazyloop.internal.io.Io;
 import io.lazyloop.internal.link.FlatRecords;

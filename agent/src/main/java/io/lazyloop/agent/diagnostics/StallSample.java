@@ -1,6 +1,6 @@
 package io.lazyloop.agent.diagnostics;
 
-import io.lazyloop.agent.jdk25.JdkClasses;
+import io.lazyloop.agent.jdk.JdkClasses;
 import io.lazyloop.internal.relief.Stall;
 import java.util.List;
 import java.util.Locale;

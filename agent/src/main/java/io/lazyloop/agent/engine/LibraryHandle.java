@@ -1,7 +1,7 @@
 package io.lazyloop.agent.engine;
 
 import io.lazyloop.agent.diagnostics.Libraries;
-import io.lazyloop.agent.jdk25.ThreadInternals;
+import io.lazyloop.agent.jdk.ThreadInternals;
 import io.lazyloop.internal.io.Io;
 import io.lazyloop.internal.link.AgentLink;
 import io.lazyloop.internal.loop.Carrier;

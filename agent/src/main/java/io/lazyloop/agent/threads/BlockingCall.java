@@ -2,7 +2,7 @@ package io.lazyloop.agent.threads;
 
 import static java.util.Objects.requireNonNull;
 
-import io.lazyloop.agent.jdk25.ThreadInternals;
+import io.lazyloop.agent.jdk.ThreadInternals;
 import io.lazyloop.internal.ThreadGroups;
 import java.io.IOException;
 import java.util.concurrent.Callable;

@@ -1,6 +1,6 @@
 package io.lazyloop.agent.threads;
 
-import io.lazyloop.agent.jdk25.ThreadSnapshot;
+import io.lazyloop.agent.jdk.ThreadSnapshot;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -1,6 +1,6 @@
 package io.lazyloop.agent.threads;
 
-import io.lazyloop.agent.jdk25.ThreadInternals;
+import io.lazyloop.agent.jdk.ThreadInternals;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**

@@ -2,8 +2,8 @@ package io.lazyloop.agent.threads;
 
 import static java.util.Objects.requireNonNull;
 
-import io.lazyloop.agent.jdk25.ThreadFields;
-import io.lazyloop.agent.jdk25.ThreadInternals;
+import io.lazyloop.agent.jdk.ThreadFields;
+import io.lazyloop.agent.jdk.ThreadInternals;
 import io.lazyloop.internal.io.Io;
 import io.lazyloop.internal.loop.GreenThread;
 import java.nio.channels.FileChannel;

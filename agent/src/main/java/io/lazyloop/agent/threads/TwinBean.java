@@ -2,7 +2,7 @@ package io.lazyloop.agent.threads;
 
 import static io.lazyloop.internal.io.HookResult.PASS_LONG;
 
-import io.lazyloop.agent.jdk25.ThreadSnapshot;
+import io.lazyloop.agent.jdk.ThreadSnapshot;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,7 +1,7 @@
 package io.lazyloop.agent.threads;
 
-import io.lazyloop.agent.jdk25.ThreadFields;
-import io.lazyloop.agent.jdk25.ThreadSnapshot;
+import io.lazyloop.agent.jdk.ThreadFields;
+import io.lazyloop.agent.jdk.ThreadSnapshot;
 import io.lazyloop.internal.loop.CarrierThread;
 import java.lang.management.ThreadInfo;
 import java.util.ArrayList;

@@ -4,8 +4,8 @@ import static io.lazyloop.internal.io.HookResult.PASS;
 import static io.lazyloop.internal.io.HookResult.PASS_LONG;
 import static io.lazyloop.internal.io.JdkIo.JDK;
 
-import io.lazyloop.agent.jdk25.IoInternals;
-import io.lazyloop.agent.jdk25.ThreadInternals;
+import io.lazyloop.agent.jdk.IoInternals;
+import io.lazyloop.agent.jdk.ThreadInternals;
 import java.io.FileDescriptor;
 import java.io.IOException;
 import java.nio.ByteBuffer;

@@ -3,8 +3,8 @@ package io.lazyloop.agent.threads;
 import static io.lazyloop.internal.io.HookResult.PASS;
 import static io.lazyloop.internal.io.HookResult.PASS_LONG;
 
-import io.lazyloop.agent.jdk25.IoInternals;
-import io.lazyloop.agent.jdk25.ThreadInternals;
+import io.lazyloop.agent.jdk.IoInternals;
+import io.lazyloop.agent.jdk.ThreadInternals;
 import java.io.IOException;
 import java.net.SocketAddress;
 import java.net.UnixDomainSocketAddress;

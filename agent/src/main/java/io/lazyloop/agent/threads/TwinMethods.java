@@ -2,8 +2,8 @@ package io.lazyloop.agent.threads;
 
 import static io.lazyloop.internal.io.HookResult.PASS;
 
-import io.lazyloop.agent.jdk25.ThreadFields;
-import io.lazyloop.agent.jdk25.ThreadInternals;
+import io.lazyloop.agent.jdk.ThreadFields;
+import io.lazyloop.agent.jdk.ThreadInternals;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;

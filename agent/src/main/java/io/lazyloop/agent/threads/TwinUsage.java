@@ -1,6 +1,6 @@
 package io.lazyloop.agent.threads;
 
-import io.lazyloop.agent.jdk25.ThreadFields;
+import io.lazyloop.agent.jdk.ThreadFields;
 import io.lazyloop.internal.loop.GreenThread;
 import java.lang.management.ThreadMXBean;
 import java.util.function.LongUnaryOperator;

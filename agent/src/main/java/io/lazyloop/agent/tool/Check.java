@@ -2,9 +2,9 @@ package io.lazyloop.agent.tool;
 
 import io.lazyloop.agent.diagnostics.Text;
 import io.lazyloop.agent.engine.Backends;
-import io.lazyloop.agent.jdk25.hooks.Hook;
-import io.lazyloop.agent.jdk25.hooks.HookSurvey;
-import io.lazyloop.agent.jdk25.hooks.HookTable;
+import io.lazyloop.agent.jdk.hooks.Hook;
+import io.lazyloop.agent.jdk.hooks.HookSurvey;
+import io.lazyloop.agent.jdk.hooks.HookTable;
 import io.lazyloop.internal.io.Backend;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;

@@ -4,7 +4,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
-import io.lazyloop.agent.jdk25.ThreadFields;
+import io.lazyloop.agent.jdk.ThreadFields;
 import io.lazyloop.internal.loop.Race;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -1,7 +1,7 @@
-package io.lazyloop.agent.jdk25;
+package io.lazyloop.agent.jdk;
 
-import static io.lazyloop.agent.jdk25.JavaBase.classNamed;
-import static io.lazyloop.agent.jdk25.JavaBase.offsetOf;
+import static io.lazyloop.agent.jdk.JavaBase.classNamed;
+import static io.lazyloop.agent.jdk.JavaBase.offsetOf;
 
 import java.lang.Thread.UncaughtExceptionHandler;
 import java.util.concurrent.ThreadFactory;

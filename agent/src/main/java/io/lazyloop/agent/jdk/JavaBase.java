@@ -1,4 +1,4 @@
-package io.lazyloop.agent.jdk25;
+package io.lazyloop.agent.jdk;
 
 import io.lazyloop.bridge.CFunction;
 import io.lazyloop.internal.io.Io;

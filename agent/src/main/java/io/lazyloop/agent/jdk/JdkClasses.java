@@ -1,6 +1,6 @@
-package io.lazyloop.agent.jdk25;
+package io.lazyloop.agent.jdk;
 
-import io.lazyloop.agent.jdk25.hooks.Gateway;
+import io.lazyloop.agent.jdk.hooks.Gateway;
 import java.io.PipedInputStream;
 import java.io.PipedReader;
 import java.lang.reflect.Field;

@@ -1,4 +1,4 @@
-package io.lazyloop.agent.jdk25;
+package io.lazyloop.agent.jdk;
 
 import java.lang.management.LockInfo;
 import java.lang.management.ThreadInfo;

@@ -3,4 +3,4 @@
  * {@code hooks} the table of changes to the JDK's code, with what installs them. The modules below
  * reach it through {@link io.lazyloop.internal.jdk.Jdk} and {@link io.lazyloop.internal.io.JdkIo}.
  */
-package io.lazyloop.agent.jdk25;
+package io.lazyloop.agent.jdk;

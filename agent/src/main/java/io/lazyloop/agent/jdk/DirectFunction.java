@@ -1,4 +1,4 @@
-package io.lazyloop.agent.jdk25;
+package io.lazyloop.agent.jdk;
 
 import static java.util.Objects.requireNonNull;
 

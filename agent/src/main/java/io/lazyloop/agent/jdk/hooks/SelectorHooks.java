@@ -1,15 +1,15 @@
-package io.lazyloop.agent.jdk25.hooks;
+package io.lazyloop.agent.jdk.hooks;
 
-import static io.lazyloop.agent.jdk25.hooks.Hook.A0;
-import static io.lazyloop.agent.jdk25.hooks.Hook.A1;
-import static io.lazyloop.agent.jdk25.hooks.Hook.A2;
-import static io.lazyloop.agent.jdk25.hooks.Hook.A3;
-import static io.lazyloop.agent.jdk25.hooks.Hook.field;
-import static io.lazyloop.agent.jdk25.hooks.Hook.in;
-import static io.lazyloop.agent.jdk25.hooks.Hook.self;
+import static io.lazyloop.agent.jdk.hooks.Hook.A0;
+import static io.lazyloop.agent.jdk.hooks.Hook.A1;
+import static io.lazyloop.agent.jdk.hooks.Hook.A2;
+import static io.lazyloop.agent.jdk.hooks.Hook.A3;
+import static io.lazyloop.agent.jdk.hooks.Hook.field;
+import static io.lazyloop.agent.jdk.hooks.Hook.in;
+import static io.lazyloop.agent.jdk.hooks.Hook.self;
 
-import io.lazyloop.agent.jdk25.Selectors;
-import io.lazyloop.agent.jdk25.hooks.Hook.Input;
+import io.lazyloop.agent.jdk.Selectors;
+import io.lazyloop.agent.jdk.hooks.Hook.Input;
 import java.util.List;
 
 /** The part of the {@link HookTable} that serves green threads in Linux's selector. */

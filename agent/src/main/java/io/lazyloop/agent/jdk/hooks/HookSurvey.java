@@ -1,4 +1,4 @@
-package io.lazyloop.agent.jdk25.hooks;
+package io.lazyloop.agent.jdk.hooks;
 
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,6 +1,6 @@
-package io.lazyloop.agent.jdk25;
+package io.lazyloop.agent.jdk;
 
-import static io.lazyloop.agent.jdk25.JavaBase.offsetOf;
+import static io.lazyloop.agent.jdk.JavaBase.offsetOf;
 
 import io.lazyloop.agent.threads.Twin;
 import io.lazyloop.internal.jdk.Jdk;

@@ -1,4 +1,4 @@
-package io.lazyloop.agent.jdk25;
+package io.lazyloop.agent.jdk;
 
 import static io.lazyloop.internal.io.HookResult.PASS;
 

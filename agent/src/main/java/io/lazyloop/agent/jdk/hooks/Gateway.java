@@ -1,4 +1,4 @@
-package io.lazyloop.agent.jdk25.hooks;
+package io.lazyloop.agent.jdk.hooks;
 
 import static java.lang.classfile.ClassFile.ACC_ABSTRACT;
 import static java.lang.classfile.ClassFile.ACC_FINAL;
@@ -6,7 +6,7 @@ import static java.lang.classfile.ClassFile.ACC_PROTECTED;
 import static java.lang.classfile.ClassFile.ACC_PUBLIC;
 import static java.lang.classfile.ClassFile.ACC_STATIC;
 
-import io.lazyloop.agent.jdk25.JavaBase;
+import io.lazyloop.agent.jdk.JavaBase;
 import io.lazyloop.internal.io.HookResult;
 import java.lang.classfile.Annotation;
 import java.lang.classfile.ClassBuilder;
@@ -35,7 +35,7 @@ import jdk.internal.misc.Unsafe;
  */
 public final class Gateway {
   static final ClassDesc TYPE = ClassDesc.of("jdk.internal.misc.Lazyloop");
-  private static final ClassDesc SUBCLASS = ClassDesc.of("io.lazyloop.agent.jdk25.hooks.Handlers");
+  private static final ClassDesc SUBCLASS = ClassDesc.of("io.lazyloop.agent.jdk.hooks.Handlers");
   private static final String ACTIVE = "active";
   private static final String FORWARD = "forward$";
 

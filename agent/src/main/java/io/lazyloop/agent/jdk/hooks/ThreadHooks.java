@@ -1,21 +1,21 @@
-package io.lazyloop.agent.jdk25.hooks;
+package io.lazyloop.agent.jdk.hooks;
 
-import static io.lazyloop.agent.jdk25.hooks.Hook.A0;
-import static io.lazyloop.agent.jdk25.hooks.Hook.A1;
-import static io.lazyloop.agent.jdk25.hooks.Hook.A2;
-import static io.lazyloop.agent.jdk25.hooks.Hook.A3;
-import static io.lazyloop.agent.jdk25.hooks.Hook.OWN_FD;
-import static io.lazyloop.agent.jdk25.hooks.Hook.field;
-import static io.lazyloop.agent.jdk25.hooks.Hook.in;
-import static io.lazyloop.agent.jdk25.hooks.Hook.parameter;
-import static io.lazyloop.agent.jdk25.hooks.Hook.result;
-import static io.lazyloop.agent.jdk25.hooks.Hook.self;
+import static io.lazyloop.agent.jdk.hooks.Hook.A0;
+import static io.lazyloop.agent.jdk.hooks.Hook.A1;
+import static io.lazyloop.agent.jdk.hooks.Hook.A2;
+import static io.lazyloop.agent.jdk.hooks.Hook.A3;
+import static io.lazyloop.agent.jdk.hooks.Hook.OWN_FD;
+import static io.lazyloop.agent.jdk.hooks.Hook.field;
+import static io.lazyloop.agent.jdk.hooks.Hook.in;
+import static io.lazyloop.agent.jdk.hooks.Hook.parameter;
+import static io.lazyloop.agent.jdk.hooks.Hook.result;
+import static io.lazyloop.agent.jdk.hooks.Hook.self;
 
 import io.lazyloop.agent.conversion.Conversion;
 import io.lazyloop.agent.conversion.CurrentThread;
-import io.lazyloop.agent.jdk25.JdkClasses;
-import io.lazyloop.agent.jdk25.ThreadSnapshot;
-import io.lazyloop.agent.jdk25.hooks.Hook.Input;
+import io.lazyloop.agent.jdk.JdkClasses;
+import io.lazyloop.agent.jdk.ThreadSnapshot;
+import io.lazyloop.agent.jdk.hooks.Hook.Input;
 import io.lazyloop.agent.threads.TwinBean;
 import io.lazyloop.agent.threads.TwinFiles;
 import io.lazyloop.agent.threads.TwinIo;

@@ -1,22 +1,22 @@
-package io.lazyloop.agent.jdk25.hooks;
+package io.lazyloop.agent.jdk.hooks;
 
-import static io.lazyloop.agent.jdk25.hooks.Hook.A0;
-import static io.lazyloop.agent.jdk25.hooks.Hook.A1;
-import static io.lazyloop.agent.jdk25.hooks.Hook.A2;
-import static io.lazyloop.agent.jdk25.hooks.Hook.A3;
-import static io.lazyloop.agent.jdk25.hooks.Hook.FD;
-import static io.lazyloop.agent.jdk25.hooks.Hook.OWN_FD;
-import static io.lazyloop.agent.jdk25.hooks.Hook.field;
-import static io.lazyloop.agent.jdk25.hooks.Hook.in;
-import static io.lazyloop.agent.jdk25.hooks.Hook.parameter;
-import static io.lazyloop.agent.jdk25.hooks.Hook.receiver;
-import static io.lazyloop.agent.jdk25.hooks.Hook.self;
+import static io.lazyloop.agent.jdk.hooks.Hook.A0;
+import static io.lazyloop.agent.jdk.hooks.Hook.A1;
+import static io.lazyloop.agent.jdk.hooks.Hook.A2;
+import static io.lazyloop.agent.jdk.hooks.Hook.A3;
+import static io.lazyloop.agent.jdk.hooks.Hook.FD;
+import static io.lazyloop.agent.jdk.hooks.Hook.OWN_FD;
+import static io.lazyloop.agent.jdk.hooks.Hook.field;
+import static io.lazyloop.agent.jdk.hooks.Hook.in;
+import static io.lazyloop.agent.jdk.hooks.Hook.parameter;
+import static io.lazyloop.agent.jdk.hooks.Hook.receiver;
+import static io.lazyloop.agent.jdk.hooks.Hook.self;
 
 import io.lazyloop.agent.diagnostics.Diagnostics;
-import io.lazyloop.agent.jdk25.ChannelUsers;
-import io.lazyloop.agent.jdk25.GreenThreads;
-import io.lazyloop.agent.jdk25.TemporaryBuffers;
-import io.lazyloop.agent.jdk25.hooks.Hook.Input;
+import io.lazyloop.agent.jdk.ChannelUsers;
+import io.lazyloop.agent.jdk.GreenThreads;
+import io.lazyloop.agent.jdk.TemporaryBuffers;
+import io.lazyloop.agent.jdk.hooks.Hook.Input;
 import io.lazyloop.internal.io.Backend;
 import io.lazyloop.internal.io.file.BlockingHint;
 import io.lazyloop.internal.io.file.FileReads;

@@ -1,4 +1,4 @@
-package io.lazyloop.agent.jdk25;
+package io.lazyloop.agent.jdk;
 
 import java.lang.module.ModuleDescriptor;
 import java.util.Set;

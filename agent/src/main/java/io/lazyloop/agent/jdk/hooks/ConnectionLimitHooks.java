@@ -1,15 +1,15 @@
-package io.lazyloop.agent.jdk25.hooks;
+package io.lazyloop.agent.jdk.hooks;
 
-import static io.lazyloop.agent.jdk25.hooks.Hook.A0;
-import static io.lazyloop.agent.jdk25.hooks.Hook.A1;
-import static io.lazyloop.agent.jdk25.hooks.Hook.A2;
-import static io.lazyloop.agent.jdk25.hooks.Hook.FD;
-import static io.lazyloop.agent.jdk25.hooks.Hook.OWN_FD;
-import static io.lazyloop.agent.jdk25.hooks.Hook.in;
-import static io.lazyloop.agent.jdk25.hooks.Hook.self;
+import static io.lazyloop.agent.jdk.hooks.Hook.A0;
+import static io.lazyloop.agent.jdk.hooks.Hook.A1;
+import static io.lazyloop.agent.jdk.hooks.Hook.A2;
+import static io.lazyloop.agent.jdk.hooks.Hook.FD;
+import static io.lazyloop.agent.jdk.hooks.Hook.OWN_FD;
+import static io.lazyloop.agent.jdk.hooks.Hook.in;
+import static io.lazyloop.agent.jdk.hooks.Hook.self;
 
 import io.lazyloop.agent.connections.ConnectionLimit;
-import io.lazyloop.agent.jdk25.hooks.Hook.Input;
+import io.lazyloop.agent.jdk.hooks.Hook.Input;
 import java.util.ArrayList;
 import java.util.List;
 

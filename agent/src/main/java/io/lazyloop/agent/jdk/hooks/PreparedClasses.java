@@ -1,4 +1,4 @@
-package io.lazyloop.agent.jdk25.hooks;
+package io.lazyloop.agent.jdk.hooks;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
