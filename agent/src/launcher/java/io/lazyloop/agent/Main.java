@@ -15,7 +15,7 @@ public final class Main {
           System.lineSeparator(),
           "Usage: java -javaagent:lazyloop.jar[=OPTION=VALUE,...] ...   run a program on the loops",
           "       java -jar lazyloop.jar check      say whether this JDK and kernel are served",
-          "           --hooks                       list every hook, not only those that do not fit",
+          "           --hooks                       list every hook and member, not only the misfits",
           "       java -jar lazyloop.jar top PID    show a running JVM, until Ctrl-C",
           "           --once                        print one interval, and end",
           "           --interval SECONDS            from 0.1 to 10 (default: 1)",
@@ -69,8 +69,9 @@ public final class Main {
       }
       options.put("hooks", "all");
     }
-    if (!Premain.isServedJdk()) {
-      options.put("unserved", Premain.whyUnserved());
+    String refusal = ServedReleases.refusal(options);
+    if (refusal != null) {
+      options.put("unserved", refusal);
     }
     return tool("Check", Map.class, options);
   }
@@ -83,7 +84,7 @@ public final class Main {
               .invoke(null, argument);
     } catch (UnsupportedClassVersionError older) {
       throw new UnsupportedOperationException(
-          "not served: " + Premain.whyUnserved() + ", in " + System.getProperty("java.home"));
+          "not served: " + ServedReleases.mismatch() + ", in " + System.getProperty("java.home"));
     } catch (InvocationTargetException failed) {
       throw failed.getCause();
     }

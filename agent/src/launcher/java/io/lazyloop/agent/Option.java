@@ -16,6 +16,7 @@ enum Option {
   IO_THREADS("auto", "auto or platform"),
   TOMCAT_POLLER("auto", "auto or platform"),
   MAX_CONNECTIONS("off", "off, or a number from 1 to 2147483647"),
+  NEWER_JDK("stock", "stock or try"),
   LOG_START("false", "true or false");
 
   final String key = name().toLowerCase(Locale.ROOT).replace('_', '-');
@@ -36,6 +37,9 @@ enum Option {
       case STRICT:
       case LOG_START:
         parsed = oneOf(value, "true", "false");
+        break;
+      case NEWER_JDK:
+        parsed = oneOf(value, "stock", "try");
         break;
       case LOOPS:
         parsed = value.equals("auto") ? value : within(number(value), 1, 1024);

@@ -7,9 +7,6 @@ import java.util.Map;
  * The agent's entry point. Compiled for Java 8, so that an older JVM gets an answer it can read.
  */
 public final class Premain {
-  /** A release is added only once the whole test suite has passed on it. */
-  private static final String SERVED_JDK = "25";
-
   /** Written by the thread that starts the JVM, which runs every agent in turn. */
   private static boolean started;
 
@@ -53,19 +50,15 @@ public final class Premain {
 
   private static Map<?, ?> start(Map<String, String> options, Instrumentation instrumentation)
       throws Exception {
-    if (!isServedJdk()) {
-      throw new UnsupportedOperationException(whyUnserved());
+    String refusal = ServedReleases.refusal(options);
+    if (refusal == null && ServedReleases.isRunningNewer()) {
+      // The JVM links a call when it first runs, which the self-test cannot bring about for all.
+      refusal = io.lazyloop.agent.tool.MemberSurvey.refusal();
+    }
+    if (refusal != null) {
+      throw new UnsupportedOperationException(refusal);
     }
     return EngineModule.start(options, instrumentation);
-  }
-
-  static boolean isServedJdk() {
-    return SERVED_JDK.equals(System.getProperty("java.specification.version"));
-  }
-
-  static String whyUnserved() {
-    String jdk = System.getProperty("java.specification.version");
-    return "it needs JDK " + SERVED_JDK + ", and this is " + jdk;
   }
 
   /** The version and the options in force, with what {@code auto} chose for backend and loops. */

@@ -21,9 +21,9 @@ public final class ChannelUsers {
   private static final int VIRTUAL = -99;
 
   private static final Unsafe UNSAFE = Unsafe.getUnsafe();
-  static final Class<?> SET = JavaBase.classNamed("sun.nio.ch.NativeThreadSet");
-  private static final long COUNT = offsetOf("otherThreads");
-  private static final long CLOSER_WAITS = offsetOf("waitingToEmpty");
+  static final Class<?> SET = Member.CHANNEL_VIRTUAL_USERS.owner();
+  private static final long COUNT = offsetOf(Member.CHANNEL_VIRTUAL_USERS);
+  private static final long CLOSER_WAITS = offsetOf(Member.CHANNEL_CLOSER_WAITS);
 
   private ChannelUsers() {}
 
@@ -59,10 +59,10 @@ public final class ChannelUsers {
     return COUNT >= 0 && CLOSER_WAITS >= 0;
   }
 
-  private static long offsetOf(String field) {
+  private static long offsetOf(Member field) {
     try {
-      return UNSAFE.objectFieldOffset(SET, field);
-    } catch (InternalError noSuchField) {
+      return field.offset();
+    } catch (UnsupportedOperationException noSuchField) {
       return -1;
     }
   }

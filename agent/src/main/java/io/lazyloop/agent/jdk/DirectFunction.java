@@ -15,6 +15,7 @@ import jdk.internal.foreign.abi.NativeEntryPoint;
 import jdk.internal.foreign.abi.VMStorage;
 import jdk.internal.foreign.abi.x64.X86_64Architecture;
 import jdk.internal.loader.BootLoader;
+import jdk.internal.misc.Unsafe;
 
 /**
  * A C function on x86_64, called through the same stub of the JVM that the public linker ends in.
@@ -67,12 +68,8 @@ final class DirectFunction extends CFunction {
   }
 
   private static ABIDescriptor callingConvention() {
-    try {
-      Class<?> owner = Class.forName("jdk.internal.foreign.abi.x64.sysv.CallArranger", true, null);
-      return (ABIDescriptor) requireNonNull(JavaBase.getStatic(owner, "CSysV"));
-    } catch (ReflectiveOperationException changed) {
-      throw new LinkageError("this JDK keeps its calling convention elsewhere", changed);
-    }
+    Unsafe.getUnsafe().ensureClassInitialized(Member.SYSTEM_V.owner());
+    return (ABIDescriptor) requireNonNull(Member.SYSTEM_V.staticValue());
   }
 
   /** The stub takes the function's address, then that of {@code errno}, then the arguments. */

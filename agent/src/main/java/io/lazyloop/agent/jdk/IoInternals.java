@@ -1,8 +1,5 @@
 package io.lazyloop.agent.jdk;
 
-import static io.lazyloop.agent.jdk.JavaBase.classNamed;
-import static io.lazyloop.agent.jdk.JavaBase.offsetOf;
-
 import io.lazyloop.internal.io.JdkIo;
 import java.io.Closeable;
 import java.io.FileDescriptor;
@@ -20,7 +17,6 @@ import jdk.internal.misc.Unsafe;
 import org.jspecify.annotations.Nullable;
 import sun.net.ConnectionResetException;
 import sun.nio.ch.Net;
-import sun.nio.ch.Poller;
 
 /** The private parts of descriptors, sockets and buffers that the runtime uses. */
 public final class IoInternals implements JdkIo {
@@ -32,9 +28,9 @@ public final class IoInternals implements JdkIo {
   /** A class of its own, so that only {@code max-connections} depends on these fields. */
   public static final class Sockets {
     /** The field for the stream that owns a descriptor, which a socket leaves empty. */
-    private static final long OWNER = offsetOf(FileDescriptor.class, "parent");
+    private static final long OWNER = Member.DESCRIPTOR_OWNER.offset();
 
-    private static final long SOCKET_FD = offsetOf(SocketImpl.class, "fd");
+    private static final long SOCKET_FD = Member.SOCKET_DESCRIPTOR.offset();
 
     private Sockets() {}
 
@@ -56,15 +52,16 @@ public final class IoInternals implements JdkIo {
    * The fields of socket channels and pipes' sinks, which only the {@code threads} option needs.
    */
   public static final class Channels {
-    private static final Class<?> SOCKET = classNamed("sun.nio.ch.SocketChannelImpl");
-    private static final Class<?> SINK = classNamed("sun.nio.ch.SinkChannelImpl");
-    private static final long SOCKET_LOCK = offsetOf(SOCKET, "writeLock");
-    private static final long SOCKET_FORCED = offsetOf(SOCKET, "forcedNonBlocking");
+    private static final Class<?> SOCKET = Member.SOCKET_WRITE_LOCK.owner();
+    private static final Class<?> SINK = JavaBase.classNamed("sun.nio.ch.SinkChannelImpl");
+    private static final long SOCKET_LOCK = Member.SOCKET_WRITE_LOCK.offset();
+    private static final long SOCKET_FORCED = Member.SOCKET_FORCED_NON_BLOCKING.offset();
 
     // On Windows a pipe's sink wraps a socket channel, and has no such fields.
-    private static final boolean HAS_SINKS = !System.getProperty("os.name").startsWith("Windows");
-    private static final long SINK_LOCK = HAS_SINKS ? offsetOf(SINK, "writeLock") : 0;
-    private static final long SINK_FORCED = HAS_SINKS ? offsetOf(SINK, "forcedNonBlocking") : 0;
+    private static final boolean HAS_SINKS = Member.SINK_WRITE_LOCK.isExpected();
+    private static final long SINK_LOCK = HAS_SINKS ? Member.SINK_WRITE_LOCK.offset() : 0;
+    private static final long SINK_FORCED =
+        HAS_SINKS ? Member.SINK_FORCED_NON_BLOCKING.offset() : 0;
 
     private Channels() {}
 
@@ -87,22 +84,10 @@ public final class IoInternals implements JdkIo {
 
   /** The calls that the {@code threads} option needs for FIFOs and devices. Windows has none. */
   public static final class SpecialFiles {
-    private static final Method IS_OTHER =
-        method("UnixFileDispatcherImpl", "isOther0", FileDescriptor.class);
-    private static final Method POLL_NOW =
-        method("Net", "pollNow", FileDescriptor.class, int.class);
+    private static final Method IS_OTHER = Member.IS_SPECIAL_FILE.method();
+    private static final Method POLL_NOW = Member.POLL_NOW.method();
 
     private SpecialFiles() {}
-
-    private static Method method(String owner, String name, Class<?>... parameters) {
-      try {
-        Method method = classNamed("sun.nio.ch." + owner).getDeclaredMethod(name, parameters);
-        method.setAccessible(true);
-        return method;
-      } catch (NoSuchMethodException missing) {
-        throw new UnsupportedOperationException("this JDK has no " + missing.getMessage(), missing);
-      }
-    }
 
     /** False also for a descriptor that is closed, of which the JDK's own call will tell. */
     public static boolean isSpecial(FileDescriptor fd) {
@@ -129,11 +114,7 @@ public final class IoInternals implements JdkIo {
   public static void poll(int fd, int event, long nanos, BooleanSupplier isOpen)
       throws IOException {
     try {
-      Method poll =
-          Poller.class.getDeclaredMethod(
-              "poll", int.class, int.class, long.class, BooleanSupplier.class);
-      poll.setAccessible(true);
-      poll.invoke(null, fd, event, nanos, isOpen);
+      Member.POLL.method().invoke(null, fd, event, nanos, isOpen);
     } catch (ReflectiveOperationException failed) {
       throw failed.getCause() instanceof IOException cause ? cause : new IOException(failed);
     }

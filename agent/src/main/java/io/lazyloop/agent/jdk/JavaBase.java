@@ -34,15 +34,15 @@ public final class JavaBase {
   private JavaBase() {}
 
   /** Opens the JDK's internals to the engine's module alone. Nothing else here works before it. */
-  public static void openToEngine(Instrumentation instrumentation) throws ClassNotFoundException {
+  public static void openToEngine(Instrumentation instrumentation)
+      throws ReflectiveOperationException {
     Module engine = JavaBase.class.getModule();
     Map<String, Set<Module>> exports = new HashMap<>();
     for (String name : INTERNAL_PACKAGES) {
       exports.put(name, Set.of(engine));
     }
-    Map<String, Set<Module>> opens = Map.of("sun.nio.ch", Set.of(engine));
-    instrumentation.redefineModule(BASE, Set.of(), exports, opens, Set.of(), Map.of());
-    SharedSecrets.getJavaLangAccess().addEnableNativeAccess(engine);
+    instrumentation.redefineModule(BASE, Set.of(), exports, Map.of(), Set.of(), Map.of());
+    Member.ENABLE_NATIVE_ACCESS.method().invoke(SharedSecrets.getJavaLangAccess(), engine);
     Jdk.install(new ThreadInternals());
     Io.install(new IoInternals());
     CFunction.linkWith(new DirectFunction.Linking());
@@ -62,15 +62,6 @@ public final class JavaBase {
     return type;
   }
 
-  static long offsetOf(Class<?> type, String field) {
-    try {
-      return Unsafe.getUnsafe().objectFieldOffset(type, field);
-    } catch (InternalError missing) {
-      throw new UnsupportedOperationException(
-          "this JDK has no " + type.getName() + "." + field, missing);
-    }
-  }
-
   /** Adds a class to {@code java.base}. */
   public static Class<?> define(byte[] classFile) {
     return Unsafe.getUnsafe().defineClass(null, classFile, 0, classFile.length, null, null);
@@ -85,27 +76,19 @@ public final class JavaBase {
   }
 
   /** The platform's MBean server, if it has been made and its maker is among these classes. */
-  public static @Nullable Object beanServer(List<Class<?>> loaded) throws NoSuchFieldException {
-    return getStatic(loaded, "java.lang.management.ManagementFactory", "platformMBeanServer");
+  public static @Nullable Object beanServer(List<Class<?>> loaded) {
+    return staticValue(loaded, Member.BEAN_SERVER);
   }
 
   /** Whether the flight recorder has been made, and its class is among these. */
-  public static boolean hasFlightRecorder(List<Class<?>> loaded) throws NoSuchFieldException {
-    return getStatic(loaded, "jdk.jfr.FlightRecorder", "platformRecorder") != null;
+  public static boolean hasFlightRecorder(List<Class<?>> loaded) {
+    return staticValue(loaded, Member.FLIGHT_RECORDER) != null;
   }
 
-  static @Nullable Object getStatic(Class<?> type, String name) throws NoSuchFieldException {
-    Unsafe unsafe = Unsafe.getUnsafe();
-    Field field = type.getDeclaredField(name);
-    return unsafe.getReferenceVolatile(
-        unsafe.staticFieldBase(field), unsafe.staticFieldOffset(field));
-  }
-
-  private static @Nullable Object getStatic(List<Class<?>> loaded, String owner, String name)
-      throws NoSuchFieldException {
+  private static @Nullable Object staticValue(List<Class<?>> loaded, Member field) {
     for (Class<?> type : loaded) {
-      if (type.getName().equals(owner)) {
-        return getStatic(type, name);
+      if (type.getName().equals(field.row().owner())) {
+        return field.staticValue();
       }
     }
     return null;

@@ -29,7 +29,7 @@ public final class JdkClasses {
   public static final String POOL_WORKER = "java.util.concurrent.ThreadPoolExecutor$Worker";
   public static final String STANDARD_INPUT = "java.lang.System$In";
 
-  private static final String THREAD_PER_TASK = "java.util.concurrent.ThreadPerTaskExecutor";
+  static final String THREAD_PER_TASK = "java.util.concurrent.ThreadPerTaskExecutor";
 
   private JdkClasses() {}
 
@@ -93,25 +93,23 @@ public final class JdkClasses {
   }
 
   public static boolean isVirtualThreadPerTask(@Nullable Object executor) {
-    Object factory =
-        executor != null && executor.getClass().getName().equals(THREAD_PER_TASK)
-            ? getField(executor, "factory")
-            : null;
+    Object factory = Member.PER_TASK_FACTORY.of(executor);
     return factory != null
         && factory.getClass().getName().equals("java.lang.ThreadBuilders$VirtualThreadFactory");
   }
 
   public static @Nullable Object executorOfHttpSelector(@Nullable Object selector) {
-    return getField(getField(getField(selector, "owner"), "delegatingExecutor"), "delegate");
+    Object client = Member.HTTP_SELECTOR_CLIENT.of(selector);
+    return Member.HTTP_CLIENT_DELEGATE.of(Member.HTTP_CLIENT_EXECUTOR.of(client));
   }
 
   public static @Nullable Object executorOfHttpDispatcher(@Nullable Object dispatcher) {
-    return getOuterField(dispatcher, "executor");
+    return Member.HTTP_SERVER_EXECUTOR.of(Member.HTTP_DISPATCHER_SERVER.of(dispatcher));
   }
 
   /** The factory that made a pool's worker, or null if the task is no such worker. */
   public static @Nullable Object factoryOfWorker(@Nullable Object task) {
-    return getOuterField(task, "threadFactory");
+    return Member.POOL_FACTORY.of(Member.WORKER_POOL.of(task));
   }
 
   /** As {@link #getField}, of the object that encloses an inner class's instance. */
@@ -119,7 +117,7 @@ public final class JdkClasses {
     return getField(getField(inner, "this$0"), name);
   }
 
-  /** The object in an instance field of any class, or null if there is no such field. */
+  /** The object in an instance field of a library's class, or null if there is no such field. */
   static @Nullable Object getField(@Nullable Object owner, String name) {
     Unsafe unsafe = Unsafe.getUnsafe();
     try {

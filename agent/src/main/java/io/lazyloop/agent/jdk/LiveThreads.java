@@ -46,12 +46,7 @@ public final class LiveThreads {
   }
 
   private static Set<?> registry() {
-    try {
-      return (Set<?>)
-          requireNonNull(JavaBase.getStatic(ThreadContainers.class, "CONTAINER_REGISTRY"));
-    } catch (NoSuchFieldException unknownJdk) {
-      throw new IllegalStateException(unknownJdk);
-    }
+    return (Set<?>) requireNonNull(Member.CONTAINER_REGISTRY.staticValue());
   }
 
   private static boolean isGreen(Thread thread) {
@@ -67,7 +62,7 @@ public final class LiveThreads {
   /** A structured task scope is known only to the thread that opened it. */
   private static void addScopesOf(Thread thread, Queue<ThreadContainer> containers) {
     Object scope = SharedSecrets.getJavaLangAccess().headStackableScope(thread);
-    for (; scope != null; scope = JdkClasses.getField(scope, "previous")) {
+    for (; scope != null; scope = Member.SCOPE_PREVIOUS.of(scope)) {
       if (scope instanceof ThreadContainer container) {
         containers.add(container);
       }

@@ -1,7 +1,5 @@
 package io.lazyloop.agent.jdk;
 
-import static io.lazyloop.agent.jdk.JavaBase.classNamed;
-import static io.lazyloop.agent.jdk.JavaBase.offsetOf;
 import static io.lazyloop.internal.io.HookResult.PASS;
 
 import io.lazyloop.internal.io.poll.GreenSelector;
@@ -15,9 +13,8 @@ import sun.nio.ch.SelChImpl;
 /** The handlers of the hooks in {@code EPollSelectorImpl}, which serve a {@link GreenSelector}. */
 public final class Selectors {
   private static final Unsafe UNSAFE = Unsafe.getUnsafe();
-  private static final long TRIGGERED =
-      offsetOf(classNamed("sun.nio.ch.EPollSelectorImpl"), "interruptTriggered");
-  private static final long EVENT_FD = offsetOf(classNamed("sun.nio.ch.EventFD"), "efd");
+  private static final long TRIGGERED = Member.SELECTOR_TRIGGERED.offset();
+  private static final long EVENT_FD = Member.EVENT_FD.offset();
 
   private Selectors() {}
 

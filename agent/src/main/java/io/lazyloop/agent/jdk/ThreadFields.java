@@ -1,8 +1,5 @@
 package io.lazyloop.agent.jdk;
 
-import static io.lazyloop.agent.jdk.JavaBase.classNamed;
-import static io.lazyloop.agent.jdk.JavaBase.offsetOf;
-
 import java.lang.Thread.UncaughtExceptionHandler;
 import java.util.concurrent.ThreadFactory;
 import jdk.internal.access.JavaLangAccess;
@@ -36,22 +33,20 @@ public final class ThreadFields {
 
   private static final JavaLangAccess LANG = SharedSecrets.getJavaLangAccess();
   private static final Unsafe UNSAFE = Unsafe.getUnsafe();
-  private static final long ID = offsetOf(Thread.class, "tid");
-  private static final long NAME = offsetOf(Thread.class, "name");
-  private static final long HOLDER = offsetOf(Thread.class, "holder");
-  private static final long INTERRUPTED = offsetOf(Thread.class, "interrupted");
-  private static final long BLOCKER = offsetOf(Thread.class, "nioBlocker");
-  private static final long LOADER = offsetOf(Thread.class, "contextClassLoader");
-  private static final long BINDINGS = offsetOf(Thread.class, "scopedValueBindings");
-  private static final long HANDLER = offsetOf(Thread.class, "uncaughtExceptionHandler");
+  private static final long ID = Member.THREAD_ID.offset();
+  private static final long NAME = Member.THREAD_NAME.offset();
+  private static final long HOLDER = Member.THREAD_HOLDER.offset();
+  private static final long INTERRUPTED = Member.THREAD_INTERRUPTED.offset();
+  private static final long BLOCKER = Member.THREAD_BLOCKER.offset();
+  private static final long LOADER = Member.THREAD_LOADER.offset();
+  private static final long BINDINGS = Member.THREAD_BINDINGS.offset();
+  private static final long HANDLER = Member.THREAD_HANDLER.offset();
   private static final long INHERITED = ThreadInternals.INHERITABLE_LOCALS;
-  private static final Class<?> HOLDER_TYPE = classNamed("java.lang.Thread$FieldHolder");
-  private static final long TASK = offsetOf(HOLDER_TYPE, "task");
-  private static final long STACK_SIZE = offsetOf(HOLDER_TYPE, "stackSize");
-  private static final long STATUS = offsetOf(HOLDER_TYPE, "threadStatus");
-  private static final Class<?> VIRTUAL_TYPE = classNamed("java.lang.VirtualThread");
-  private static final long SCHEDULER = offsetOf(VIRTUAL_TYPE, "scheduler");
-  private static final long CARRIER = offsetOf(VIRTUAL_TYPE, "carrierThread");
+  private static final long TASK = Member.HOLDER_TASK.offset();
+  private static final long STACK_SIZE = Member.HOLDER_STACK_SIZE.offset();
+  private static final long STATUS = Member.HOLDER_STATUS.offset();
+  private static final long SCHEDULER = Member.VIRTUAL_SCHEDULER.offset();
+  private static final long CARRIER = Member.VIRTUAL_CARRIER.offset();
 
   /** Inherits no thread-locals: the original has, and each {@code childValue} must run once. */
   private static final ThreadFactory VIRTUAL =

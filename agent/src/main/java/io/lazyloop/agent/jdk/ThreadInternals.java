@@ -1,7 +1,5 @@
 package io.lazyloop.agent.jdk;
 
-import static io.lazyloop.agent.jdk.JavaBase.offsetOf;
-
 import io.lazyloop.agent.threads.Twin;
 import io.lazyloop.internal.jdk.Jdk;
 import java.lang.reflect.Field;
@@ -14,8 +12,9 @@ import org.jspecify.annotations.Nullable;
 public final class ThreadInternals extends Jdk.Internals {
   private static final JavaLangAccess LANG = SharedSecrets.getJavaLangAccess();
   private static final Unsafe UNSAFE = Unsafe.getUnsafe();
-  private static final long LOCALS = offsetOf(Thread.class, "threadLocals");
-  static final long INHERITABLE_LOCALS = offsetOf(Thread.class, "inheritableThreadLocals");
+  private static final long LOCALS = Member.THREAD_LOCALS.offset();
+  static final long INHERITABLE_LOCALS = Member.THREAD_INHERITABLE_LOCALS.offset();
+  private static final long CARRIER = Member.VIRTUAL_CARRIER.offset();
 
   ThreadInternals() {}
 
@@ -56,8 +55,7 @@ public final class ThreadInternals extends Jdk.Internals {
     for (Field field : task.getClass().getDeclaredFields()) {
       if (field.getType().getName().equals("java.lang.VirtualThread")) {
         Object thread = UNSAFE.getReference(task, UNSAFE.objectFieldOffset(field));
-        long link = UNSAFE.objectFieldOffset(field.getType(), "carrierThread");
-        return UNSAFE.getReferenceVolatile(thread, link) == carrier ? (Thread) thread : null;
+        return UNSAFE.getReferenceVolatile(thread, CARRIER) == carrier ? (Thread) thread : null;
       }
     }
     return null;

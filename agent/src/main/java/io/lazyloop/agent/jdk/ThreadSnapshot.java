@@ -2,7 +2,6 @@ package io.lazyloop.agent.jdk;
 
 import java.lang.management.LockInfo;
 import java.lang.management.ThreadInfo;
-import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
@@ -10,7 +9,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.locks.AbstractOwnableSynchronizer;
-import jdk.internal.access.SharedSecrets;
 import jdk.internal.misc.VM;
 import org.jspecify.annotations.Nullable;
 
@@ -40,71 +38,21 @@ public record ThreadSnapshot(
   private static final boolean HOLDS_THREADS_STILL =
       !Arrays.asList(VM.getRuntimeArguments()).contains("-XX:-DoJVMTIVirtualThreadTransitions");
 
-  private static final Method TAKE;
-  private static final Method STATE;
-  private static final Field FRAMES;
-  private static final Field LOCKS;
-  private static final Field BLOCKER;
-  private static final Field BLOCKER_OBJECT;
-  private static final Field LOCK_DEPTH;
-  private static final Method LOCK_OBJECT;
-  private static final Field SYNCHRONIZER_OWNER;
-  private static final Constructor<ThreadInfo> INFO;
-  private static final Field INFO_STATE;
-  private static final Field INFO_LOCK;
-  private static final Field INFO_LOCK_NAME;
-  private static final Field INFO_OWNER_ID;
-  private static final Field INFO_OWNER_NAME;
-
-  static {
-    try {
-      String name = "jdk.internal.vm.ThreadSnapshot";
-      Class<?> snapshot = Class.forName(name, false, null);
-      Class<?> lock = Class.forName(name + "$ThreadLock", false, null);
-      Class<?> blocker = Class.forName(name + "$ThreadBlocker", false, null);
-      for (Class<?> type : List.of(snapshot, AbstractOwnableSynchronizer.class, ThreadInfo.class)) {
-        SharedSecrets.getJavaLangAccess()
-            .addOpens(type.getModule(), type.getPackageName(), ThreadSnapshot.class.getModule());
-      }
-      TAKE = open(snapshot.getDeclaredMethod("of", Thread.class));
-      STATE = open(snapshot.getDeclaredMethod("threadState"));
-      FRAMES = open(snapshot.getDeclaredField("stackTrace"));
-      LOCKS = open(snapshot.getDeclaredField("locks"));
-      BLOCKER = open(snapshot.getDeclaredField("blocker"));
-      BLOCKER_OBJECT = open(blocker.getDeclaredField("obj"));
-      LOCK_DEPTH = open(lock.getDeclaredField("depth"));
-      LOCK_OBJECT = open(lock.getDeclaredMethod("lockObject"));
-      SYNCHRONIZER_OWNER =
-          open(AbstractOwnableSynchronizer.class.getDeclaredField("exclusiveOwnerThread"));
-      INFO =
-          open(
-              ThreadInfo.class.getDeclaredConstructor(
-                  Thread.class,
-                  int.class,
-                  Object.class,
-                  Thread.class,
-                  long.class,
-                  long.class,
-                  long.class,
-                  long.class,
-                  StackTraceElement[].class,
-                  Object[].class,
-                  int[].class,
-                  Object[].class));
-      INFO_STATE = open(ThreadInfo.class.getDeclaredField("threadState"));
-      INFO_LOCK = open(ThreadInfo.class.getDeclaredField("lock"));
-      INFO_LOCK_NAME = open(ThreadInfo.class.getDeclaredField("lockName"));
-      INFO_OWNER_ID = open(ThreadInfo.class.getDeclaredField("lockOwnerId"));
-      INFO_OWNER_NAME = open(ThreadInfo.class.getDeclaredField("lockOwnerName"));
-    } catch (ReflectiveOperationException missing) {
-      throw new UnsupportedOperationException("this JDK lacks " + missing.getMessage(), missing);
-    }
-  }
-
-  private static <T extends AccessibleObject> T open(T member) {
-    member.setAccessible(true);
-    return member;
-  }
+  private static final Method TAKE = Member.SNAPSHOT_OF.method();
+  private static final Method STATE = Member.SNAPSHOT_STATE.method();
+  private static final Field FRAMES = Member.SNAPSHOT_FRAMES.field();
+  private static final Field LOCKS = Member.SNAPSHOT_LOCKS.field();
+  private static final Field BLOCKER = Member.SNAPSHOT_BLOCKER.field();
+  private static final Field BLOCKER_OBJECT = Member.SNAPSHOT_BLOCKER_OBJECT.field();
+  private static final Field LOCK_DEPTH = Member.SNAPSHOT_LOCK_DEPTH.field();
+  private static final Method LOCK_OBJECT = Member.SNAPSHOT_LOCK_OBJECT.method();
+  private static final Field SYNCHRONIZER_OWNER = Member.SYNCHRONIZER_OWNER.field();
+  private static final Constructor<?> INFO = Member.NEW_INFO.constructor();
+  private static final Field INFO_STATE = Member.INFO_STATE.field();
+  private static final Field INFO_LOCK = Member.INFO_LOCK.field();
+  private static final Field INFO_LOCK_NAME = Member.INFO_LOCK_NAME.field();
+  private static final Field INFO_OWNER_ID = Member.INFO_OWNER_ID.field();
+  private static final Field INFO_OWNER_NAME = Member.INFO_OWNER_NAME.field();
 
   /**
    * The JVM holds a virtual thread still for a snapshot by the means that it has for debuggers,
@@ -192,19 +140,20 @@ public record ThreadSnapshot(
           default -> RUNNABLE;
         };
     try {
-      return INFO.newInstance(
-          shown,
-          inIo ? RUNNABLE | IN_NATIVE : flags,
-          inIo ? null : lock,
-          inIo ? null : owner,
-          0L,
-          -1L,
-          0L,
-          -1L,
-          Arrays.copyOf(frames, kept),
-          visible.stream().map(Monitor::object).toArray(),
-          visible.stream().mapToInt(Monitor::depth).toArray(),
-          synchronizers.toArray());
+      return (ThreadInfo)
+          INFO.newInstance(
+              shown,
+              inIo ? RUNNABLE | IN_NATIVE : flags,
+              inIo ? null : lock,
+              inIo ? null : owner,
+              0L,
+              -1L,
+              0L,
+              -1L,
+              Arrays.copyOf(frames, kept),
+              visible.stream().map(Monitor::object).toArray(),
+              visible.stream().mapToInt(Monitor::depth).toArray(),
+              synchronizers.toArray());
     } catch (ReflectiveOperationException failed) {
       throw rethrown(failed);
     }

@@ -17,8 +17,8 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * {@code check}: tries each hook on this JDK, and then starts a JVM under the agent with each
- * backend in turn, until one passes.
+ * {@code check}: tries each hook on this JDK, looks for each of its members that the agent uses,
+ * and then starts a JVM under the agent with each backend in turn, until one passes.
  */
 public final class Check {
   /** The words by which the line of {@code log-start} says that the agent has started. */
@@ -51,13 +51,18 @@ public final class Check {
     row("top", needs("jdk.attach"));
 
     List<Backend> candidates = Backends.candidates(options.getOrDefault("backend", "auto"));
-    surveyHooks(candidates.getFirst(), options.containsKey("hooks"));
-    if (options.containsKey("unserved")) {
-      System.out.printf("%nNot served: %s.%n", options.get("unserved"));
+    boolean showsAll = options.containsKey("hooks");
+    surveyHooks(candidates.getFirst(), showsAll);
+    report("private", "members", MemberSurvey.ofTable(), showsAll);
+    report("internal", "links", MemberSurvey.ofLinks(), showsAll);
+    String unserved =
+        options.containsKey("unserved") ? options.get("unserved") : MemberSurvey.refusal();
+    if (unserved != null) {
+      System.out.printf("%nNot served: %s.%n", unserved);
       return 1;
     }
     for (Backend backend : candidates) {
-      Optional<String> refusal = refusalOf(backend);
+      Optional<String> refusal = refusalOf(backend, options.getOrDefault("newer-jdk", "stock"));
       row(backend.optionName(), refusal.orElse("loads, and passes the self-test"));
       if (refusal.isEmpty()) {
         System.out.printf("%nServed, by %s: %s.%n", backend.optionName(), meaning(backend));
@@ -78,17 +83,21 @@ public final class Check {
     groups.put("options", ofOptions);
     groups.put("on demand", HookTable.diagnostic());
     for (Map.Entry<String, List<Hook>> group : groups.entrySet()) {
-      List<String> details = new ArrayList<>();
-      int fitting = 0;
+      List<Finding> findings = new ArrayList<>();
       for (Hook hook : group.getValue()) {
-        String obstacle = HookSurvey.obstacle(hook);
-        fitting += obstacle == null ? 1 : 0;
-        if (obstacle != null || showsAll) {
-          details.add((obstacle == null ? "fits" : obstacle) + ": " + hook.describe());
-        }
+        findings.add(new Finding(hook.describe(), HookSurvey.obstacle(hook)));
       }
-      row(group.getKey(), fitting + " of " + group.getValue().size() + " hooks fit");
-      details.forEach(detail -> row("", detail));
+      report(group.getKey(), "hooks", findings, showsAll);
+    }
+  }
+
+  private static void report(String group, String kind, List<Finding> findings, boolean showsAll) {
+    long fitting = findings.stream().filter(Finding::fits).count();
+    row(group, fitting + " of " + findings.size() + " " + kind + " fit");
+    for (Finding finding : findings) {
+      if (showsAll || !finding.fits()) {
+        row("", (finding.fits() ? "fits" : finding.obstacle()) + ": " + finding.need());
+      }
     }
   }
 
@@ -98,13 +107,14 @@ public final class Check {
         : "not available: this runtime has no " + module;
   }
 
-  private static Optional<String> refusalOf(Backend backend)
+  private static Optional<String> refusalOf(Backend backend, String newerJdk)
       throws IOException, InterruptedException, URISyntaxException {
-    Path jar = Path.of(Check.class.getProtectionDomain().getCodeSource().getLocation().toURI());
+    Path jar = MemberSurvey.agentJar();
+    String options = TRIAL_OPTIONS + ",newer-jdk=" + newerJdk + ",backend=" + backend.optionName();
     ProcessBuilder trial =
         new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-javaagent:" + jar + "=" + TRIAL_OPTIONS + ",backend=" + backend.optionName(),
+                "-javaagent:" + jar + "=" + options,
                 "--version")
             .redirectInput(Redirect.INHERIT)
             .redirectOutput(Redirect.DISCARD);

@@ -60,7 +60,12 @@ final class ConnectionLimitHooks {
             ? "sun.nio.ch.SocketDispatcher"
             : "sun.nio.ch.UnixDispatcher";
     limit(in(dispatcher, "close(" + FD + ")V"), "closes", A0);
-    limit(in("sun.nio.ch.NativeDispatcher", "preClose(" + FD + "JJ)V"), "closes", A0);
+    String base = "sun.nio.ch.NativeDispatcher";
+    limit(in(base, "preClose(" + FD + "JJ)V").through(26), "closes", A0);
+    limit(
+        in(base, "preClose(" + FD + "Ljava/lang/Thread;Ljava/lang/Thread;)V").from(27),
+        "closes",
+        A0);
   }
 
   private void limit(Hook.Site site, String handler, Input... inputs) {

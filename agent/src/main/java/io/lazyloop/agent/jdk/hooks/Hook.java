@@ -1,5 +1,6 @@
 package io.lazyloop.agent.jdk.hooks;
 
+import io.lazyloop.agent.jdk.Releases;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.MethodTypeDesc;
 import java.lang.invoke.MethodType;
@@ -20,12 +21,14 @@ import org.jspecify.annotations.Nullable;
  * @param method the name and descriptor
  * @param callee the name and descriptor of what is called, or null for the method's entry
  * @param replacedArgument the parameter that the result is stored in instead, or -1
+ * @param releases those that have the place, and in which it means what the handler takes it for
  */
 public record Hook(
     String owner,
     String method,
     @Nullable String callee,
     int replacedArgument,
+    Releases releases,
     Method handler,
     List<Input> inputs) {
 
@@ -51,9 +54,14 @@ public record Hook(
   }
 
   /** A place in the JDK, which becomes a hook once it has a handler. */
-  record Site(String owner, String method, @Nullable String callee, int replacedArgument) {
+  record Site(
+      String owner,
+      String method,
+      @Nullable String callee,
+      int replacedArgument,
+      Releases releases) {
     Site beforeCallTo(String called) {
-      return new Site(owner, method, called, replacedArgument);
+      return new Site(owner, method, called, replacedArgument, releases);
     }
 
     Site onReturn() {
@@ -61,7 +69,15 @@ public record Hook(
     }
 
     Site replacingArgument(int index) {
-      return new Site(owner, method, callee, index);
+      return new Site(owner, method, callee, index, releases);
+    }
+
+    Site from(int release) {
+      return new Site(owner, method, callee, replacedArgument, releases.from(release));
+    }
+
+    Site through(int release) {
+      return new Site(owner, method, callee, replacedArgument, releases.through(release));
     }
 
     Hook calls(Class<?> handlers, String name, Input... inputs) {
@@ -70,7 +86,8 @@ public record Hook(
             && Modifier.isStatic(handler.getModifiers())
             && Modifier.isPublic(handler.getModifiers())
             && handler.getParameterCount() == inputs.length) {
-          return new Hook(owner, method, callee, replacedArgument, handler, List.of(inputs));
+          return new Hook(
+              owner, method, callee, replacedArgument, releases, handler, List.of(inputs));
         }
       }
       throw new IllegalStateException(
@@ -79,7 +96,7 @@ public record Hook(
   }
 
   static Site in(String owner, String method) {
-    return new Site(owner, method, null, -1);
+    return new Site(owner, method, null, -1, Releases.ALL);
   }
 
   /** An argument of the call, or on entry of the method itself, not counting the receiver. */

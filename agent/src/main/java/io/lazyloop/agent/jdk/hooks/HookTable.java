@@ -36,6 +36,9 @@ import java.util.TreeMap;
 /**
  * Every change that the agent makes to the JDK's code. Three groups of rows have files of their
  * own: {@link ThreadHooks}, {@link SelectorHooks} and {@link ConnectionLimitHooks}.
+ *
+ * <p>A row holds for every release unless it says {@code from} or {@code through}. The methods here
+ * return the rows of the running one.
  */
 public final class HookTable {
   private static final String DISPATCHER = "sun.nio.ch.UnixFileDispatcherImpl";
@@ -64,7 +67,7 @@ public final class HookTable {
     if (limitsConnections) {
       table.hooks.addAll(ConnectionLimitHooks.all());
     }
-    return table.hooks;
+    return ofRunningRelease(table.hooks);
   }
 
   /** The hooks that go in at start-up if they can, of each feature that a backend has. */
@@ -93,6 +96,9 @@ public final class HookTable {
     if (convertsLibrariesOnly) {
       features.put(Feature.IO_THREADS, ThreadHooks.forTwins());
     }
+    for (Map.Entry<Feature, List<Hook>> feature : features.entrySet()) {
+      feature.setValue(ofRunningRelease(feature.getValue()));
+    }
     return features;
   }
 
@@ -107,7 +113,17 @@ public final class HookTable {
     table.schedulerBean();
     table.socketCounts();
     table.hooks.addAll(ThreadHooks.late());
-    return table.hooks;
+    return ofRunningRelease(table.hooks);
+  }
+
+  private static List<Hook> ofRunningRelease(List<Hook> rows) {
+    List<Hook> hooks = new ArrayList<>();
+    for (Hook row : rows) {
+      if (row.releases().includeRunning()) {
+        hooks.add(row);
+      }
+    }
+    return hooks;
   }
 
   private void threads() {
@@ -148,7 +164,8 @@ public final class HookTable {
         in(poller, "poll(IIJLjava/util/function/BooleanSupplier;)V")
             .calls(Waits.class, "await", A0, A1, A2, A3));
     hooks.add(in(poller, "pollSelector(IJ)V").calls(Waits.class, "awaitSelector", A0, A1));
-    hooks.add(in(poller, "stopPoll(II)V").calls(Waits.class, "stop", A0, A1));
+    // Later releases unpark the waiting thread itself, which ends its wait on any poller.
+    hooks.add(in(poller, "stopPoll(II)V").through(26).calls(Waits.class, "stop", A0, A1));
     hooks.add(
         in("sun.nio.ch.UnixDispatcher", "close(" + FD + ")V").calls(Waits.class, "forget", A0));
     hooks.add(

@@ -82,7 +82,7 @@ final class ThreadHooks {
     answer(in(THREAD, "threadState()Ljava/lang/Thread$State;"), "state", self());
     answer(in(THREAD, "interrupt()V"), "interrupt", self());
     answer(in(THREAD, "isInterrupted()Z"), "isInterrupted", self());
-    answer(in(THREAD, "asyncGetStackTrace" + FRAMES), "stackTrace", self());
+    answer(in(THREAD, "asyncGetStackTrace" + FRAMES).through(26), "stackTrace", self());
     answer(
         in(THREAD, "getStackTrace" + FRAMES).beforeCallTo(CURRENT_THREAD), "selfIfCurrent", self());
     answer(in(THREAD, "setName(Ljava/lang/String;)V").onReturn(), "renamed", self());
@@ -135,7 +135,8 @@ final class ThreadHooks {
                 "java.util.concurrent.StructuredTaskScopeImpl",
                 "lambda$interruptAll$0(Ljava/lang/Thread;)Z"),
             in(JdkClasses.HTTP_CLIENT, "isSelectorThread()Z"),
-            in(JdkClasses.HTTP_SELECTOR, "eventUpdated(Ljdk/internal/net/http/AsyncEvent;)V"))) {
+            in(JdkClasses.HTTP_SELECTOR, "eventUpdated(Ljdk/internal/net/http/AsyncEvent;)V")
+                .through(25))) {
       hooks.add(site.beforeCallTo(CURRENT_THREAD).calls(CurrentThread.class, "original"));
     }
   }
@@ -249,7 +250,7 @@ final class ThreadHooks {
     block(wait.beforeCallTo("parkNanos(J)V"), "parkInPoller", A0);
     block(wait.beforeCallTo("park()V"), "parkInPollerUntimed");
     block(
-        in(poller, "wakeup(I)V").beforeCallTo("unpark(Ljava/lang/Thread;)V"),
+        in(poller, "wakeup(I)V").through(26).beforeCallTo("unpark(Ljava/lang/Thread;)V"),
         "unparkFromPoller",
         A0);
   }
