@@ -19,6 +19,7 @@ jobs:
       fail-fast: false
       matrix:
         runner: [ubuntu-24.04, ubuntu-24.04-arm]
+        jdk: [25, 26, 27]
     runs-on: ${{ matrix.runner }}
     timeout-minutes: 40
     steps:
@@ -28,9 +29,35 @@ jobs:
           distribution: temurin
           java-version: 25
           cache: maven
-      # The runner sets CI=true, under which a test fails if it lacks these or io_uring.
-      - run: sudo apt-get update && sudo apt-get install -y gcc strace
+      - name: Build with 25, whichever JDK runs the tests
+        run: echo "BUILD_JDK=$JAVA_HOME" >> "$GITHUB_ENV"
+      - uses: actions/setup-java@v5
+        with:
+          distribution: temurin
+          java-version: ${{ matrix.jdk }}
+      - run: .ci/install
+      # The runner sets CI=true, under which a test fails if it lacks one of those programs, or io_uring.
       - run: scripts/test
+
+  reproducible:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-java@v5
+        with:
+          distribution: temurin
+          java-version: 25
+          cache: maven
+      - name: Two builds give the same bytes
+        run: |
+          for build in first second; do
+            git clone -q . "$RUNNER_TEMP/$build"
+            (cd "$RUNNER_TEMP/$build" &&
+              mvn -B -q -Prelease -pl agent -am -Dmaven.test.skip package &&
+              sha256sum ./*/target/*.jar ./*/target/.flattened-pom.xml > "../$build.sums")
+          done
+          diff "$RUNNER_TEMP/first.sums" "$RUNNER_TEMP/second.sums"
 
   macos:
     runs-on: macos-15

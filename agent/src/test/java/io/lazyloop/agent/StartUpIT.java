@@ -1,14 +1,16 @@
 package io.lazyloop.agent;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.abort;
 
+import io.lazyloop.testkit.Prerequisites;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.Provider;
 import java.security.SecureRandomSpi;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
@@ -21,6 +23,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** The packaged agent gets in, or stays out, without disturbing the application. */
 class StartUpIT {
+  /** A program that any Java can run. */
+  private static final String LAUNCHER = "io.lazyloop.agent.Main";
+
   @TempDir Path folder;
 
   @Test
@@ -32,44 +37,48 @@ class StartUpIT {
   }
 
   @Test
+  @EnabledOnOs(OS.LINUX)
   void anOlderJdkRunsAsStockAfterOneLineUnlessStrict() throws Exception {
     Path older = olderJdk();
-    Launch.Ended lenient = Launch.withAgent("").on(older).run(oldProgram());
+    Launch.Ended lenient = Launch.withAgent("newer-jdk=try").on(older).run(LAUNCHER, "--version");
     assertThat(lenient.line()).contains("needs JDK 25", "runs as stock");
-    assertThat(lenient.out()).isEqualTo("ran");
-    assertThat(Launch.withAgent("strict=true").on(older).run(oldProgram()).refusal())
+    assertThat(lenient.out()).startsWith("lazyloop ");
+    assertThat(Launch.withAgent("strict=true").on(older).run(LAUNCHER, "--version").refusal())
         .contains("needs JDK 25", "strict=true");
+    assertThat(new Launch().classPath(Launch.JAR).on(older).run(LAUNCHER, "check").refusal())
+        .contains("not served: it needs JDK 25");
   }
 
-  private String oldProgram() throws IOException {
-    String source =
-        "class Old { public static void main(String[] a) { System.out.print(\"ran\"); } }";
-    return Files.writeString(folder.resolve("Old.java"), source).toString();
-  }
-
-  /** One that is installed beside this one, and can run a source file. */
   private static Path olderJdk() throws IOException {
-    try (Stream<Path> homes = Files.list(Path.of(System.getProperty("java.home")).getParent())) {
-      for (Path home : homes.toList()) {
+    Path installed = Path.of("/usr/lib/jvm");
+    List<Path> older = new ArrayList<>();
+    try (Stream<Path> homes = Files.exists(installed) ? Files.list(installed) : Stream.empty()) {
+      for (Path home : homes.sorted().toList()) {
         Path release = home.resolve("release");
         if (Files.exists(release)
-            && Files.exists(home.resolve("bin/javac"))
-            && Files.readString(release).matches("(?s).*JAVA_VERSION=\"(1[1-9]|2[0-4])\\b.*")) {
-          return home;
+            && Files.readString(release).matches("(?s).*JAVA_VERSION=\"(1[0-9.]|2[0-4]).*")) {
+          older.add(home);
         }
       }
     }
-    return abort("no older JDK is installed");
+    Prerequisites.require(!older.isEmpty(), "no Java older than 25 is in " + installed);
+    return older.getFirst();
   }
 
   @Test
   @EnabledOnOs(value = OS.LINUX, architectures = "amd64")
-  void onTheJdkOfTheBuildItNeitherWritesHooksNorStartsThePublicLinker() throws Exception {
+  void itStartsNoPublicLinkerAndOnTheJdkOfTheBuildWritesNoHooks() throws Exception {
     Path log = folder.resolve("classes.log");
     Launch.withAgent("strict=true").flags("-Xlog:class+load:file=" + log).probe("loops").quietly();
-    assertThat(Files.readString(log))
+    String loaded = Files.readString(log);
+    assertThat(loaded)
         .contains("hooks.HookInstaller ", "bridge.Libc ")
-        .doesNotContain("hooks.HookWriter ", "Gateway$Writer ", "abi.AbstractLinker ");
+        .doesNotContain("abi.AbstractLinker ");
+    if (System.getProperty("java.runtime.version").equals(System.getProperty("build.jdk"))) {
+      assertThat(loaded).doesNotContain("hooks.HookWriter ", "Gateway$Writer ");
+    } else {
+      assertThat(System.getProperty("build.jdk")).as("the version of Maven's JDK").isNotBlank();
+    }
   }
 
   /**

@@ -2,15 +2,10 @@ package io.lazyloop.diagnostics;
 
 import static io.lazyloop.diagnostics.Commands.lazyloop;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.lazyloop.testkit.ChildJvm;
 import io.lazyloop.testkit.ChildProcess;
 import io.lazyloop.testkit.Outcome;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.Optional;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -62,26 +57,5 @@ class CommandLineIT {
       stock.await("ready");
       assertFails(lazyloop("top", "" + stock.pid()), 1, "does not run lazyloop");
     }
-  }
-
-  @Test
-  void anOlderJavaGetsAnAnswer() throws Exception {
-    Path installed = Path.of("/usr/lib/jvm");
-    assumeTrue(Files.isDirectory(installed), "no other Java is installed");
-    Optional<Path> older;
-    try (Stream<Path> homes = Files.list(installed)) {
-      older =
-          homes
-              .filter(home -> home.getFileName().toString().matches(".*-(8|11|17|21)-.*"))
-              .map(home -> home.resolve("bin/java"))
-              .filter(Files::isExecutable)
-              .findFirst();
-    }
-    assumeTrue(older.isPresent(), "no older Java is installed");
-    assertFails(
-        ChildProcess.of(older.orElseThrow().toString(), "-jar", Commands.JAR.toString(), "check")
-            .run(),
-        1,
-        "it needs JDK 25");
   }
 }

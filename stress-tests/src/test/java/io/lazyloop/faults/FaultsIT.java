@@ -1,10 +1,10 @@
 package io.lazyloop.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.lazyloop.testkit.ChildProcess;
 import io.lazyloop.testkit.Outcome;
+import io.lazyloop.testkit.Prerequisites;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -55,7 +55,7 @@ class FaultsIT {
   @Test
   void oneCpu() throws Exception {
     Path taskset = Path.of("/usr/bin/taskset");
-    assumeTrue(Files.isExecutable(taskset), "taskset is missing");
+    Prerequisites.require(Files.isExecutable(taskset), "taskset is missing");
     String cpu =
         Files.readString(Path.of("/proc/self/status"))
             .replaceFirst("(?s).*Cpus_allowed_list:\\s*(\\d+).*", "$1");

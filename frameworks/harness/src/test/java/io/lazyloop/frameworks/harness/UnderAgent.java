@@ -2,8 +2,8 @@ package io.lazyloop.frameworks.harness;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.abort;
 
+import io.lazyloop.testkit.Prerequisites;
 import java.io.IOException;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -19,7 +19,6 @@ import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.TestInfo;
 
 /** Starts applications under the packaged agent, and checks where each request of a test ran. */
 abstract class UnderAgent {
@@ -34,12 +33,10 @@ abstract class UnderAgent {
 
   final HttpClient http = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
   Rig rig;
-  private String testName;
 
   @BeforeEach
-  void openRig(TestInfo test) throws IOException {
+  void openRig() throws IOException {
     rig = new Rig();
-    testName = getClass().getSimpleName() + "." + test.getDisplayName();
   }
 
   @AfterEach
@@ -48,12 +45,9 @@ abstract class UnderAgent {
     rig.close();
   }
 
-  /** Returns the JVM option that points at the store, or skips the test if it is not installed. */
+  /** Returns the JVM option that points at the store, which must be installed. */
   String start(Store store) throws Exception {
-    if (!store.isInstalled()) {
-      System.out.println("Skipping " + testName + ": " + store.howToInstall());
-      abort(store.howToInstall());
-    }
+    Prerequisites.require(store.isInstalled(), store.howToInstall());
     return store.start(rig);
   }
 
