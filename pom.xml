@@ -1,14 +1,17 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <project xmlns="http://maven.apache.org/POM/4.0.0"
     xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
-    xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+    xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd"
+    child.project.url.inherit.append.path="false">
   <modelVersion>4.0.0</modelVersion>
 
   <groupId>io.lazyloop</groupId>
   <artifactId>lazyloop-parent</artifactId>
   <version>0.1.0</version>
   <packaging>pom</packaging>
-  <description>An M:N green-thread runtime for stock JDK 25</description>
+  <name>lazyloop</name>
+  <description>An M:N green-thread runtime for a stock JDK</description>
+  <url>${release.url}</url>
 
   <licenses>
     <license>
@@ -16,6 +19,18 @@
       <url>https://www.apache.org/licenses/LICENSE-2.0.txt</url>
     </license>
   </licenses>
+
+  <developers>
+    <developer>
+      <name>${release.developer}</name>
+      <email>${release.email}</email>
+    </developer>
+  </developers>
+
+  <scm child.scm.connection.inherit.append.path="false" child.scm.url.inherit.append.path="false">
+    <connection>scm:git:${release.git}</connection>
+    <url>${release.url}</url>
+  </scm>
 
   <modules>
     <module>testkit</module>
@@ -31,6 +46,13 @@
 
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <!-- The time of every entry in every jar, so that two builds give the same bytes. -->
+    <project.build.outputTimestamp>2000-01-01T00:00:00Z</project.build.outputTimestamp>
+    <!-- Only the project's owner knows these. scripts/release passes them in. -->
+    <release.url/>
+    <release.git/>
+    <release.developer/>
+    <release.email/>
     <!-- Not "release": the agent compiles against packages that java.base does not export. -->
     <maven.compiler.source>25</maven.compiler.source>
     <maven.compiler.target>25</maven.compiler.target>
@@ -184,6 +206,10 @@
         </plugin>
         <plugin>
           <artifactId>maven-install-plugin</artifactId>
+          <version>3.2.0</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-deploy-plugin</artifactId>
           <version>3.2.0</version>
         </plugin>
         <plugin>
@@ -398,10 +424,28 @@
       </build>
     </profile>
     <profile>
-      <!-- Sources and Javadoc jars. -->
+      <!-- What Maven Central asks for: sources, Javadoc, and POMs with every value filled in. -->
       <id>release</id>
       <build>
         <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>flatten-maven-plugin</artifactId>
+            <version>1.8.0</version>
+            <configuration>
+              <flattenMode>ossrh</flattenMode>
+              <updatePomFile>true</updatePomFile>
+              <outputDirectory>${project.build.directory}</outputDirectory>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>flatten</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
           <plugin>
             <artifactId>maven-source-plugin</artifactId>
             <version>3.4.0</version>
@@ -417,7 +461,6 @@
             <artifactId>maven-javadoc-plugin</artifactId>
             <version>3.12.0</version>
             <configuration>
-              <excludePackageNames>io.lazyloop.internal:io.lazyloop.internal.*</excludePackageNames>
               <doclint>all,-missing</doclint>
               <legacyMode>${javadoc.onClassPath}</legacyMode>
               <additionalOptions>--add-exports=java.base/jdk.internal.misc=ALL-UNNAMED</additionalOptions>
@@ -428,6 +471,29 @@
               <execution>
                 <goals>
                   <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <id>sign</id>
+      <activation>
+        <property>
+          <name>gpg.keyname</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-gpg-plugin</artifactId>
+            <version>3.2.8</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>sign</goal>
                 </goals>
               </execution>
             </executions>

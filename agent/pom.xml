@@ -10,6 +10,7 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>lazyloop-agent</artifactId>
+  <name>lazyloop agent</name>
   <description>The Java agent that puts every virtual thread on the loops</description>
 
   <properties>
@@ -51,6 +52,16 @@
           <artifactId>maven-javadoc-plugin</artifactId>
           <configuration>
             <sourcepath>${project.basedir}/src/launcher/java</sourcepath>
+          </configuration>
+        </plugin>
+        <plugin>
+          <!-- For the release profile. The jar holds all that it needs. -->
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>flatten-maven-plugin</artifactId>
+          <configuration>
+            <pomElements>
+              <dependencies>remove</dependencies>
+            </pomElements>
           </configuration>
         </plugin>
       </plugins>
@@ -200,6 +211,9 @@
           <includes>
             <include>**/behaviour/*IT.java</include>
           </includes>
+          <systemPropertyVariables>
+            <build.jdk>${java.runtime.version}</build.jdk>
+          </systemPropertyVariables>
           <environmentVariables>
             <!-- The tests compare the C library's error messages. -->
             <LC_MESSAGES>C</LC_MESSAGES>

@@ -10,6 +10,7 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>lazyloop-api</artifactId>
+  <name>lazyloop library</name>
   <description>Lanes, events, offload pools, a tuner, a server and a connection pool</description>
 
   <properties>

@@ -10,6 +10,7 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>lazyloop-io-wrappers</artifactId>
+  <name>lazyloop I/O wrappers</name>
   <description>The JDK's blocking calls on the loops</description>
 
   <properties>

@@ -14,6 +14,7 @@
 
   <properties>
     <module.name>io.lazyloop.jmh</module.name>
+    <maven.deploy.skip>true</maven.deploy.skip>
     <netty.version>4.2.21.Final</netty.version>
   </properties>
 

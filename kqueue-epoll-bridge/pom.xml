@@ -10,6 +10,7 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>lazyloop-kqueue-epoll-bridge</artifactId>
+  <name>lazyloop kqueue and epoll bridge</name>
   <description>epoll, kqueue and io_uring through the Foreign Function API</description>
 
   <properties>

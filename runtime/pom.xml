@@ -10,6 +10,7 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>lazyloop-runtime</artifactId>
+  <name>lazyloop runtime</name>
   <description>The scheduler: loops, timers and relief</description>
 
   <properties>

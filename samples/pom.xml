@@ -14,6 +14,7 @@
 
   <properties>
     <module.name>io.lazyloop.samples</module.name>
+    <maven.deploy.skip>true</maven.deploy.skip>
   </properties>
 
   <dependencies>

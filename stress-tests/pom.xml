@@ -14,6 +14,7 @@
 
   <properties>
     <module.name>io.lazyloop.stress</module.name>
+    <maven.deploy.skip>true</maven.deploy.skip>
     <!-- What the agent opens to the engine. jcstress needs these and sun.nio.ch in its -jvmArgs. -->
     <argLine>--add-exports=java.base/jdk.internal.access=ALL-UNNAMED --add-exports=java.base/jdk.internal.misc=ALL-UNNAMED --enable-native-access=ALL-UNNAMED</argLine>
   </properties>

@@ -14,6 +14,7 @@
 
   <properties>
     <module.name>io.lazyloop.testkit</module.name>
+    <maven.deploy.skip>true</maven.deploy.skip>
     <maven.javadoc.skip>true</maven.javadoc.skip>
   </properties>
 

@@ -21,8 +21,12 @@ final class Checkout {
 
   /** The text of the elements at a path such as {@code modules/module} in a module's POM. */
   static List<String> pomValues(String module, String path) {
+    return pomValues(ROOT.resolve(module).resolve("pom.xml"), path);
+  }
+
+  static List<String> pomValues(Path file, String path) {
     String query = ("project/" + path).replaceAll("(\\w+)", "*[local-name()='$1']");
-    var pom = new InputSource(ROOT.resolve(module).resolve("pom.xml").toUri().toString());
+    var pom = new InputSource(file.toUri().toString());
     try {
       XPathNodes nodes =
           XPathFactory.newInstance().newXPath().evaluateExpression(query, pom, XPathNodes.class);

@@ -32,6 +32,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ConsumerTest {
   private static final String VERSION = Checkout.pomValues("", "version").getFirst();
   private static final String DOCUMENTED = "src/test/resources/documented";
+  private static final String URL = "https://example.org/project";
   private static final List<Path> LINKS = new ArrayList<>();
 
   @TempDir static Path temp;
@@ -47,11 +48,23 @@ class ConsumerTest {
     for (String path : needed) {
       copy(Checkout.ROOT.resolve(path), sources.resolve(path));
     }
-    maven(sources, "-Prelease", "-pl", "agent", "-am", "-Dmaven.test.skip", "install");
+    maven(
+        sources,
+        "-Prelease",
+        "-pl",
+        "agent",
+        "-am",
+        "-Dmaven.test.skip",
+        "-Drelease.url=" + URL,
+        "-Drelease.git=" + URL + ".git",
+        "-Drelease.developer=The owner",
+        "-Drelease.email=owner@example.org",
+        "install");
 
     copy(Path.of("src/test/resources/consumer"), consumer());
     maven(consumer(), "-Dlazyloop.version=" + VERSION, "package");
-    Files.copy(artifact("agent", ""), consumer().resolve("another name.jar"));
+    Files.copy(
+        consumer().resolve("target/lazyloop-agent.jar"), consumer().resolve("another name.jar"));
   }
 
   @AfterAll
@@ -135,16 +148,38 @@ class ConsumerTest {
     "runtime, io.lazyloop.runtime",
     "kqueue-epoll-bridge, io.lazyloop.bridge"
   })
-  void eachArtifactHasAModuleNameALicenceAndSources(String module, String name) throws IOException {
-    assertThat(ModuleFinder.of(artifact(module, "")).find(name)).isPresent();
-    assertThat(entries(artifact(module, ""))).contains("META-INF/LICENSE", "META-INF/NOTICE");
-    assertThat(entries(artifact(module, "-sources"))).anyMatch(entry -> entry.endsWith(".java"));
+  void eachArtifactHasWhatMavenCentralRequires(String module, String name) throws IOException {
+    assertThat(ModuleFinder.of(artifact(module, ".jar")).find(name)).isPresent();
+    assertThat(entries(artifact(module, ".jar"))).contains("META-INF/LICENSE", "META-INF/NOTICE");
+    assertThat(entries(artifact(module, "-sources.jar")))
+        .anyMatch(entry -> entry.endsWith(".java"));
+    assertThat(entries(artifact(module, "-javadoc.jar"))).contains("index.html");
+
+    Path pom = artifact(module, ".pom");
+    for (String path :
+        List.of("name", "description", "licenses/license/name", "developers/developer/name")) {
+      assertThat(Checkout.pomValues(pom, path)).as(path).singleElement().asString().isNotBlank();
+    }
+    assertThat(Checkout.pomValues(pom, "url")).containsExactly(URL);
+    assertThat(Checkout.pomValues(pom, "scm/connection"))
+        .containsExactly("scm:git:" + URL + ".git");
+    assertThat(Files.readString(pom)).doesNotContain("${");
   }
 
+  @Test
+  void theAgentBringsNoDependency() {
+    assertThat(Checkout.pomValues(artifact("agent", ".pom"), "dependencies/dependency")).isEmpty();
+  }
+
+  /** Comparing two whole builds takes too long for every run, and is left to the workflow. */
   @ParameterizedTest
-  @ValueSource(strings = {"agent", "api", "kqueue-epoll-bridge"})
-  void eachArtifactWithPublicTypesHasJavadoc(String module) throws IOException {
-    assertThat(entries(artifact(module, "-javadoc"))).contains("index.html");
+  @ValueSource(strings = {".jar", "-sources.jar", "-javadoc.jar"})
+  void noJarRecordsTheTimeOfItsBuild(String ending) throws IOException {
+    for (String module : List.of("agent", "api", "runtime")) {
+      try (var jar = new JarFile(artifact(module, ending).toFile())) {
+        assertThat(jar.stream().map(entry -> entry.getTimeLocal().getYear())).containsOnly(2000);
+      }
+    }
   }
 
   /** Links spare a download of every plugin, and keep this release out of the user's repository. */
@@ -171,10 +206,9 @@ class ConsumerTest {
     return temp.resolve("consumer");
   }
 
-  private static Path artifact(String module, String classifier) {
+  private static Path artifact(String module, String ending) {
     String id = "lazyloop-" + module;
-    return repository()
-        .resolve("io/lazyloop", id, VERSION, id + "-" + VERSION + classifier + ".jar");
+    return repository().resolve("io/lazyloop", id, VERSION, id + "-" + VERSION + ending);
   }
 
   private static List<String> entries(Path jar) throws IOException {
