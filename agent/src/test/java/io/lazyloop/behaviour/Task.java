@@ -10,7 +10,6 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeoutException;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** A thread and its outcome. Every wait has a deadline, and says where the thread was stuck. */
 final class Task<T> {
@@ -135,7 +134,7 @@ final class Task<T> {
     return stack.length > 0
         && (NATIVE_WAIT.matcher(stack[0].getMethodName()).matches()
             || (stack[0].getClassName().equals("java.lang.VirtualThread")
-                && Stream.of(stack).anyMatch(frame -> frame.getMethodName().equals("parkForIo"))));
+                && stack[0].getMethodName().startsWith("park")));
   }
 
   private static Callable<Void> returningNothing(Body body) {

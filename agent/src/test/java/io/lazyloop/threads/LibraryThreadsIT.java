@@ -3,10 +3,8 @@ package io.lazyloop.threads;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;
-import io.lazyloop.agent.JdkPatch;
 import io.lazyloop.testkit.ChildJvm;
-import java.lang.classfile.ClassTransform;
-import java.lang.classfile.instruction.InvokeInstruction;
+import java.lang.management.ManagementFactory;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
@@ -14,12 +12,8 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodySubscribers;
-import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Executors;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -33,37 +27,17 @@ class LibraryThreadsIT {
   })
   void theyJoinTheLoopsOnlyBesideVirtualThreads(
       String option, String executor, String dispatcher, String selector) throws Exception {
-    var agent = List.of("-javaagent:target/lazyloop.jar=strict=true,io-threads=" + option);
+    var agent =
+        List.of(
+            "-javaagent:target/lazyloop.jar=strict=true,io-threads=" + option,
+            // From JDK 26 on, the selector is otherwise a virtual thread anyway.
+            "-Djdk.internal.httpclient.tcp.selector.useVirtualThreads=never");
     assertThat(ChildJvm.run(agent, Exchange.class, executor).succeeded().lines())
         .containsExactly(
             "body handled on a worker: true",
             "dispatcher: " + dispatcher,
             "selector: " + selector,
             "left: 0");
-  }
-
-  /** The changed method never finds itself on the selector thread, which only costs it time. */
-  @Test
-  void theSelectorStaysOnThePlatformWithoutTheHooksThatLetItKnowItself(@TempDir Path folder)
-      throws Exception {
-    String patch =
-        JdkPatch.flag(
-            folder,
-            "java.net.http",
-            "jdk.internal.net.http.HttpClientImpl$SelectorManager",
-            ClassTransform.transformingMethodBodies(
-                method -> method.methodName().equalsString("eventUpdated"),
-                (code, element) -> {
-                  if (element instanceof InvokeInstruction call
-                      && call.name().equalsString("currentThread")) {
-                    code.aconst_null();
-                  } else {
-                    code.with(element);
-                  }
-                }));
-    var flags = List.of(patch, "-javaagent:target/lazyloop.jar=strict=true");
-    assertThat(ChildJvm.run(flags, Exchange.class, "virtual").succeeded().lines())
-        .contains("dispatcher: green", "selector: platform");
   }
 
   static final class Exchange {
@@ -96,8 +70,9 @@ class LibraryThreadsIT {
           .toList();
     }
 
+    /** Nothing measures a converted thread's user time. */
     private static String kind(Thread thread) {
-      return Arrays.toString(thread.getStackTrace()).contains("VirtualThread.run")
+      return ManagementFactory.getThreadMXBean().getThreadUserTime(thread.threadId()) < 0
           ? "green"
           : "platform";
     }

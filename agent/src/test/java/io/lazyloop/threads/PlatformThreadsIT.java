@@ -21,6 +21,7 @@ import java.util.jar.Manifest;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.mockito.Mockito;
 
 /** The {@code threads} option, in child JVMs under the packaged agent. */
 class PlatformThreadsIT {
@@ -145,10 +146,22 @@ class PlatformThreadsIT {
 
   @Test
   void withBothOptionsOffNoneOfTheirClassesLoads() throws Exception {
-    assertThat(ChildJvm.run(List.of(AGENT, "-verbose:class"), Traits.class).succeeded())
+    assertThat(
+            ChildJvm.run(List.of(AGENT + ",io-threads=platform", "-verbose:class"), Traits.class)
+                .succeeded())
         .contains("io.lazyloop.agent.engine.Engine")
         .doesNotContain(
             ".connections.", "Rewriter", "Creators", "ThreadPatterns", "LazyloopThreads");
+  }
+
+  @Test
+  void threadsWorkOnAfterMockitoHasWovenItsCodeIntoTheirClass() throws Exception {
+    String mockito =
+        Path.of(Mockito.class.getProtectionDomain().getCodeSource().getLocation().toURI())
+            .toString();
+    List<String> flags = List.of(ALL, "-javaagent:" + mockito, "-Dnet.bytebuddy.experimental=true");
+    assertThat(ChildJvm.run(flags, Mocking.class).succeeded().lines())
+        .contains("mock: mocked", "pool is green: true");
   }
 
   @Test

@@ -116,6 +116,37 @@ class ArchitectureTest {
         .check(classesOf(List.of("agent", "io-wrappers", "runtime", "api")));
   }
 
+  /**
+   * A subclass or another agent can take over any method of {@code Thread} but the native ones.
+   * Those that are left act for the program as the JDK would, or on the engine's own threads.
+   */
+  @Test
+  void convertedThreadsReadOtherThreadsWithoutCallingThem() {
+    assertThat(
+            classesOf(List.of("agent")).stream()
+                .filter(type -> type.getPackageName().matches(".*\\.(threads|conversion)"))
+                .flatMap(type -> type.getCodeUnitAccessesFromSelf().stream())
+                .filter(call -> call.getTargetOwner().isEquivalentTo(Thread.class))
+                .filter(call -> !call.getName().matches("currentThread|<init>"))
+                .map(call -> call.getOriginOwner().getSimpleName() + " " + call.getName()))
+        .containsOnly(
+            "BlockingCall interrupt",
+            "BlockingCall start",
+            "HandedCall interrupt",
+            "KeeperThread sleep",
+            "Twin getStackTrace",
+            "Twin getUncaughtExceptionHandler",
+            "Twin interrupt",
+            "Twin run",
+            "Twin start",
+            "TwinMethods getContextClassLoader",
+            "TwinMethods getUncaughtExceptionHandler",
+            "TwinMethods interrupt",
+            "TwinMethods setContextClassLoader",
+            "TwinMethods setUncaughtExceptionHandler",
+            "TwinUsage yield");
+  }
+
   /** The module path refuses a package that two jars share. */
   @Test
   void noPackageIsSplitBetweenLibraryModules() {

@@ -4,7 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.lazyloop.agent.jdk.IoInternals;
 import io.lazyloop.agent.jdk.ThreadFields;
+import io.lazyloop.agent.jdk.ThreadUsers;
+import io.lazyloop.agent.jdk.hooks.Feature;
 import io.lazyloop.agent.jdk.hooks.HookInstaller;
+import io.lazyloop.agent.jdk.hooks.ThreadStub;
 import io.lazyloop.agent.threads.ThreadCensus;
 import io.lazyloop.agent.threads.ThreadCensus.Reason;
 import io.lazyloop.agent.threads.Twin;
@@ -37,8 +40,8 @@ public final class Conversion {
   private static @Nullable Selection selection;
   private static @Nullable LibraryThreads libraries;
 
-  /** Written once, before any hook is live. */
-  private static @Nullable HookInstaller hooks;
+  /** Written once by the thread that starts the agent, and null if no thread can be converted. */
+  private static volatile @Nullable Rewriter rewriter;
 
   private Conversion() {}
 
@@ -50,22 +53,14 @@ public final class Conversion {
     String threads = options.getOrDefault("threads", "off");
     if (!threads.equals("off")) {
       selection = new Selection(threads);
-      Io.initialize(Creators.class, NativeLoops.class, IoInternals.Channels.class);
-      CurrentThread.define();
+      Io.initialize(Creators.class);
     }
     Io.initialize(Twin.class); // Every wait for I/O asks it whether the thread is converted.
     if (libraries != null || selection != null) {
-      Twin.enable();
+      Twin.loadClasses();
+      Io.initialize(IoInternals.Channels.class);
+      ThreadStub.define(new CurrentThread());
     }
-  }
-
-  public static void setHooks(HookInstaller installed) {
-    hooks = installed;
-  }
-
-  /** Whether a class of the JDK, which must have been loaded, has all of its hooks. */
-  static boolean isHooked(String className) {
-    return requireNonNull(hooks).isComplete(className);
   }
 
   static @Nullable Selection selection() {
@@ -77,10 +72,28 @@ public final class Conversion {
   }
 
   /** From now on, the code that may run on a converted thread knows it by its original. */
-  public static void rewriteClasses(Instrumentation instrumentation)
-      throws UnmodifiableClassException {
+  public static void rewriteClasses(Instrumentation instrumentation, HookInstaller hooks)
+      throws UnmodifiableClassException, ClassNotFoundException {
+    if (selection == null && (libraries == null || !hooks.has(Feature.IO_THREADS))) {
+      return;
+    }
+    // A transformer must not load the classes that it needs.
+    Io.initialize(SystemCode.class, ThreadUsers.class, StayingLoops.class, ConstantPool.class);
+    Rewriter installed = new Rewriter(instrumentation);
+    installed.install();
     if (selection != null) {
-      Rewriter.install(instrumentation);
+      installed.complete();
+    }
+    rewriter = installed;
+  }
+
+  /** A library's thread stays on the platform if a class that came earlier refuses the change. */
+  private static boolean completeRewriting() {
+    Rewriter installed = rewriter;
+    try {
+      return installed != null && installed.complete();
+    } catch (UnmodifiableClassException | RuntimeException | LinkageError refused) {
+      return false;
     }
   }
 
@@ -121,7 +134,7 @@ public final class Conversion {
   }
 
   private static boolean isSelected(Class<?> creator) {
-    return !Creators.isSystem(creator) && requireNonNull(selection).includes(creator.getName());
+    return !SystemCode.includes(creator) && requireNonNull(selection).includes(creator.getName());
   }
 
   private static void select(Thread thread) {
@@ -137,11 +150,11 @@ public final class Conversion {
   /** Returns false if the JVM is to start the thread on the platform. */
   public static boolean start(Thread thread) {
     Twin twin = Twin.ofSelected(thread);
-    boolean isNative = twin != null && NativeLoops.isStartingOne();
+    Reason staying = twin == null ? null : StayingLoops.ofStartingThread();
     if (twin == null && libraries != null && libraries.includes(thread)) {
-      twin = wantsLargeStack(thread) ? null : Twin.select(thread);
+      twin = wantsLargeStack(thread) || !completeRewriting() ? null : Twin.select(thread);
     }
-    if (twin != null && !isNative && twin.start()) {
+    if (twin != null && staying == null && twin.start()) {
       ThreadCensus.countGreen();
       return true;
     }
@@ -149,7 +162,7 @@ public final class Conversion {
       twin.deselect();
     }
     if (selection != null) {
-      ThreadCensus.countStayed(isNative ? Reason.NATIVE_LOOP : reasonToStay(thread));
+      ThreadCensus.countStayed(staying != null ? staying : reasonToStay(thread));
     }
     return false;
   }
@@ -160,7 +173,7 @@ public final class Conversion {
       return Reason.FORK_JOIN;
     }
     // A plain thread's creator is not recorded, so this judges by the code that starts it.
-    if (Creators.isSystem(type == Thread.class ? Creators.current() : type)) {
+    if (SystemCode.includes(type == Thread.class ? Creators.current() : type)) {
       return Reason.JVM;
     }
     if (wantsLargeStack(thread)) {

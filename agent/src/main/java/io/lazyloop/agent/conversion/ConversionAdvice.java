@@ -1,7 +1,10 @@
 package io.lazyloop.agent.conversion;
 
 import io.lazyloop.agent.jdk.JdkClasses;
+import io.lazyloop.agent.jdk.ThreadAccess;
 import io.lazyloop.agent.jdk.ThreadFields;
+import io.lazyloop.agent.jdk.ThreadSnapshot;
+import io.lazyloop.agent.threads.StandInCarrier;
 import java.util.concurrent.ForkJoinWorkerThread;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +32,11 @@ public final class ConversionAdvice {
     if (Conversion.wantsLargeStack(thread)) {
       return "nothing: it asked for a large stack";
     }
+    if (StandInCarrier.isOwnCarrier(thread)) {
+      return thread instanceof StandInCarrier
+          ? "nothing: exclude the scheduler that it carries for"
+          : "nothing: it carries the program's own virtual threads";
+    }
     if (isNativeLoop(thread, task)) {
       return NATIVE_LOOP;
     }
@@ -41,9 +49,9 @@ public final class ConversionAdvice {
       }
     }
     if (type == Thread.class && task == null) {
-      return thread.getName().equals(MAIN) ? "nothing: the main thread" : SYSTEM;
+      return ThreadAccess.name(thread).equals(MAIN) ? "nothing: the main thread" : SYSTEM;
     }
-    if (type == Thread.class ? isSystemTask(task) : Creators.isSystem(type)) {
+    if (type == Thread.class ? isSystemTask(task) : SystemCode.includes(type)) {
       return SYSTEM;
     }
     Selection selection = Conversion.selection();
@@ -70,14 +78,15 @@ public final class ConversionAdvice {
     Object factory = JdkClasses.factoryOfWorker(task);
     Object origin = factory != null ? factory : task;
     return origin != null
-        && Creators.isSystem(origin.getClass())
+        && SystemCode.includes(origin.getClass())
         && !JdkClasses.makesThreadsForCallers(origin.getClass().getPackageName());
   }
 
   /** Takes only the stacks of Netty's threads, as a server may have thousands of others. */
   private static boolean isNativeLoop(Thread thread, @Nullable Runnable task) {
-    return isNettys(task)
-        && Stream.of(thread.getStackTrace())
+    ThreadSnapshot now = isNettys(task) ? ThreadSnapshot.of(thread) : null;
+    return now != null
+        && Stream.of(now.frames())
             .anyMatch(
                 frame -> frame.getClassName().matches(".*\\.channel\\.(epoll|kqueue|uring)\\..*"));
   }

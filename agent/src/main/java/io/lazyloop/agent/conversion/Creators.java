@@ -8,7 +8,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** Finds the code that asks for a thread, and tells the application's from the system's. */
+/** Finds the code that asks for a thread. */
 final class Creators implements Function<Stream<StackFrame>, Class<?>> {
   private static final StackWalker WALKER =
       StackWalker.getInstance(Set.of(Option.RETAIN_CLASS_REFERENCE, Option.DROP_METHOD_INFO));
@@ -18,14 +18,6 @@ final class Creators implements Function<Stream<StackFrame>, Class<?>> {
       StackWalker.getInstance(
           Set.of(
               Option.RETAIN_CLASS_REFERENCE, Option.DROP_METHOD_INFO, Option.SHOW_HIDDEN_FRAMES));
-
-  private static final Module ENGINE = Creators.class.getModule();
-  private static final ClassLoader PLATFORM = ClassLoader.getPlatformClassLoader();
-
-  private static final String LIBRARY = "io.lazyloop";
-
-  /** Joined at run time, because shading rewrites a constant that names a subpackage. */
-  private static final String LIBRARY_INTERNALS = LIBRARY.concat(".internal.");
 
   private final boolean skipsPools;
 
@@ -44,26 +36,6 @@ final class Creators implements Function<Stream<StackFrame>, Class<?>> {
    */
   static Class<?> current() {
     return WALKER.walk(new Creators(true));
-  }
-
-  /** Whether the module is the JDK's or the engine's. Takes no lock and loads nothing. */
-  static boolean isSystem(Module module) {
-    ClassLoader loader = module.getClassLoader();
-    return module.isNamed()
-        && (loader == null
-            || PLATFORM.equals(loader)
-            || ENGINE.equals(module)
-            || module.getName().startsWith("jdk."));
-  }
-
-  /**
-   * Whether the class is the JDK's, the engine's, or the library's, which picks platform threads on
-   * purpose.
-   */
-  static boolean isSystem(Class<?> type) {
-    return isSystem(type.getModule())
-        || type.getPackageName().equals(LIBRARY)
-        || type.getName().startsWith(LIBRARY_INTERNALS);
   }
 
   @Override

@@ -1,6 +1,7 @@
 package io.lazyloop.agent.conversion;
 
 import io.lazyloop.agent.jdk.JdkClasses;
+import io.lazyloop.agent.jdk.ThreadAccess;
 import io.lazyloop.agent.jdk.ThreadFields;
 import io.lazyloop.agent.threads.Twin;
 import java.util.Set;
@@ -23,11 +24,7 @@ record LibraryThreads(boolean withTomcat) {
   boolean includes(Thread thread) {
     Object task = thread.getClass() == Thread.class ? ThreadFields.task(thread) : thread;
     return switch (classOf(task)) {
-      case JdkClasses.HTTP_SELECTOR ->
-          // Without these hooks the client would run the application's handlers on this thread.
-          Conversion.isHooked(JdkClasses.HTTP_CLIENT)
-              && Conversion.isHooked(JdkClasses.HTTP_SELECTOR)
-              && isVirtual(JdkClasses.executorOfHttpSelector(task));
+      case JdkClasses.HTTP_SELECTOR -> isVirtual(JdkClasses.executorOfHttpSelector(task));
       case JdkClasses.HTTP_DISPATCHER -> isVirtual(JdkClasses.executorOfHttpDispatcher(task));
       case "org.apache.tomcat.util.net.NioEndpoint$Poller" ->
           withTomcat
@@ -36,8 +33,8 @@ record LibraryThreads(boolean withTomcat) {
       case "org.eclipse.jetty.util.thread.QueuedThreadPool$Runner" ->
           JdkClasses.getOuterField(task, "_virtualThreadsExecutor") != null;
       case JdkClasses.POOL_WORKER ->
-          isConnectionAdder(thread.getName())
-              && (Thread.currentThread().isVirtual() || Twin.aliveCount() > 0)
+          isConnectionAdder(ThreadAccess.name(thread))
+              && (ThreadAccess.isVirtual(Thread.currentThread()) || Twin.aliveCount() > 0)
               && classOf(JdkClasses.factoryOfWorker(task)).startsWith("com.zaxxer.hikari.");
       default -> false;
     };

@@ -1,22 +1,10 @@
 package io.lazyloop.agent.conversion;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static io.lazyloop.agent.jdk.hooks.ThreadStub.CURRENT_THREAD;
 
 import io.lazyloop.agent.jdk.JdkClasses;
-import java.lang.classfile.Attributes;
-import java.lang.classfile.ClassBuilder;
-import java.lang.classfile.ClassElement;
-import java.lang.classfile.ClassFile;
-import java.lang.classfile.ClassTransform;
-import java.lang.classfile.CodeBuilder;
-import java.lang.classfile.CodeElement;
-import java.lang.classfile.CodeModel;
-import java.lang.classfile.CodeTransform;
-import java.lang.classfile.MethodModel;
-import java.lang.classfile.MethodTransform;
-import java.lang.classfile.Opcode;
-import java.lang.classfile.attribute.StackMapTableAttribute;
-import java.lang.classfile.instruction.InvokeInstruction;
+import io.lazyloop.agent.jdk.ThreadUsers;
+import io.lazyloop.agent.jdk.hooks.ThreadStub;
 import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;
 import java.lang.instrument.UnmodifiableClassException;
@@ -24,44 +12,83 @@ import java.security.ProtectionDomain;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Adds a call of {@link CurrentThread}'s stub after each call of {@code Thread.currentThread()}.
- * Any code may run on a converted thread, so it does that in every class outside the JDK, and in
- * those of the JDK that show threads to their callers. It changes method bodies alone, so other
- * agents can transform the same class again.
+ * Sends each call of {@code Thread.currentThread()} through the {@link ThreadStub}. Any code may
+ * run on a converted thread, so it does that in every class outside the JDK, and in the JDK's
+ * {@link ThreadUsers}. It adds no member to a class, so other agents can transform that again.
  */
 final class Rewriter implements ClassFileTransformer {
-  /** The method's name as a whole constant: its length, then its text. */
-  private static final String NAME_CONSTANT =
-      (char) CurrentThread.NAME.length() + CurrentThread.NAME;
+  private final Instrumentation instrumentation;
 
-  private final Set<Class<?>> jdkClasses = JdkClasses.classesThatShowThreads();
+  /** The names of the JDK's thread users that it has seen. Written by any thread that loads one. */
+  private final Set<String> seenInJdk = ConcurrentHashMap.newKeySet();
 
-  private Rewriter() {}
+  /**
+   * The application's classes that came before the agent, from another agent or an AOT cache. They
+   * can be thousands, so only a JVM that converts a thread searches them. Guarded by this object's
+   * monitor, and null after the search.
+   */
+  private @Nullable List<Class<?>> earlier;
 
-  /** Also rewrites the classes that are loaded already, by another agent or from an AOT cache. */
-  static void install(Instrumentation instrumentation) throws UnmodifiableClassException {
-    Rewriter rewriter = new Rewriter();
+  /** Guarded by this object's monitor. */
+  private boolean isComplete;
+
+  Rewriter(Instrumentation instrumentation) {
+    this.instrumentation = instrumentation;
+  }
+
+  /** The JDK's locks change at once, because later that would discard much compiled code. */
+  synchronized void install() throws UnmodifiableClassException {
     // A retransforming transformer runs after coverage agents, which identify a class by its bytes.
-    instrumentation.addTransformer(rewriter, true);
-    List<Class<?>> callers = new ArrayList<>();
+    instrumentation.addTransformer(this, true);
+    List<Class<?>> ofJdk = new ArrayList<>();
+    List<Class<?>> others = new ArrayList<>();
     for (Class<?> type : instrumentation.getAllLoadedClasses()) {
-      if (rewriter.covers(type.getModule(), type) && instrumentation.isModifiableClass(type)) {
-        NativeLoops.noteClass(type.getName().replace('.', '/'));
-        if (JdkClasses.refersToMethod(type, CurrentThread.NAME)) {
-          callers.add(type);
-        }
+      if (coversAllOf(type.getModule())) {
+        others.add(type);
+      } else if (ThreadUsers.includes(type.getName())) {
+        ofJdk.add(type);
+      }
+    }
+    earlier = others;
+    rewrite(ofJdk);
+  }
+
+  /**
+   * Rewrites what is left, the first time. Returns whether code may run on converted threads. The
+   * JVM shows no transformer a class that loads inside another, so the JDK's are all loaded here.
+   */
+  synchronized boolean complete() throws UnmodifiableClassException {
+    List<Class<?>> left = earlier;
+    if (left != null) {
+      earlier = null;
+      for (Class<?> type : left) {
+        StayingLoops.noteClass(type.getName().replace('.', '/'));
+      }
+      left.addAll(ThreadUsers.load());
+      rewrite(left);
+      isComplete = true;
+    }
+    return isComplete;
+  }
+
+  private void rewrite(List<Class<?>> loaded) throws UnmodifiableClassException {
+    List<Class<?>> callers = new ArrayList<>();
+    for (Class<?> type : loaded) {
+      if (!seenInJdk.contains(type.getName())
+          && instrumentation.isModifiableClass(type)
+          && JdkClasses.refersToMethod(type, CURRENT_THREAD)) {
+        callers.add(type);
       }
     }
     instrumentation.retransformClasses(callers.toArray(new Class<?>[0]));
   }
 
-  private boolean covers(Module module, @Nullable Class<?> loaded) {
-    return !Creators.isSystem(module)
-        || JdkClasses.showsThreads(module)
-        || (loaded != null && jdkClasses.contains(loaded));
+  private static boolean coversAllOf(Module module) {
+    return !SystemCode.includes(module) || ThreadUsers.includes(module);
   }
 
   @Override
@@ -72,62 +99,22 @@ final class Rewriter implements ClassFileTransformer {
       @Nullable Class<?> redefined,
       @Nullable ProtectionDomain domain,
       byte[] classFile) {
-    if (!covers(module, redefined)) {
+    if (coversAllOf(module)) {
+      if (name != null) {
+        StayingLoops.noteClass(name);
+      }
+    } else if (name != null && ThreadUsers.includes(name.replace('/', '.'))) {
+      seenInJdk.add(name.replace('/', '.'));
+    } else {
       return null;
     }
-    if (name != null) {
-      NativeLoops.noteClass(name);
-    }
-    if (!new String(classFile, ISO_8859_1).contains(NAME_CONSTANT)) {
+    ConstantPool pool = new ConstantPool(classFile);
+    List<Integer> calls = pool.references(CURRENT_THREAD, CurrentThread.DESCRIPTOR);
+    if (calls.isEmpty()) {
       return null;
     }
-    ClassFile files = ClassFile.of(ClassFile.StackMapsOption.DROP_STACK_MAPS);
-    return files.transformClass(files.parse(classFile), new Methods());
-  }
-
-  /** A subclass of {@code Thread} calls the method by its own name, so the owner says nothing. */
-  private static boolean isCall(CodeElement element) {
-    return element instanceof InvokeInstruction call
-        && call.opcode() == Opcode.INVOKESTATIC
-        && call.name().equalsString(CurrentThread.NAME)
-        && call.typeSymbol().equals(CurrentThread.TYPE);
-  }
-
-  private record Methods() implements ClassTransform {
-    @Override
-    public void accept(ClassBuilder type, ClassElement element) {
-      if (element instanceof MethodModel method && method.code().isPresent()) {
-        CodeModel code = method.code().get();
-        for (CodeElement part : code) {
-          if (isCall(part)) {
-            type.transformMethod(method, MethodTransform.transformingCode(new Calls(code)));
-            return;
-          }
-        }
-      }
-      type.with(element);
-    }
-  }
-
-  /**
-   * No type on the stack changes and no branch is added, so the method's own stack map stays valid.
-   * Computing a new one would mean loading the application's classes.
-   */
-  private record Calls(CodeModel method) implements CodeTransform {
-    @Override
-    public void accept(CodeBuilder code, CodeElement element) {
-      code.with(element);
-      if (isCall(element)) {
-        CurrentThread.show(code);
-      }
-    }
-
-    @Override
-    public void atEnd(CodeBuilder code) {
-      var frames = method.findAttribute(Attributes.stackMapTable());
-      if (frames.isPresent()) {
-        code.with(StackMapTableAttribute.of(frames.get().entries()));
-      }
-    }
+    return pool.allName(calls, CurrentThread.OWNER)
+        ? pool.redirect(calls, ThreadStub.INTERNAL_NAME)
+        : InheritedCalls.rewrite(classFile);
   }
 }

@@ -137,14 +137,13 @@ public final class Engine {
       Scheduler scheduler = relief.scheduler;
       Io.install(relief, machine, opened.backend());
       relief.start();
-      Conversion.setHooks(installer);
       gateway.switchOn();
       SelfTest.passOrThrow(scheduler);
       Diagnostics.start(
           options.getOrDefault("stall-report", ""),
           backends.settings().stallNanos(),
           installer.classes());
-      Conversion.rewriteClasses(instrumentation);
+      Conversion.rewriteClasses(instrumentation, installer);
       if (losses != null) {
         System.err.println("lazyloop: " + Text.oneLine(losses));
       }

@@ -1,20 +1,8 @@
 package io.lazyloop.agent.jdk;
 
 import io.lazyloop.agent.jdk.hooks.Gateway;
-import java.io.PipedInputStream;
-import java.io.PipedReader;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
-import java.util.Arrays;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Set;
-import java.util.concurrent.FutureTask;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.locks.AbstractQueuedLongSynchronizer;
-import java.util.concurrent.locks.AbstractQueuedSynchronizer;
-import java.util.concurrent.locks.ReentrantLock;
-import java.util.concurrent.locks.ReentrantReadWriteLock;
 import jdk.internal.access.SharedSecrets;
 import jdk.internal.misc.Unsafe;
 import jdk.internal.reflect.ConstantPool;
@@ -22,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The JDK's private classes that the agent recognises, and a look inside any class or object. */
 public final class JdkClasses {
-  public static final String HTTP_CLIENT = "jdk.internal.net.http.HttpClientImpl";
+  static final String HTTP_CLIENT = "jdk.internal.net.http.HttpClientImpl";
   public static final String HTTP_SELECTOR = HTTP_CLIENT + "$SelectorManager";
 
   public static final String HTTP_DISPATCHER = "sun.net.httpserver.ServerImpl$Dispatcher";
@@ -50,34 +38,6 @@ public final class JdkClasses {
         || packageName.equals("java.util.concurrent")
         || packageName.equals("jdk.internal.misc")
         || packageName.equals("jdk.internal.vm");
-  }
-
-  /**
-   * The classes that hand the current thread to their callers, compare it with a thread of theirs,
-   * or interrupt it for them. All are loaded now, since the parts of a lock must agree on its
-   * owner.
-   */
-  public static Set<Class<?>> classesThatShowThreads() {
-    Set<Class<?>> classes = new HashSet<>();
-    for (Class<?> host :
-        List.of(
-            AbstractQueuedSynchronizer.class,
-            AbstractQueuedLongSynchronizer.class,
-            ReentrantLock.class,
-            ReentrantReadWriteLock.class,
-            FutureTask.class,
-            PipedInputStream.class,
-            PipedReader.class,
-            ThreadPoolExecutor.class,
-            JavaBase.classNamed(THREAD_PER_TASK))) {
-      classes.addAll(Arrays.asList(host.getNestMembers()));
-    }
-    return classes;
-  }
-
-  /** Whether a module of the JDK treats threads as an application does, and hands them out. */
-  public static boolean showsThreads(Module module) {
-    return "java.desktop".equals(module.getName());
   }
 
   /** Whether a loaded class names such a method. That is far cheaper to see than its bytes. */

@@ -50,7 +50,7 @@ public final class LiveThreads {
   }
 
   private static boolean isGreen(Thread thread) {
-    return thread.isVirtual() && ThreadFields.scheduler(thread) instanceof GreenThread;
+    return ThreadAccess.isVirtual(thread) && ThreadFields.scheduler(thread) instanceof GreenThread;
   }
 
   /** With {@code jdk.trackAllThreads=false} the root lists no virtual thread, but counts them. */

@@ -33,10 +33,7 @@ public final class ThreadFields {
 
   private static final JavaLangAccess LANG = SharedSecrets.getJavaLangAccess();
   private static final Unsafe UNSAFE = Unsafe.getUnsafe();
-  private static final long ID = Member.THREAD_ID.offset();
-  private static final long NAME = Member.THREAD_NAME.offset();
   private static final long HOLDER = Member.THREAD_HOLDER.offset();
-  private static final long INTERRUPTED = Member.THREAD_INTERRUPTED.offset();
   private static final long BLOCKER = Member.THREAD_BLOCKER.offset();
   private static final long LOADER = Member.THREAD_LOADER.offset();
   private static final long BINDINGS = Member.THREAD_BINDINGS.offset();
@@ -44,6 +41,7 @@ public final class ThreadFields {
   private static final long INHERITED = ThreadInternals.INHERITABLE_LOCALS;
   private static final long TASK = Member.HOLDER_TASK.offset();
   private static final long STACK_SIZE = Member.HOLDER_STACK_SIZE.offset();
+  private static final long DAEMON = Member.HOLDER_DAEMON.offset();
   private static final long STATUS = Member.HOLDER_STATUS.offset();
   private static final long SCHEDULER = Member.VIRTUAL_SCHEDULER.offset();
   private static final long CARRIER = Member.VIRTUAL_CARRIER.offset();
@@ -83,7 +81,7 @@ public final class ThreadFields {
    * share the group, the priority and the daemon status.
    */
   public static void adopt(Thread virtual, Thread original, Link link) {
-    UNSAFE.putLong(virtual, ID, original.threadId());
+    UNSAFE.putLong(virtual, ThreadAccess.ID, ThreadAccess.id(original));
     copyName(original, virtual);
     UNSAFE.putReference(virtual, HOLDER, holder(original));
     UNSAFE.putReference(virtual, LOADER, null);
@@ -93,7 +91,7 @@ public final class ThreadFields {
   }
 
   public static void copyName(Thread from, Thread to) {
-    UNSAFE.putReferenceVolatile(to, NAME, from.getName());
+    UNSAFE.putReferenceVolatile(to, ThreadAccess.NAME, ThreadAccess.name(from));
   }
 
   public static @Nullable Runnable task(Thread platform) {
@@ -104,9 +102,13 @@ public final class ThreadFields {
     return UNSAFE.getLong(holder(platform), STACK_SIZE);
   }
 
+  public static boolean isDaemon(Thread platform) {
+    return UNSAFE.getBooleanVolatile(holder(platform), DAEMON);
+  }
+
   /** Clears the original's own interrupt status, and returns what it was. */
   public static boolean takeInterrupt(Thread original) {
-    return UNSAFE.getAndSetBoolean(original, INTERRUPTED, false);
+    return UNSAFE.getAndSetBoolean(original, ThreadAccess.INTERRUPTED, false);
   }
 
   public static boolean isAlive(Thread original) {

@@ -165,8 +165,8 @@ public record ThreadSnapshot(
       INFO_LOCK.set(info, lock);
       INFO_LOCK_NAME.set(info, lock.toString());
       INFO_STATE.set(info, Thread.State.BLOCKED);
-      INFO_OWNER_ID.setLong(info, owner.threadId());
-      INFO_OWNER_NAME.set(info, owner.getName());
+      INFO_OWNER_ID.setLong(info, ThreadAccess.id(owner));
+      INFO_OWNER_NAME.set(info, ThreadAccess.name(owner));
     } catch (IllegalAccessException failed) {
       throw rethrown(failed);
     }

@@ -1,6 +1,8 @@
 package io.lazyloop.agent.threads;
 
+import io.lazyloop.agent.jdk.ThreadAccess;
 import io.lazyloop.agent.jdk.ThreadSnapshot;
+import io.lazyloop.agent.jdk.hooks.ThreadStub;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -44,7 +46,7 @@ final class Deadlocks {
     IdentityHashMap<Object, Long> owners = new IdentityHashMap<>();
     for (Thread thread : TwinDump.runningThreads()) {
       boolean waits =
-          thread.getState() == Thread.State.BLOCKED
+          ThreadStub.state(thread) == Thread.State.BLOCKED
               || (withSynchronizers
                   && ThreadSnapshot.ownerOfSynchronizer(LockSupport.getBlocker(thread)) != null);
       ThreadSnapshot snapshot = waits ? ThreadSnapshot.of(thread) : null;
@@ -52,12 +54,12 @@ final class Deadlocks {
       if (snapshot == null || lock == null) {
         continue;
       }
-      snapshot.monitors().forEach(held -> owners.put(held.object(), thread.threadId()));
+      snapshot.monitors().forEach(held -> owners.put(held.object(), ThreadAccess.id(thread)));
       Thread owner = ThreadSnapshot.ownerOfSynchronizer(lock);
       if (snapshot.state() == Thread.State.BLOCKED) {
-        wanted.put(thread.threadId(), lock);
+        wanted.put(ThreadAccess.id(thread), lock);
       } else if (withSynchronizers && owner != null) {
-        waitsFor.put(thread.threadId(), owner.threadId());
+        waitsFor.put(ThreadAccess.id(thread), ThreadAccess.id(owner));
       }
     }
     wanted.forEach(

@@ -1,5 +1,6 @@
 package io.lazyloop.agent.threads;
 
+import io.lazyloop.agent.jdk.ThreadAccess;
 import io.lazyloop.agent.jdk.ThreadInternals;
 import java.util.concurrent.atomic.AtomicBoolean;
 
@@ -28,7 +29,7 @@ final class ParkPermit {
 
   /** The converted thread waits for the permit or an interrupt. */
   void await() {
-    while (!take() && !Thread.currentThread().isInterrupted()) {
+    while (!take() && !ThreadAccess.isInterrupted(Thread.currentThread())) {
       ThreadInternals.park(0);
     }
   }
@@ -36,7 +37,7 @@ final class ParkPermit {
   void await(long nanos) {
     long start = System.nanoTime();
     long left = nanos;
-    while (!take() && !Thread.currentThread().isInterrupted() && left > 0) {
+    while (!take() && !ThreadAccess.isInterrupted(Thread.currentThread()) && left > 0) {
       ThreadInternals.park(left);
       left = nanos - (System.nanoTime() - start);
     }

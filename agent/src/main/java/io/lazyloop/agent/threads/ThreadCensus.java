@@ -11,6 +11,7 @@ public final class ThreadCensus {
   public enum Reason {
     SUBCLASS("a subclass of Thread, with -subclasses"),
     NATIVE_LOOP("an event loop of Netty, beside a native transport"),
+    OWN_CARRIER("a carrier of Micronaut's own scheduler"),
     FORK_JOIN("a fork-join worker"),
     JVM("the JVM's or lazyloop's own"),
     LARGE_STACK("asked for a large stack"),

@@ -2,8 +2,10 @@ package io.lazyloop.agent.threads;
 
 import static java.util.Objects.requireNonNull;
 
+import io.lazyloop.agent.jdk.ThreadAccess;
 import io.lazyloop.agent.jdk.ThreadFields;
 import io.lazyloop.agent.jdk.ThreadInternals;
+import io.lazyloop.agent.jdk.hooks.ThreadStub;
 import io.lazyloop.internal.io.Io;
 import io.lazyloop.internal.loop.GreenThread;
 import java.nio.channels.FileChannel;
@@ -42,10 +44,11 @@ public final class Twin extends ThreadFields.Link implements Runnable {
   private static final KeepAlive KEEP_ALIVE = new KeepAlive();
 
   /**
-   * Whether any option converts threads. If none does, the JDK's private fields in {@link
-   * ThreadFields} are not needed. Written once, before any hook is live.
+   * Whether any thread has been selected. Until then a hook costs only a look at this, and the
+   * JDK's private fields in {@link ThreadFields} are not needed. Set for good by whoever selects a
+   * thread, so that anyone who learns of that thread sees it.
    */
-  private static boolean enabled;
+  private static boolean inUse;
 
   private final Thread original;
   final ParkPermit permit = new ParkPermit();
@@ -67,6 +70,9 @@ public final class Twin extends ThreadFields.Link implements Runnable {
   /** The file whose close is to end the thread's wait. Written and read by the thread itself. */
   @Nullable FileChannel transferSource;
 
+  /** Made when the thread first carries a virtual thread. Written and read by the thread itself. */
+  @Nullable StandInCarrier standIn;
+
   // Each is made when somebody first asks for that figure, and is guarded by this twin's monitor.
   @Nullable UsageMeter cpuTime;
   @Nullable UsageMeter allocation;
@@ -75,14 +81,21 @@ public final class Twin extends ThreadFields.Link implements Runnable {
     this.original = original;
   }
 
-  public static void enable() throws ClassNotFoundException {
-    // Starting a spare carrier runs these classes, and must not wait for them to load.
-    Io.initialize(TwinMethods.class, ThreadFields.class, ThreadCensus.class);
-    enabled = true;
+  /** Carriers run these classes, and must not wait for them to load. */
+  public static void loadClasses() throws ClassNotFoundException {
+    Io.initialize(ThreadAccess.class, ThreadFields.class);
+    Io.initialize(TwinMethods.class, StandInCarrier.class, ThreadCensus.class);
+  }
+
+  static boolean isInUse() {
+    return inUse;
   }
 
   /** Marks an unstarted platform thread for conversion. */
   public static Twin select(Thread original) {
+    if (!inUse) {
+      inUse = true;
+    }
     Twin twin = new Twin(original);
     ThreadFields.setLinkOfOriginal(original, twin);
     return twin;
@@ -90,19 +103,20 @@ public final class Twin extends ThreadFields.Link implements Runnable {
 
   /** The twin of a thread that is selected or converted. */
   public static @Nullable Twin ofSelected(Thread thread) {
-    return ThreadFields.linkOfOriginal(thread) instanceof Twin twin ? twin : null;
+    return inUse && ThreadFields.linkOfOriginal(thread) instanceof Twin twin ? twin : null;
   }
 
   /** The twin of an original that has been started. */
   public static @Nullable Twin ofOriginal(Thread thread) {
-    return ThreadFields.linkOfOriginal(thread) instanceof Twin twin && twin.virtual != null
-        ? twin
-        : null;
+    Twin twin = ofSelected(thread);
+    return twin != null && twin.virtual != null ? twin : null;
   }
 
   /** The twin whose virtual thread this is. */
   public static @Nullable Twin ofVirtual(Thread thread) {
-    return enabled && ThreadFields.linkOfVirtual(thread) instanceof Twin twin && thread.isVirtual()
+    return inUse
+            && ThreadFields.linkOfVirtual(thread) instanceof Twin twin
+            && ThreadAccess.isVirtual(thread)
         ? twin
         : null;
   }
@@ -113,7 +127,7 @@ public final class Twin extends ThreadFields.Link implements Runnable {
 
   /** Whether the caller was written as a virtual thread, and so expects to be treated as one. */
   public static boolean isOnRealVirtualThread() {
-    return Thread.currentThread().isVirtual() && current() == null;
+    return ThreadAccess.isVirtual(Thread.currentThread()) && current() == null;
   }
 
   public static List<Twin> alive() {
@@ -132,6 +146,10 @@ public final class Twin extends ThreadFields.Link implements Runnable {
     return original;
   }
 
+  long id() {
+    return ThreadAccess.id(original);
+  }
+
   /** The twin must have been started. */
   public Thread virtual() {
     return requireNonNull(virtual);
@@ -148,7 +166,7 @@ public final class Twin extends ThreadFields.Link implements Runnable {
       return false;
     }
     green.expectTimeSlicing();
-    keepsJvmAlive = !original.isDaemon();
+    keepsJvmAlive = !ThreadFields.isDaemon(original);
     boolean started = false;
     try {
       if (keepsJvmAlive) {
@@ -156,7 +174,7 @@ public final class Twin extends ThreadFields.Link implements Runnable {
       }
       publish(made);
       ThreadFields.markAlive(original);
-      ALIVE.put(original.threadId(), this);
+      ALIVE.put(id(), this);
       for (int now = aliveCount(), peak = PEAK.get(); peak < now; peak = PEAK.get()) {
         PEAK.compareAndSet(peak, now);
       }
@@ -206,13 +224,16 @@ public final class Twin extends ThreadFields.Link implements Runnable {
     } catch (Throwable again) {
       System.err.printf(
           "%nException: %s thrown from the UncaughtExceptionHandler in thread \"%s\"%n",
-          again.getClass().getName(), original.getName());
+          again.getClass().getName(), ThreadAccess.name(original));
     }
   }
 
   private void end() {
     try {
-      ALIVE.remove(original.threadId());
+      ALIVE.remove(id());
+      if (standIn != null) {
+        standIn.end();
+      }
     } finally {
       synchronized (original) {
         ThreadFields.markTerminated(original);
@@ -230,11 +251,16 @@ public final class Twin extends ThreadFields.Link implements Runnable {
    */
   Thread.@Nullable State state() {
     int stamp = ioStamp();
-    Thread.State state = virtual().getState();
+    Thread.State state = ThreadStub.state(virtual());
     if (!ThreadFields.isAlive(original)) {
       return null;
     }
     return waitedForIoSince(stamp) || state == Thread.State.NEW ? Thread.State.RUNNABLE : state;
+  }
+
+  /** A hook in the JDK's method makes the frames a platform thread's. */
+  StackTraceElement[] stackTrace() {
+    return ThreadFields.isAlive(original) ? virtual().getStackTrace() : new StackTraceElement[0];
   }
 
   int ioStamp() {
@@ -274,7 +300,7 @@ public final class Twin extends ThreadFields.Link implements Runnable {
 
   boolean isInterrupted() {
     int stamp = interruptsAside;
-    return stamp % 2 != 0 || virtual().isInterrupted() || interruptsAside != stamp;
+    return stamp % 2 != 0 || ThreadAccess.isInterrupted(virtual()) || interruptsAside != stamp;
   }
 
   /**
@@ -282,13 +308,13 @@ public final class Twin extends ThreadFields.Link implements Runnable {
    * Otherwise only other threads see the status, until {@link #restoreInterrupt}.
    */
   public boolean setInterruptAside() {
-    if (!virtual().isInterrupted()) {
+    if (!ThreadAccess.isInterrupted(virtual())) {
       return false;
     }
-    ThreadInternals.park(
-        0); // This returns at once, and uses up the permit that the interrupt left.
+    // This returns at once, and uses up the permit that the interrupt left.
+    ThreadInternals.park(0);
     interruptsAside++;
-    return Thread.interrupted();
+    return ThreadStub.takeOwnInterrupt();
   }
 
   public void restoreInterrupt() {

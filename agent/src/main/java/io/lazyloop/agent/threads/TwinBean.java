@@ -2,6 +2,7 @@ package io.lazyloop.agent.threads;
 
 import static io.lazyloop.internal.io.HookResult.PASS_LONG;
 
+import io.lazyloop.agent.jdk.ThreadFields;
 import io.lazyloop.agent.jdk.ThreadSnapshot;
 import java.util.Arrays;
 import java.util.List;
@@ -21,7 +22,7 @@ public final class TwinBean {
   public static int daemonCount(int platform) {
     int count = platform;
     for (Twin twin : Twin.alive()) {
-      count += twin.original().isDaemon() ? 1 : 0;
+      count += ThreadFields.isDaemon(twin.original()) ? 1 : 0;
     }
     return count;
   }
@@ -43,7 +44,7 @@ public final class TwinBean {
     List<Twin> twins = Twin.alive();
     long[] ids = Arrays.copyOf(platform, platform.length + twins.size());
     for (int index = 0; index < twins.size(); index++) {
-      ids[platform.length + index] = twins.get(index).original().threadId();
+      ids[platform.length + index] = twins.get(index).id();
     }
     return ids;
   }

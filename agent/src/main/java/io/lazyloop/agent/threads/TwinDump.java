@@ -1,7 +1,9 @@
 package io.lazyloop.agent.threads;
 
+import io.lazyloop.agent.jdk.ThreadAccess;
 import io.lazyloop.agent.jdk.ThreadFields;
 import io.lazyloop.agent.jdk.ThreadSnapshot;
+import io.lazyloop.agent.jdk.hooks.ThreadStub;
 import io.lazyloop.internal.loop.CarrierThread;
 import java.lang.management.ThreadInfo;
 import java.util.ArrayList;
@@ -43,8 +45,8 @@ final class TwinDump {
     this.withSynchronizers = withSynchronizers;
     this.depth = depth;
     for (Thread thread : ThreadFields.platformThreads()) {
-      if (thread.getState() == Thread.State.BLOCKED) {
-        blockedPlatformThreads.put(thread.threadId(), thread);
+      if (ThreadStub.state(thread) == Thread.State.BLOCKED) {
+        blockedPlatformThreads.put(ThreadAccess.id(thread), thread);
       }
     }
   }
@@ -83,7 +85,7 @@ final class TwinDump {
     ThreadSnapshot now = ThreadSnapshot.of(thread);
     Object lock = now != null && now.state() == Thread.State.BLOCKED ? now.lock() : null;
     Thread owner = lock == null ? null : ownerOfMonitor(lock);
-    if (lock != null && owner != null && owner.isVirtual()) {
+    if (lock != null && owner != null && ThreadAccess.isVirtual(owner)) {
       ThreadSnapshot.setBlocked(platform, lock, owner);
     }
   }
@@ -93,7 +95,7 @@ final class TwinDump {
     int stamp = twin.ioStamp();
     ThreadSnapshot snapshot = take(twin);
     boolean inIo = twin.waitedForIoSince(stamp);
-    if (snapshot == null || !original.isAlive()) {
+    if (snapshot == null || !ThreadFields.isAlive(original)) {
       return null;
     }
     Object lock = snapshot.lock();
@@ -104,12 +106,13 @@ final class TwinDump {
     if (snapshot.state() == Thread.State.BLOCKED && owner == twin.virtual()) {
       owner = null; // It has got the monitor since.
     }
-    StackTraceElement[] frames = snapshot.frames();
+    TwinFrames frames = new TwinFrames(snapshot.frames());
+    List<ThreadSnapshot.Monitor> monitors =
+        snapshot.monitors().stream()
+            .map(held -> new ThreadSnapshot.Monitor(held.object(), frames.depthOf(held.depth())))
+            .toList();
     return new ThreadSnapshot(
-            snapshot.state(),
-            Objects.requireNonNullElse(TwinMethods.withoutTwinFrames(frames), frames),
-            lock,
-            withMonitors ? snapshot.monitors() : List.of())
+            snapshot.state(), frames.shown(), lock, withMonitors ? monitors : List.of())
         .toInfo(original, inIo, owner, depth, synchronizersOf(original));
   }
 
@@ -155,12 +158,12 @@ final class TwinDump {
       Map<Long, List<Object>> found = new HashMap<>();
       owners.forEach(
           (lock, owner) ->
-              found.computeIfAbsent(owner.threadId(), _ -> new ArrayList<>()).add(lock));
+              found.computeIfAbsent(ThreadAccess.id(owner), _ -> new ArrayList<>()).add(lock));
       synchronizers = found;
     }
     return synchronizers == null
         ? List.of()
-        : synchronizers.getOrDefault(original.threadId(), List.of());
+        : synchronizers.getOrDefault(ThreadAccess.id(original), List.of());
   }
 
   /** The platform threads, and the virtual threads of the converted ones. */

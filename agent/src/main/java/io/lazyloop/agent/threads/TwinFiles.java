@@ -5,6 +5,7 @@ import static io.lazyloop.internal.io.HookResult.PASS_LONG;
 import static io.lazyloop.internal.io.JdkIo.JDK;
 
 import io.lazyloop.agent.jdk.IoInternals;
+import io.lazyloop.agent.jdk.ThreadAccess;
 import io.lazyloop.agent.jdk.ThreadInternals;
 import java.io.FileDescriptor;
 import java.io.IOException;
@@ -137,7 +138,7 @@ public final class TwinFiles {
 
   public static @Nullable FileLock lock(FileChannel file, long position, long size, boolean shared)
       throws IOException {
-    if (Twin.current() == null || Thread.currentThread().isInterrupted()) {
+    if (Twin.current() == null || ThreadAccess.isInterrupted(Thread.currentThread())) {
       return null;
     }
     FileLock free = file.tryLock(position, size, shared);

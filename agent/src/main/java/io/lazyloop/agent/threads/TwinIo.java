@@ -4,6 +4,7 @@ import static io.lazyloop.internal.io.HookResult.PASS;
 import static io.lazyloop.internal.io.HookResult.PASS_LONG;
 
 import io.lazyloop.agent.jdk.IoInternals;
+import io.lazyloop.agent.jdk.ThreadAccess;
 import io.lazyloop.agent.jdk.ThreadInternals;
 import java.io.IOException;
 import java.net.SocketAddress;
@@ -67,6 +68,7 @@ public final class TwinIo {
     return parkInPoller(0);
   }
 
+  /** The JDK would end that wait with {@code LockSupport} too, and leave the program a permit. */
   public static boolean unparkFromPoller(Thread thread) {
     boolean isTwin = Twin.ofVirtual(thread) != null;
     if (isTwin) {
@@ -152,8 +154,9 @@ public final class TwinIo {
 
   static @Nullable ReentrantLock lockIfWriteMayStopShort(SelectableChannel channel) {
     Thread thread = Thread.currentThread();
-    if (!channel.isBlocking()
-        || !(thread.isVirtual()
+    if (!Twin.isInUse()
+        || !channel.isBlocking()
+        || !(ThreadAccess.isVirtual(thread)
             ? Twin.ofVirtual(thread) != null
             : IoInternals.Channels.isForcedNonBlocking(channel))) {
       return null;

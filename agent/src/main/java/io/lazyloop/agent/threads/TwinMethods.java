@@ -1,9 +1,12 @@
 package io.lazyloop.agent.threads;
 
 import static io.lazyloop.internal.io.HookResult.PASS;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.lazyloop.agent.jdk.ThreadAccess;
 import io.lazyloop.agent.jdk.ThreadFields;
 import io.lazyloop.agent.jdk.ThreadInternals;
+import io.lazyloop.agent.jdk.hooks.ThreadStub;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -45,7 +48,7 @@ public final class TwinMethods {
 
   public static StackTraceElement @Nullable [] stackTrace(Thread thread) {
     Twin twin = Twin.ofOriginal(thread);
-    return twin == null ? null : twin.virtual().getStackTrace();
+    return twin == null || twin == Twin.current() ? null : twin.stackTrace();
   }
 
   /** Lets the JDK take a thread's own stack trace itself, so that no frame is added to it. */
@@ -143,16 +146,37 @@ public final class TwinMethods {
     return twin != null;
   }
 
+  /** {@code sun.misc.Unsafe} would park the carrier, which no unpark of the thread reaches. */
+  public static boolean unsafePark(boolean isAbsolute, long time) {
+    if (Twin.current() == null) {
+      return false;
+    }
+    if (isAbsolute) {
+      return parkNanos(MILLISECONDS.toNanos(Math.max(time, 0) - System.currentTimeMillis()));
+    }
+    return time == 0 ? park() : parkNanos(time);
+  }
+
+  /** The JVM ignores an unpark of a thread that it has not started. */
+  public static boolean unsafeUnpark(@Nullable Object target) {
+    if (!(target instanceof Thread thread)) {
+      return false;
+    }
+    Twin twin = Twin.ofVirtual(thread);
+    return unparkOriginal(twin == null ? thread : twin.original());
+  }
+
   /** A virtual thread's own sleep throws without the message that people's logs have. */
   public static boolean sleep(long nanos) throws InterruptedException {
-    if (Twin.current() == null || (nanos == 0 && !Thread.currentThread().isInterrupted())) {
+    if (Twin.current() == null
+        || (nanos == 0 && !ThreadAccess.isInterrupted(Thread.currentThread()))) {
       return false;
     }
     long start = System.nanoTime();
     long left = Math.max(nanos, 1);
     do {
       ThreadInternals.park(left);
-      if (Thread.interrupted()) {
+      if (ThreadStub.takeOwnInterrupt()) {
         throw new InterruptedException("sleep interrupted");
       }
       left = nanos - (System.nanoTime() - start);
@@ -163,34 +187,34 @@ public final class TwinMethods {
   // These concern either object, or all threads.
 
   public static void renamed(Thread thread) {
-    Twin twin = thread.isVirtual() ? Twin.ofVirtual(thread) : Twin.ofOriginal(thread);
+    boolean isVirtual = ThreadAccess.isVirtual(thread);
+    Twin twin = isVirtual ? Twin.ofVirtual(thread) : Twin.ofOriginal(thread);
     if (twin != null) {
-      ThreadFields.copyName(thread, thread.isVirtual() ? twin.original() : twin.virtual());
+      ThreadFields.copyName(thread, isVirtual ? twin.original() : twin.virtual());
     }
   }
 
-  /** A platform thread's stack begins at its own {@code run}, so the two frames below that go. */
-  public static StackTraceElement @Nullable [] withoutTwinFrames(StackTraceElement[] frames) {
-    int own = frames.length - 2;
-    return own >= 0 && frames[own].getClassName().equals(Twin.class.getName())
-        ? Arrays.copyOf(frames, own)
-        : null;
+  public static StackTraceElement @Nullable [] shownFrames(StackTraceElement[] frames) {
+    return Twin.isInUse() && TwinFrames.endsInTwin(frames) ? new TwinFrames(frames).shown() : null;
   }
 
   /** The JVM lists the oldest threads first, which decides who fits into a short array. */
-  public static Thread[] allThreads() {
+  public static Thread @Nullable [] allThreads() {
+    if (Twin.aliveCount() == 0) {
+      return null;
+    }
     List<Thread> threads = new ArrayList<>();
     for (Twin twin : Twin.alive()) {
       threads.add(twin.original());
     }
-    threads.sort(Comparator.comparingLong(Thread::threadId));
+    threads.sort(Comparator.comparingLong(ThreadAccess::id));
     threads.addAll(0, Arrays.asList(ThreadFields.platformThreads()));
     return threads.toArray(new Thread[0]);
   }
 
   public static void addStackTraces(Map<Thread, StackTraceElement[]> traces) {
     for (Twin twin : Twin.alive()) {
-      traces.put(twin.original(), twin.virtual().getStackTrace());
+      traces.put(twin.original(), twin.stackTrace());
     }
   }
 }

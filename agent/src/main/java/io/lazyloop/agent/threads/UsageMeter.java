@@ -1,5 +1,6 @@
 package io.lazyloop.agent.threads;
 
+import io.lazyloop.agent.jdk.ThreadAccess;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.LongUnaryOperator;
@@ -58,7 +59,7 @@ final class UsageMeter implements Consumer<Runnable> {
         if (!begins && seen.carrier != carrier) {
           return;
         }
-        long now = gauge.applyAsLong(carrier.threadId());
+        long now = gauge.applyAsLong(ThreadAccess.id(carrier));
         long total =
             begins && !seen.endIsObserved
                 ? seen.total
@@ -78,7 +79,7 @@ final class UsageMeter implements Consumer<Runnable> {
       if (carrier == null) {
         return seen.total;
       }
-      long now = gauge.applyAsLong(carrier.threadId());
+      long now = gauge.applyAsLong(ThreadAccess.id(carrier));
       long total = carrier == seen.carrier ? totalAt(seen, now) : seen.total;
       if (period.compareAndSet(seen, new Period(total, carrier, now, seen.endIsObserved))) {
         return total;
@@ -88,7 +89,9 @@ final class UsageMeter implements Consumer<Runnable> {
 
   private long totalNow(Period open) {
     Thread carrier = open.carrier;
-    return carrier == null ? open.total : totalAt(open, gauge.applyAsLong(carrier.threadId()));
+    return carrier == null
+        ? open.total
+        : totalAt(open, gauge.applyAsLong(ThreadAccess.id(carrier)));
   }
 
   private static long totalAt(Period open, long now) {

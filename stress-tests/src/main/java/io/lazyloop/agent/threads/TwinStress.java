@@ -27,11 +27,6 @@ public final class TwinStress {
   private TwinStress() {}
 
   private static Twin selected() {
-    try {
-      Twin.enable();
-    } catch (ClassNotFoundException missing) {
-      throw new LinkageError("the agent's classes are incomplete", missing);
-    }
     return Twin.select(new Thread(() -> {}));
   }
 

@@ -4,9 +4,10 @@ import java.util.Locale;
 
 /** A group of hooks that the loops can do without. Its hooks all go in, or none does. */
 public enum Feature {
+  /** It comes first, because its hooks must run before those of others in the same method. */
+  IO_THREADS("the threads of libraries stay on the platform"),
   BATCHING("each socket read and write makes its own system call"),
   FILES("files and pipes block their carrier until it gets relief"),
-  IO_THREADS("the threads of libraries stay on the platform"),
   NAMES("name look-ups block their carrier until it gets relief"),
   UUIDS("random UUIDs take the JDK's lock");
 

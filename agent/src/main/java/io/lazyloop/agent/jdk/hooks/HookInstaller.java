@@ -153,12 +153,6 @@ public final class HookInstaller implements ClassFileTransformer {
     return !lost.containsKey(feature);
   }
 
-  /** Whether the class has hooks, and all of them went in when it was loaded. */
-  public boolean isComplete(String className) {
-    List<Hook> ofClass = byClass.get(className.replace('.', '/'));
-    return ofClass != null && written.containsAll(ofClass);
-  }
-
   /** One line that says which features were left out and why, or null if none was. */
   public @Nullable String losses() {
     List<String> losses = new ArrayList<>();

@@ -13,9 +13,9 @@ import static io.lazyloop.agent.jdk.hooks.Hook.self;
 
 import io.lazyloop.agent.conversion.Conversion;
 import io.lazyloop.agent.conversion.CurrentThread;
-import io.lazyloop.agent.jdk.JdkClasses;
 import io.lazyloop.agent.jdk.ThreadSnapshot;
 import io.lazyloop.agent.jdk.hooks.Hook.Input;
+import io.lazyloop.agent.threads.StandInCarrier;
 import io.lazyloop.agent.threads.TwinBean;
 import io.lazyloop.agent.threads.TwinFiles;
 import io.lazyloop.agent.threads.TwinIo;
@@ -28,7 +28,6 @@ final class ThreadHooks {
   private static final String THREAD = "java.lang.Thread";
   private static final String LOCK_SUPPORT = "java.util.concurrent.locks.LockSupport";
   private static final String CURRENT_THREAD = "currentThread()Ljava/lang/Thread;";
-  private static final String FRAMES = "()[Ljava/lang/StackTraceElement;";
   private static final String HANDLER = "Ljava/lang/Thread$UncaughtExceptionHandler;";
   private static final String POLL = "poll(IIJLjava/util/function/BooleanSupplier;)V";
   private static final boolean HAS_PIPES = !System.getProperty("os.name").startsWith("Windows");
@@ -37,25 +36,24 @@ final class ThreadHooks {
 
   private ThreadHooks() {}
 
-  /** What any converted thread needs, a library's too. */
+  /** What a converted thread needs, whichever option converts it. */
   static List<Hook> forTwins() {
     ThreadHooks table = new ThreadHooks();
     table.originals();
     table.virtualThreads();
     table.groups();
-    return table.hooks;
-  }
-
-  /** What the {@code threads} option needs beside those. */
-  static List<Hook> forSelectedCode() {
-    ThreadHooks table = new ThreadHooks();
-    table.creation();
     table.reflection();
     table.comparisons();
     table.permits();
-    table.answer(in(THREAD, "getStackTrace" + FRAMES).onReturn(), "withoutTwinFrames", result());
     table.blockingCalls();
     table.files();
+    return table.hooks;
+  }
+
+  /** What the {@code threads} option needs beside those, to see who makes a thread. */
+  static List<Hook> forSelectedCode() {
+    ThreadHooks table = new ThreadHooks();
+    table.creation();
     return table.hooks;
   }
 
@@ -63,6 +61,7 @@ final class ThreadHooks {
   static List<Hook> late() {
     ThreadHooks table = new ThreadHooks();
     table.identities();
+    table.unsafePermits();
     table.threadBean();
     table.hooks.add(
         in(
@@ -82,9 +81,10 @@ final class ThreadHooks {
     answer(in(THREAD, "threadState()Ljava/lang/Thread$State;"), "state", self());
     answer(in(THREAD, "interrupt()V"), "interrupt", self());
     answer(in(THREAD, "isInterrupted()Z"), "isInterrupted", self());
-    answer(in(THREAD, "asyncGetStackTrace" + FRAMES).through(26), "stackTrace", self());
-    answer(
-        in(THREAD, "getStackTrace" + FRAMES).beforeCallTo(CURRENT_THREAD), "selfIfCurrent", self());
+    Hook.Site stackTrace = in(THREAD, "getStackTrace()[Ljava/lang/StackTraceElement;");
+    answer(stackTrace, "stackTrace", self());
+    answer(stackTrace.beforeCallTo(CURRENT_THREAD), "selfIfCurrent", self());
+    answer(stackTrace.onReturn(), "shownFrames", result());
     answer(in(THREAD, "setName(Ljava/lang/String;)V").onReturn(), "renamed", self());
     answer(in(THREAD, "getAllStackTraces()Ljava/util/Map;").onReturn(), "addStackTraces", result());
     answer(
@@ -116,6 +116,13 @@ final class ThreadHooks {
         A0);
     answer(in(THREAD, "getUncaughtExceptionHandler()" + HANDLER), "handler", self());
     answer(in(THREAD, "setUncaughtExceptionHandler(" + HANDLER + ")V"), "setHandler", self(), A0);
+    hooks.add(
+        in("java.lang.VirtualThread", "runContinuation()V")
+            .calls(
+                StandInCarrier.class,
+                "carry",
+                field("scheduler", "Ljava/util/concurrent/Executor;"),
+                field("runContinuation", "Ljava/lang/Runnable;")));
   }
 
   private void groups() {
@@ -127,18 +134,29 @@ final class ThreadHooks {
     }
   }
 
-  /** The places where {@code HttpClient}'s selector thread, or a subtask, recognises itself. */
   private void identities() {
-    for (Hook.Site site :
-        List.of(
-            in(
+    hooks.add(
+        in(
                 "java.util.concurrent.StructuredTaskScopeImpl",
-                "lambda$interruptAll$0(Ljava/lang/Thread;)Z"),
-            in(JdkClasses.HTTP_CLIENT, "isSelectorThread()Z"),
-            in(JdkClasses.HTTP_SELECTOR, "eventUpdated(Ljdk/internal/net/http/AsyncEvent;)V")
-                .through(25))) {
-      hooks.add(site.beforeCallTo(CURRENT_THREAD).calls(CurrentThread.class, "original"));
-    }
+                "lambda$interruptAll$0(Ljava/lang/Thread;)Z")
+            .beforeCallTo(CURRENT_THREAD)
+            .calls(CurrentThread.class, "original"));
+    String text = "Ljava/lang/String;";
+    hooks.add(
+        in(
+                "java.lang.invoke.SerializedLambda",
+                "<init>(Ljava/lang/Class;"
+                    + text.repeat(3)
+                    + "I"
+                    + text.repeat(4)
+                    + "[Ljava/lang/Object;)V")
+            .replacingArgument(5)
+            .calls(CurrentThread.class, "serializedOwner", parameter(5)));
+  }
+
+  private void unsafePermits() {
+    answer(in("sun.misc.Unsafe", "park(ZJ)V"), "unsafePark", A0, A1);
+    answer(in("sun.misc.Unsafe", "unpark(Ljava/lang/Object;)V"), "unsafeUnpark", A0);
   }
 
   private void threadBean() {
@@ -249,10 +267,14 @@ final class ThreadHooks {
     Hook.Site wait = in(poller, "poll(IJLjava/util/function/BooleanSupplier;)V");
     block(wait.beforeCallTo("parkNanos(J)V"), "parkInPoller", A0);
     block(wait.beforeCallTo("park()V"), "parkInPollerUntimed");
-    block(
-        in(poller, "wakeup(I)V").through(26).beforeCallTo("unpark(Ljava/lang/Thread;)V"),
-        "unparkFromPoller",
-        A0);
+    for (Hook.Site wakeUp :
+        List.of(
+            in(poller, "wakeup(I)V").through(26),
+            in(poller, "polled(I)V").from(27),
+            in(poller, "stopPoll(Ljava/lang/Thread;)V").from(27),
+            in("sun.nio.ch.NativeThread", "signal(Ljava/lang/Thread;)V").from(27))) {
+      block(wakeUp.beforeCallTo("unpark(Ljava/lang/Thread;)V"), "unparkFromPoller", A0);
+    }
   }
 
   private void files() {
