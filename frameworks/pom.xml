@@ -17,6 +17,7 @@
     <module>services</module>
     <module>programs</module>
     <module>spring-boot</module>
+    <module>micronaut</module>
     <module>harness</module>
   </modules>
 

@@ -3,6 +3,7 @@ package io.lazyloop.frameworks.harness;
 import io.lazyloop.testkit.ChildJvm;
 import java.io.File;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -13,6 +14,8 @@ enum Application {
   JDK(service("JdkService")),
   BLOCKING(service("BlockingService")),
   FIXED_ANSWER(service("FixedAnswerService")),
+  MICRONAUT(
+      besideLibraries(Checkout.MICRONAUT.resolve("micronaut.jar"), "micronaut.MicronautService")),
   SPRING_BOOT(fatJar("shop-plain.jar")),
   SPRING_BOOT_WITH_LANE(fatJar("shop-lane.jar", "--spring.profiles.active=lane"));
 
@@ -30,12 +33,12 @@ enum Application {
   }
 
   private static List<String> service(String mainClass) {
-    String classPath =
-        Checkout.SERVICES.resolve("services.jar")
-            + File.pathSeparator
-            + Checkout.SERVICES.resolve("lib")
-            + "/*";
-    return List.of("-cp", classPath, "io.lazyloop.frameworks.services." + mainClass);
+    return besideLibraries(Checkout.SERVICES.resolve("services.jar"), "services." + mainClass);
+  }
+
+  private static List<String> besideLibraries(Path jar, String mainClass) {
+    String classPath = jar + File.pathSeparator + jar.resolveSibling("lib") + "/*";
+    return List.of("-cp", classPath, "io.lazyloop.frameworks." + mainClass);
   }
 
   private static List<String> fatJar(String name, String... options) {

@@ -11,6 +11,7 @@ final class Checkout {
   static final Path SERVICES = ROOT.resolve("frameworks/services/target");
   static final Path PROGRAMS = ROOT.resolve("frameworks/programs/target");
   static final Path SPRING_BOOT = ROOT.resolve("frameworks/spring-boot/target");
+  static final Path MICRONAUT = ROOT.resolve("frameworks/micronaut/target");
   static final Path HARNESS = ROOT.resolve("frameworks/harness/target");
 
   private Checkout() {}
