@@ -9,8 +9,8 @@ import static java.lang.constant.ConstantDescs.CD_Object;
 import static java.lang.constant.ConstantDescs.CD_boolean;
 import static java.util.Objects.requireNonNull;
 
-import io.lazyloop.agent.jdk.Member;
 import io.lazyloop.agent.jdk.JavaBase;
+import io.lazyloop.agent.jdk.Member;
 import java.lang.classfile.Annotation;
 import java.lang.classfile.ClassBuilder;
 import java.lang.classfile.ClassFile;
