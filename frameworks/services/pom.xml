@@ -60,6 +60,10 @@
       <version>1.6.8</version>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>io.lazyloop</groupId>
+      <artifactId>lazyloop-testkit</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

@@ -51,6 +51,10 @@
       <groupId>io.lazyloop</groupId>
       <artifactId>lazyloop-api</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.lazyloop</groupId>
+      <artifactId>lazyloop-testkit</artifactId>
+    </dependency>
   </dependencies>
 
   <build>
@@ -68,7 +72,12 @@
             </goals>
             <configuration>
               <classifier>plain</classifier>
-              <excludeGroupIds>io.lazyloop</excludeGroupIds>
+              <excludes>
+                <exclude>
+                  <groupId>io.lazyloop</groupId>
+                  <artifactId>lazyloop-api</artifactId>
+                </exclude>
+              </excludes>
             </configuration>
           </execution>
           <execution>

@@ -27,12 +27,15 @@ public final class ChildJvm {
   /** Describes a JVM whose output is read as answers, and so must hold nothing of the JVM's own. */
   public static ChildProcess.Builder answering(
       List<String> flags, Class<?> main, String... arguments) {
+    return answering(flags).main(main, arguments).errors(Errors.INHERITED);
+  }
+
+  /** Starts with the flags of such a JVM. */
+  public static ChildJvm answering(List<String> flags) {
     return new ChildJvm()
         .flags("-Xlog:disable", "-Xlog:all=warning:stderr", "-XX:+DisplayVMOutputToStderr")
         .flags("--enable-native-access=ALL-UNNAMED")
-        .flags(flags)
-        .main(main, arguments)
-        .errors(Errors.INHERITED);
+        .flags(flags);
   }
 
   public ChildJvm flags(String... more) {

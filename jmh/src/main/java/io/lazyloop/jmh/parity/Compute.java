@@ -1,6 +1,6 @@
 package io.lazyloop.jmh.parity;
 
-import io.lazyloop.jmh.servers.Work;
+import io.lazyloop.testkit.load.Work;
 import java.time.Duration;
 
 /** Computing that is counted in steps, so that a wait for a CPU does not shorten it. */

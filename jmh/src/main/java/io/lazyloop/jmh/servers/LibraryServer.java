@@ -11,7 +11,7 @@ import java.net.InetSocketAddress;
 public final class LibraryServer {
   private LibraryServer() {}
 
-  public static void main(String[] args) throws IOException, InterruptedException {
+  public static void main(String[] args) throws IOException {
     var address = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
     try (Server server = Server.builder().start(address, LibraryServer::echo)) {
       ServerControl.obey(server.address().getPort(), Thread.ofVirtual().factory());

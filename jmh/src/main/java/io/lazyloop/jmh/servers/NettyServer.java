@@ -1,7 +1,9 @@
 package io.lazyloop.jmh.servers;
 
 import io.lazyloop.jmh.BlockFile;
+import io.lazyloop.testkit.load.BlockingServer;
 import io.lazyloop.testkit.load.ServerControl;
+import io.lazyloop.testkit.load.Work;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
@@ -62,7 +64,6 @@ public final class NettyServer {
             .bind(InetAddress.getLoopbackAddress(), 0)
             .sync()
             .channel();
-    // Long computations belong on threads of their own, never on an event loop.
     ServerControl.obey(
         ((InetSocketAddress) listener.localAddress()).getPort(), Thread.ofPlatform().factory());
   }
@@ -100,7 +101,7 @@ public final class NettyServer {
       case TLS -> echoOverTls(TlsIdentity.context(Path.of(argument)));
       case FILE -> readingFrom(BlockFile.uncached(Path.of(argument)));
       case WORK -> computing(Long.parseLong(argument));
-      case LANE -> throw new IllegalArgumentException("Netty has no lanes");
+      case MIXED, LANE -> throw new IllegalArgumentException(service + " is for blocking servers");
     };
   }
 
@@ -165,7 +166,7 @@ public final class NettyServer {
             action.accept(request);
           }
         };
-    channel.pipeline().addLast(new FixedLengthFrameDecoder(Service.REQUEST_BYTES), handler);
+    channel.pipeline().addLast(new FixedLengthFrameDecoder(BlockingServer.REQUEST_BYTES), handler);
   }
 
   private static class CloseOnError extends ChannelInboundHandlerAdapter {

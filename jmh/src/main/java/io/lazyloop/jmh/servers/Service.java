@@ -10,13 +10,14 @@ public enum Service {
   TLS,
   /** Reads a block of the file in the argument, past the page cache, before each reply. */
   FILE,
-  /** Computes before each reply. The argument is the number of {@link Work} steps. */
+  /** Computes before each reply. The argument is the number of steps. */
   WORK,
+  /**
+   * Computes a little, or much where a request asks. The argument is the steps in a millisecond.
+   */
+  MIXED,
   /** As {@link #WORK}, behind a lane that refuses what it cannot start soon. */
   LANE;
-
-  /** The size of a request, where a service has to tell one from the next. */
-  static final int REQUEST_BYTES = 64;
 
   /** The buffer of a service whose argument is something else. */
   static final int BUFFER_BYTES = 1024;

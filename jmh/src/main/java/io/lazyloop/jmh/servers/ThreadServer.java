@@ -1,14 +1,17 @@
 package io.lazyloop.jmh.servers;
 
+import static io.lazyloop.testkit.load.BlockingServer.answer;
+
 import io.lazyloop.Lane;
 import io.lazyloop.LaneRejectedException;
 import io.lazyloop.jmh.BlockFile;
 import io.lazyloop.testkit.load.BlockingServer;
 import io.lazyloop.testkit.load.BlockingServer.Handler;
+import io.lazyloop.testkit.load.BlockingServer.Step;
 import io.lazyloop.testkit.load.Load;
 import io.lazyloop.testkit.load.ServerControl;
+import io.lazyloop.testkit.load.Work;
 import java.io.IOException;
-import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
@@ -21,16 +24,10 @@ public final class ThreadServer {
   /** A full queue is 16 ms of work, well within the deadline of a reply. */
   private static final int LANE_PLACES = 32;
 
-  /** What happens between a request and its reply, which is the same array. */
-  private interface Step {
-    void perform(byte[] request) throws IOException;
-  }
-
   private ThreadServer() {}
 
   /** Arguments: {@code virtual} or {@code platform}, the service, and the service's argument. */
-  public static void main(String[] args)
-      throws IOException, GeneralSecurityException, InterruptedException {
+  public static void main(String[] args) throws IOException, GeneralSecurityException {
     ThreadFactory threads =
         (args[0].equals("platform") ? Thread.ofPlatform() : Thread.ofVirtual()).factory();
     Service service = Service.valueOf(args[1]);
@@ -50,6 +47,7 @@ public final class ThreadServer {
       case PROXY -> Relay.to(SocketFactory.getDefault(), Integer.parseInt(argument), threads);
       case FILE -> readingFrom(BlockFile.uncached(Path.of(argument)));
       case WORK -> computing(Long.parseLong(argument));
+      case MIXED -> mixed(Long.parseLong(argument));
       case LANE -> computingInLane(Long.parseLong(argument));
     };
   }
@@ -63,6 +61,12 @@ public final class ThreadServer {
 
   private static Handler computing(long steps) {
     return socket -> answer(socket, _ -> Work.perform(steps));
+  }
+
+  private static Handler mixed(long stepsPerMilli) {
+    return BlockingServer.mixed(
+        stepsPerMilli * Load.QUICK_WORK.toNanos() / 1_000_000,
+        stepsPerMilli * Load.SLOW_WORK.toMillis());
   }
 
   private static Handler computingInLane(long steps) {
@@ -80,13 +84,5 @@ public final class ThreadServer {
           }
         };
     return socket -> answer(socket, step);
-  }
-
-  private static void answer(Socket socket, Step step) throws IOException {
-    byte[] request = new byte[Service.REQUEST_BYTES];
-    while (socket.getInputStream().readNBytes(request, 0, request.length) == request.length) {
-      step.perform(request);
-      socket.getOutputStream().write(request);
-    }
   }
 }

@@ -42,13 +42,13 @@ record ArrivalsWorkload(boolean pinned) implements Workload {
 
   @Override
   public boolean suits(Peer peer) {
-    return peer == Peer.STOCK || peer == Peer.EMPTY_AGENT || peer == Peer.LAZYLOOP;
+    return peer.hasVirtualThreads();
   }
 
   @Override
   public Results measure(List<Peer> peers, Effort effort, Launcher launcher) throws IOException {
     try (var fleet = new Fleet()) {
-      UnaryOperator<ChildProcess.Builder> place = Pinning.placement(pinned, fleet);
+      UnaryOperator<ChildProcess.Builder> place = fleet.placement(pinned);
       Load flatOut = Load.flatOut(CONNECTIONS, 64);
       Map<Peer, ServerProcess> servers = new EnumMap<>(Peer.class);
       for (Peer peer : peers) {
@@ -92,7 +92,7 @@ record ArrivalsWorkload(boolean pinned) implements Workload {
 
   private static Tally takeTurn(ServerProcess server, Load load, Effort effort) throws IOException {
     try (var generator = LoadGenerator.connect(server.port(), load)) {
-      return server.measure(generator, effort.turn(), 0).tally();
+      return server.measure(generator, effort.turn()).tally();
     } finally {
       server.awaitIdle();
     }

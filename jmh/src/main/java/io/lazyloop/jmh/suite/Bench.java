@@ -1,5 +1,6 @@
 package io.lazyloop.jmh.suite;
 
+import io.lazyloop.testkit.OtherJdk;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -81,6 +82,13 @@ public final class Bench implements Callable<Integer> {
       description = "For example backend=epoll,loops=1.")
   private String agentOptions = "";
 
+  @Option(
+      names = "--other-jdk",
+      paramLabel = "HOME",
+      description =
+          "Another JDK, whose stock virtual threads become the peers other-jdk and other-jdk-poller3.")
+  private @Nullable Path otherJdkHome;
+
   @Option(names = "--list", description = "List the workloads.")
   private boolean list;
 
@@ -132,7 +140,8 @@ public final class Bench implements Callable<Integer> {
   private int measure(Path folder, Report report) throws Exception {
     Effort effort = effort();
     List<Workload> workloads = workloads();
-    List<Peer> running = runningPeers();
+    OtherJdk otherJdk = otherJdkHome == null ? null : OtherJdk.at(otherJdkHome);
+    List<Peer> running = runningPeers(otherJdk);
     workloads.removeIf(workload -> running.stream().noneMatch(workload::suits));
     if (workloads.isEmpty()) {
       throw usage("None of these workloads runs on " + running + ".");
@@ -142,7 +151,7 @@ public final class Bench implements Callable<Integer> {
     }
     Files.createDirectories(folder);
     long start = System.nanoTime();
-    try (var launcher = new Launcher(agent, agentOptions, folder)) {
+    try (var launcher = new Launcher(agent, agentOptions, otherJdk, folder)) {
       for (int done = 0; done < workloads.size(); done++) {
         if (piece && since(start).compareTo(PIECE_LAST_START) > 0) {
           return workloads.size() - done;
@@ -152,7 +161,10 @@ public final class Bench implements Callable<Integer> {
         System.err.printf("[%d/%d] %s:", done + 1, workloads.size(), workload.name());
         List<Peer> suited = running.stream().filter(workload::suits).toList();
         Results results = workload.measure(suited, effort, launcher);
-        Files.writeString(report.machine(), Machine.describe(agentOptions));
+        Files.writeString(report.machine(), Launcher.describeMachine(agentOptions));
+        if (otherJdk != null) {
+          Files.writeString(report.otherJdk(), "`other-jdk` is JDK " + otherJdk.version() + ".\n");
+        }
         results.write(report.resultsOf(workload));
         System.err.printf(" %d s%n", since(workloadStart).toSeconds());
       }
@@ -185,11 +197,11 @@ public final class Bench implements Callable<Integer> {
   }
 
   /** A peer that cannot run is skipped, unless it was asked for by name. */
-  private List<Peer> runningPeers() {
+  private List<Peer> runningPeers(@Nullable OtherJdk otherJdk) {
     var running = new ArrayList<Peer>();
     for (Peer peer :
         Stream.of(Peer.values()).filter(p -> peers.isEmpty() || peers.contains(p)).toList()) {
-      Optional<String> obstacle = Launcher.obstacle(peer);
+      Optional<String> obstacle = Launcher.obstacle(peer, otherJdk);
       if (obstacle.isEmpty()) {
         running.add(peer);
       } else if (peers.isEmpty()) {

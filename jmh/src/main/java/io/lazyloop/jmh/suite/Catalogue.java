@@ -5,14 +5,18 @@ import static io.lazyloop.jmh.suite.Metric.GOODPUT;
 import static io.lazyloop.jmh.suite.Metric.MEMORY;
 import static io.lazyloop.jmh.suite.Metric.P50;
 import static io.lazyloop.jmh.suite.Metric.P99;
+import static io.lazyloop.jmh.suite.Metric.QUICK_P99;
+import static io.lazyloop.jmh.suite.Metric.SLOW_P99;
 import static io.lazyloop.jmh.suite.Metric.THROUGHPUT;
 import static io.lazyloop.jmh.suite.Metric.USER_CPU_PER_REQUEST;
-import static io.lazyloop.jmh.suite.ServerWorkload.Placement.BESIDE_HOGS;
 import static io.lazyloop.jmh.suite.ServerWorkload.Placement.ONE_CPU;
 import static io.lazyloop.jmh.suite.ServerWorkload.Placement.SHARED;
 
 import io.lazyloop.jmh.servers.Service;
+import io.lazyloop.jmh.suite.ServerWorkload.Placement;
 import io.lazyloop.jmh.suite.ServerWorkload.Point;
+import io.lazyloop.testkit.Machine;
+import io.lazyloop.testkit.Pinning;
 import io.lazyloop.testkit.load.Load;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,7 +26,14 @@ import java.util.stream.IntStream;
 /** Every workload, in the order of the report. */
 final class Catalogue {
   static final List<String> QUICK =
-      List.of("echo", "light", "hogs", "overload.lane", "scheduler", "socket", "parked.untimed");
+      List.of(
+          "echo",
+          "light",
+          "mixed.pinned",
+          "overload.lane",
+          "scheduler",
+          "socket",
+          "parked.untimed");
 
   private static final List<Metric> COST = List.of(CPU_PER_REQUEST, THROUGHPUT);
   private static final List<Metric> COST_AND_LATENCY = List.of(CPU_PER_REQUEST, P50, P99);
@@ -77,7 +88,7 @@ final class Catalogue {
               "requests/s",
               Service.ECHO,
               ONE_CPU,
-              points(rate -> new Load(64, 64, rate, false, true), 5_000),
+              points(rate -> Load.reconnecting(64, rate), 5_000),
               COST_AND_LATENCY),
           new ServerWorkload(
               "proxy",
@@ -103,14 +114,8 @@ final class Catalogue {
               ONE_CPU,
               points(count -> Load.flatOut(count, 64), 64),
               COST),
-          new ServerWorkload(
-              "hogs",
-              "64-byte echo beside two threads per CPU that compute for 100 ms at a time.",
-              "requests/s",
-              Service.ECHO,
-              BESIDE_HOGS,
-              points(rate -> Load.paced(64, rate), 1_000),
-              List.of(P50, P99)),
+          mixed("mixed.pinned", ONE_CPU, "one CPU"),
+          mixed("mixed.shared", SHARED, "all CPUs"),
           new ServerWorkload(
               "overload.plain",
               "Each request computes for 0.5 ms on one CPU, so capacity is at most 2,000 a second.",
@@ -153,6 +158,20 @@ final class Catalogue {
   /** A name also selects its group: {@code parked} is {@code parked.timed} and the rest. */
   static boolean selects(String name, String candidate) {
     return candidate.equals(name) || candidate.startsWith(name + ".");
+  }
+
+  private static ServerWorkload mixed(String name, Placement placement, String where) {
+    int cpus = placement == ONE_CPU && Pinning.isPossible() ? 1 : Machine.CPUS;
+    return new ServerWorkload(
+        name,
+        "Requests that compute for 50 µs, at random among a few of 50 ms that need half of "
+            + where
+            + ".",
+        "requests/s",
+        Service.MIXED,
+        placement,
+        points(rate -> Load.mixed(rate, cpus), 2_000),
+        List.of(QUICK_P99, SLOW_P99));
   }
 
   private static List<Point> points(IntFunction<Load> load, int... values) {

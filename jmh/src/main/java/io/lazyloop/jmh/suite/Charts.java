@@ -169,6 +169,8 @@ final class Charts {
           case PLATFORM -> 0xCC79A7;
           case STOCK -> 0x444444;
           case EMPTY_AGENT -> 0xAAAAAA;
+          case OTHER_JDK -> 0x000000;
+          case OTHER_JDK_POLLER3 -> 0xF0E442;
           case NETTY_EPOLL -> 0x0072B2;
           case NETTY_URING -> 0x56B4E9;
           case GO -> 0x009E73;

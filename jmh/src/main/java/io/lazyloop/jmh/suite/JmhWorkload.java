@@ -76,7 +76,7 @@ record JmhWorkload(String method, Set<String> parameters) implements Workload {
   @Override
   public boolean suits(Peer peer) {
     return switch (peer) {
-      case STOCK, EMPTY_AGENT, LAZYLOOP -> true;
+      case STOCK, EMPTY_AGENT, OTHER_JDK, OTHER_JDK_POLLER3, LAZYLOOP -> true;
       case PLATFORM -> parameters.contains(THREADS_PARAMETER);
       case NETTY_EPOLL, NETTY_URING, GO, LAZYLOOP_SERVER -> false;
     };
@@ -112,6 +112,7 @@ record JmhWorkload(String method, Set<String> parameters) implements Workload {
     return new OptionsBuilder()
         .include("^" + Pattern.quote(method) + "$")
         .param(THREADS_PARAMETER, Launcher.threadsOf(peer))
+        .jvm(launcher.homeOf(peer).resolve("bin", "java").toString())
         .jvmArgs(jvmOptions.toArray(String[]::new))
         .forks(1)
         .mode(Mode.AverageTime)

@@ -9,10 +9,14 @@ import io.lazyloop.jmh.servers.ThreadServer;
 import io.lazyloop.testkit.ChildJvm;
 import io.lazyloop.testkit.ChildProcess;
 import io.lazyloop.testkit.ChildProcess.Errors;
+import io.lazyloop.testkit.EmptyAgent;
+import io.lazyloop.testkit.Machine;
+import io.lazyloop.testkit.OtherJdk;
+import io.lazyloop.testkit.Pinning;
 import io.netty.channel.epoll.Epoll;
 import io.netty.channel.uring.IoUring;
+import io.netty.util.Version;
 import java.io.Closeable;
-import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -23,19 +27,21 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Knows how to start each peer, and owns the temporary files that they need. */
 final class Launcher implements Closeable {
-  static final boolean LINUX = System.getProperty("os.name").equals("Linux");
-
   /** Named, since a JVM on one CPU would choose another collector. */
   private static final List<String> HEAP = List.of("-XX:+UseG1GC", "-Xms512m", "-Xmx512m");
 
   private final String agentArgument;
+  private final @Nullable OtherJdk otherJdk;
   private final Path scratch;
 
   /** The files go under the given folder: {@code /tmp} may be in memory, and refuse direct I/O. */
-  Launcher(Path agent, String agentOptions, Path folder) throws IOException {
+  Launcher(Path agent, String agentOptions, @Nullable OtherJdk otherJdk, Path folder)
+      throws IOException {
+    this.otherJdk = otherJdk;
     // Without strict, an agent that cannot serve this JVM would be measured as stock.
     agentArgument = agent + "=strict=true" + (agentOptions.isEmpty() ? "" : "," + agentOptions);
     scratch = Files.createTempDirectory(folder, "scratch").toAbsolutePath();
@@ -47,12 +53,21 @@ final class Launcher implements Closeable {
   }
 
   /** Why the peer cannot run here, if it cannot. */
-  static Optional<String> obstacle(Peer peer) {
+  static Optional<String> obstacle(Peer peer, @Nullable OtherJdk otherJdk) {
+    if (peer.needsOtherJdk() && otherJdk == null) {
+      return Optional.of("it needs --other-jdk");
+    }
     return switch (peer) {
+      case OTHER_JDK_POLLER3 ->
+          requireNonNull(otherJdk).hasPollerPerCarrier()
+              ? Optional.empty()
+              : Optional.of("it needs Linux and JDK 27 or later");
       case NETTY_EPOLL -> Optional.ofNullable(Epoll.unavailabilityCause()).map(String::valueOf);
       case NETTY_URING -> Optional.ofNullable(IoUring.unavailabilityCause()).map(String::valueOf);
       case GO ->
-          LINUX && isOnPath("go") ? Optional.empty() : Optional.of("it needs Linux and go on PATH");
+          Machine.LINUX && Machine.isOnPath("go")
+              ? Optional.empty()
+              : Optional.of("it needs Linux and go on PATH");
       default -> Optional.empty();
     };
   }
@@ -64,8 +79,25 @@ final class Launcher implements Closeable {
       options.add("-javaagent:" + agentArgument);
     } else if (peer == Peer.EMPTY_AGENT) {
       options.add("-javaagent:" + scratchFile("empty-agent.jar"));
+    } else if (peer == Peer.OTHER_JDK_POLLER3) {
+      options.add(OtherJdk.POLLER_PER_CARRIER);
     }
     return options;
+  }
+
+  Path homeOf(Peer peer) {
+    return peer.needsOtherJdk()
+        ? requireNonNull(otherJdk).home()
+        : Path.of(System.getProperty("java.home"));
+  }
+
+  /** Describes a JVM of the peer whose output is read as answers. */
+  ChildProcess.Builder jvm(Peer peer, List<String> options, Class<?> main, String... arguments) {
+    return ChildJvm.answering(options)
+        .home(homeOf(peer))
+        .main(main, arguments)
+        .errors(Errors.INHERITED)
+        .named(peer.toString());
   }
 
   static String threadsOf(Peer peer) {
@@ -85,13 +117,11 @@ final class Launcher implements Closeable {
             options.add("--sun-misc-unsafe-memory-access=allow");
             options.add("-Dio.netty.leakDetection.level=disabled");
             String transport = peer == Peer.NETTY_EPOLL ? "epoll" : "io_uring";
-            yield ChildJvm.answering(
-                options, NettyServer.class, transport, service.name(), argument);
+            yield jvm(peer, options, NettyServer.class, transport, service.name(), argument);
           }
-          case LAZYLOOP_SERVER -> ChildJvm.answering(options, LibraryServer.class);
+          case LAZYLOOP_SERVER -> jvm(peer, options, LibraryServer.class);
           default ->
-              ChildJvm.answering(
-                  options, ThreadServer.class, threadsOf(peer), service.name(), argument);
+              jvm(peer, options, ThreadServer.class, threadsOf(peer), service.name(), argument);
         };
     return server.named(peer.toString());
   }
@@ -112,9 +142,19 @@ final class Launcher implements Closeable {
     return program;
   }
 
-  static boolean isOnPath(String program) {
-    return Stream.of(System.getenv().getOrDefault("PATH", "").split(File.pathSeparator))
-        .anyMatch(folder -> Files.isExecutable(Path.of(folder, program)));
+  /** Says what the figures of a report stand on. */
+  static String describeMachine(String agentOptions) throws IOException {
+    var parts = new ArrayList<>(List.of(Machine.describe()));
+    Version.identify().values().stream()
+        .findAny()
+        .ifPresent(netty -> parts.add("Netty " + netty.artifactVersion()));
+    if (obstacle(Peer.GO, null).isEmpty()) {
+      parts.add(ChildProcess.of("go", "env", "GOVERSION").run().succeeded().strip());
+    }
+    return "Measured on "
+        + String.join(", ", parts)
+        + (agentOptions.isEmpty() ? "" : ", agent options `" + agentOptions + "`")
+        + (Pinning.isPossible() ? ".\n" : ". Nothing could be pinned: \"one CPU\" means all.\n");
   }
 
   @Override

@@ -11,6 +11,8 @@ enum Metric {
   MEMORY("live memory, B each"),
   P50("p50, ms"),
   P99("p99, ms"),
+  QUICK_P99("p99 of quick requests, ms"),
+  SLOW_P99("p99 of slow requests, ms"),
   THROUGHPUT("requests/s"),
   GOODPUT("goodput, requests/s");
 

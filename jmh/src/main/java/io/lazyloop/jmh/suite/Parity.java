@@ -1,10 +1,10 @@
 package io.lazyloop.jmh.suite;
 
 import io.lazyloop.jmh.parity.Program;
-import io.lazyloop.jmh.servers.Work;
 import io.lazyloop.testkit.ChildJvm;
 import io.lazyloop.testkit.Rounds;
 import io.lazyloop.testkit.Series;
+import io.lazyloop.testkit.load.Work;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -80,7 +80,8 @@ public final class Parity implements Callable<Integer> {
       throw usage("--rounds must be at least 1.");
     }
     String options = jarAndOptions.length > 1 ? jarAndOptions[1] : "";
-    try (var launcher = new Launcher(jar, options, Path.of(System.getProperty("java.io.tmpdir")))) {
+    try (var launcher =
+        new Launcher(jar, options, null, Path.of(System.getProperty("java.io.tmpdir")))) {
       return compare(programs, launcher);
     }
   }

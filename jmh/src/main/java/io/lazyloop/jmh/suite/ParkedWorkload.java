@@ -2,7 +2,6 @@ package io.lazyloop.jmh.suite;
 
 import io.lazyloop.jmh.ParkedThreads;
 import io.lazyloop.jmh.suite.Results.Figure;
-import io.lazyloop.testkit.ChildJvm;
 import io.lazyloop.testkit.ChildProcess;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -32,7 +31,7 @@ record ParkedWorkload(boolean timed) implements Workload {
 
   @Override
   public boolean suits(Peer peer) {
-    return peer == Peer.STOCK || peer == Peer.EMPTY_AGENT || peer == Peer.LAZYLOOP;
+    return peer.hasVirtualThreads();
   }
 
   @Override
@@ -67,8 +66,6 @@ record ParkedWorkload(boolean timed) implements Workload {
   private ChildProcess start(Peer peer, Launcher launcher) throws IOException {
     List<String> options = launcher.jvmOptions(peer);
     options.addAll(List.of("-Xms2500m", "-Xmx2500m", "-Xmn1400m", "-XX:+AlwaysPreTouch"));
-    return ChildJvm.answering(options, ParkedThreads.class, timed ? "timed" : "untimed")
-        .named(peer.toString())
-        .start();
+    return launcher.jvm(peer, options, ParkedThreads.class, timed ? "timed" : "untimed").start();
   }
 }

@@ -8,6 +8,10 @@ enum Peer {
   STOCK,
   /** Any agent makes the JVM tell JVMTI of each mount. This peer shows what that alone costs. */
   EMPTY_AGENT,
+  /** Stock on the JDK that {@code --other-jdk} names. */
+  OTHER_JDK,
+  /** The same with a poller for each carrier. */
+  OTHER_JDK_POLLER3,
   NETTY_EPOLL,
   NETTY_URING,
   GO,
@@ -17,6 +21,15 @@ enum Peer {
 
   boolean needsAgent() {
     return this == LAZYLOOP || this == LAZYLOOP_SERVER;
+  }
+
+  boolean needsOtherJdk() {
+    return this == OTHER_JDK || this == OTHER_JDK_POLLER3;
+  }
+
+  /** Whether it runs the blocking code on virtual threads, whichever scheduler has them. */
+  boolean hasVirtualThreads() {
+    return this == STOCK || this == EMPTY_AGENT || needsOtherJdk() || this == LAZYLOOP;
   }
 
   @Override

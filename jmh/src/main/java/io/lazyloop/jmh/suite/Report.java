@@ -1,5 +1,6 @@
 package io.lazyloop.jmh.suite;
 
+import io.lazyloop.testkit.MarkdownPage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -8,8 +9,6 @@ import java.util.Map;
 
 /** Turns a folder of results into {@code report.md} and its charts. */
 final class Report {
-  private static final String BEGIN = "<!-- report begins -->\n";
-  private static final String END = "<!-- report ends -->";
   private static final String CHARTS = "charts";
 
   private final Path folder;
@@ -27,20 +26,18 @@ final class Report {
     return folder.resolve("machine.txt");
   }
 
+  /** Names the other JDK. It is a file of its own, which a run without that JDK leaves alone. */
+  Path otherJdk() {
+    return folder.resolve("other-jdk.txt");
+  }
+
   Path write() throws IOException {
     return Files.writeString(folder.resolve("report.md"), render(folder));
   }
 
   /** Replaces what stands between the markers of a page, and draws the charts beside it. */
   void publish(Path page) throws IOException {
-    String text = Files.readString(page).replace("\r\n", "\n");
-    int begin = text.indexOf(BEGIN);
-    int end = text.indexOf(END);
-    if (begin < 0 || end < begin) {
-      throw new IOException(page + " needs the lines " + BEGIN.strip() + " and " + END);
-    }
-    String report = render(page.toAbsolutePath().resolveSibling(""));
-    Files.writeString(page, text.substring(0, begin) + BEGIN + report + text.substring(end));
+    MarkdownPage.replace(page, "report", render(page.toAbsolutePath().resolveSibling("")));
   }
 
   private String render(Path pageFolder) throws IOException {
@@ -57,6 +54,9 @@ final class Report {
       throw new IOException("there are no results in " + folder);
     }
     var text = new StringBuilder(Files.readString(machine()));
+    if (Files.exists(otherJdk())) {
+      text.append(Files.readString(otherJdk()));
+    }
     text.append("\nA cell is the median of its rounds, ± half their range. In brackets: how many")
         .append(" times better than stock, so higher is always better.\n");
     Charts.draw(byName, Files.createDirectories(pageFolder.resolve(CHARTS)))

@@ -6,13 +6,13 @@ import io.lazyloop.jmh.BlockFile;
 import io.lazyloop.jmh.servers.Relay;
 import io.lazyloop.jmh.servers.Service;
 import io.lazyloop.jmh.servers.TlsIdentity;
-import io.lazyloop.jmh.servers.Work;
 import io.lazyloop.jmh.suite.Results.Figure;
 import io.lazyloop.testkit.ChildProcess;
 import io.lazyloop.testkit.load.Load;
 import io.lazyloop.testkit.load.LoadGenerator;
 import io.lazyloop.testkit.load.ServerProcess;
 import io.lazyloop.testkit.load.ServerProcess.Measurement;
+import io.lazyloop.testkit.load.Work;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
@@ -42,9 +42,7 @@ record ServerWorkload(
     /** The server has one CPU to itself, and the generator another. */
     ONE_CPU,
     /** The operating system places both. */
-    SHARED,
-    /** As {@link #SHARED}, with two hogs for each CPU inside the server. */
-    BESIDE_HOGS
+    SHARED
   }
 
   record Point(String label, Load load) {}
@@ -71,17 +69,17 @@ record ServerWorkload(
     if (peer == Peer.LAZYLOOP_SERVER) {
       return name.equals("echo");
     }
-    return service != Service.LANE
-        || peer == Peer.STOCK
-        || peer == Peer.EMPTY_AGENT
-        || peer == Peer.LAZYLOOP;
+    return switch (service) {
+      case LANE -> peer.hasVirtualThreads();
+      case MIXED -> peer.hasVirtualThreads() || peer == Peer.PLATFORM;
+      default -> true;
+    };
   }
 
   @Override
   public Results measure(List<Peer> peers, Effort effort, Launcher launcher) throws Exception {
     try (var fleet = new Fleet()) {
-      UnaryOperator<ChildProcess.Builder> place =
-          Pinning.placement(placement == Placement.ONE_CPU, fleet);
+      UnaryOperator<ChildProcess.Builder> place = fleet.placement(placement == Placement.ONE_CPU);
       String argument = prepareArgument(launcher, fleet);
       Map<Peer, Target> targets = new EnumMap<>(Peer.class);
       for (Peer peer : peers) {
@@ -110,6 +108,7 @@ record ServerWorkload(
           }
           case TLS -> TlsIdentity.create(launcher.scratchFile(name));
           case FILE -> BlockFile.write(launcher.scratchFile(name));
+          case MIXED -> Work.stepsIn(Duration.ofMillis(1));
           case WORK, LANE -> Work.stepsIn(WORK_TIME);
         };
     return argument.toString();
@@ -120,9 +119,22 @@ record ServerWorkload(
     return first.reconnect() ? first : Load.flatOut(64, first.bytes());
   }
 
-  /** Queues take time to drain, and 10,000 connections to open and to go round. */
+  /**
+   * Queues take time to drain, slow requests to add up, and 10,000 connections to open and to go
+   * round.
+   */
   private boolean isSlow() {
-    return isOverload() || placement == Placement.BESIDE_HOGS || metrics.contains(Metric.MEMORY);
+    return isOverload() || service == Service.MIXED || metrics.contains(Metric.MEMORY);
+  }
+
+  /** How many usual turns one of this workload lasts. */
+  private int stretch() {
+    if (service == Service.MIXED) {
+      // A CPU gets only ten slow requests a second, and it is their bursts that make the tails.
+      return 12;
+    }
+    // The kernel only samples the user's share, a few hundred times a second.
+    return metrics.contains(Metric.USER_CPU_PER_REQUEST) ? 5 : 1;
   }
 
   private boolean isOverload() {
@@ -132,7 +144,7 @@ record ServerWorkload(
   private Results takeTurns(Map<Peer, Target> targets, Effort effort) throws IOException {
     var results = new Results();
     for (Point point : points) {
-      if (!isOverload() && placement != Placement.BESIDE_HOGS) {
+      if (!isOverload()) {
         // Another load takes other branches, for which a JVM compiles again.
         for (Target target : targets.values()) {
           target
@@ -155,15 +167,10 @@ record ServerWorkload(
   }
 
   private List<Figure> takeTurn(Target target, Point point, Effort effort) throws IOException {
-    int hogs =
-        placement == Placement.BESIDE_HOGS ? 2 * Runtime.getRuntime().availableProcessors() : 0;
-    // The kernel only samples the user's share, a few hundred times a second.
-    int stretch = metrics.contains(Metric.USER_CPU_PER_REQUEST) ? 5 : hogs > 0 ? 2 : 1;
-    Duration length = effort.turn().multipliedBy(stretch);
     var figures = new ArrayList<Figure>();
     try (var generator = LoadGenerator.connect(target.port(), point.load())) {
       Optional<CpuTicks> before = CpuTicks.of(target.server().pid());
-      Measurement turn = target.server().measure(generator, length, hogs);
+      Measurement turn = target.server().measure(generator, effort.turn().multipliedBy(stretch()));
       Optional<CpuTicks> after = CpuTicks.of(target.server().pid());
       for (Metric metric : metrics) {
         if (metric != Metric.USER_CPU_PER_REQUEST) {
@@ -185,7 +192,8 @@ record ServerWorkload(
       case THROUGHPUT -> turn.tally().servedPerSecond();
       case GOODPUT -> turn.tally().goodputPerSecond();
       case P50 -> turn.tally().latencyMillis(50);
-      case P99 -> turn.tally().latencyMillis(99);
+      case SLOW_P99 -> turn.tally().slowLatencyMillis(99);
+      case P99, QUICK_P99 -> turn.tally().latencyMillis(99);
       case MEMORY ->
           (double) (target.server().liveBytes() - target.idleBytes()) / point.load().connections();
       default -> throw new IllegalArgumentException("a server has no " + metric);

@@ -4,12 +4,12 @@ import static io.lazyloop.jmh.suite.Peer.EMPTY_AGENT;
 import static io.lazyloop.jmh.suite.Peer.LAZYLOOP;
 import static io.lazyloop.jmh.suite.Peer.STOCK;
 
+import io.lazyloop.testkit.MarkdownPage;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.text.DecimalFormat;
 import java.text.DecimalFormatSymbols;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -36,7 +36,7 @@ final class Tables {
     if (results.points().equals(List.of(""))) {
       rows.replaceAll(row -> row.subList(1, row.size()));
     }
-    return markdown(rows);
+    return MarkdownPage.table(rows);
   }
 
   private static String cell(Results results, String point, Metric metric, Peer peer) {
@@ -67,7 +67,9 @@ final class Tables {
             }
           }
         });
-    return rows.size() > 1 ? markdown(rows) : "No peer that ran is more than 10% better.\n";
+    return rows.size() > 1
+        ? MarkdownPage.table(rows)
+        : "No peer that ran is more than 10% better.\n";
   }
 
   private static Optional<List<String>> loss(
@@ -112,7 +114,7 @@ final class Tables {
               .map(ratio -> String.format(Locale.ROOT, "%+d%%", Math.round(100 * (ratio - 1))));
       rows.add(row(label(few) + " to " + label(many) + " " + workload.axis(), metric.label, cells));
     }
-    return markdown(rows);
+    return MarkdownPage.table(rows);
   }
 
   static String label(String point) {
@@ -133,13 +135,5 @@ final class Tables {
 
   private static List<String> row(String first, String second, Stream<String> rest) {
     return Stream.concat(Stream.of(first, second), rest).toList();
-  }
-
-  private static String markdown(List<List<String>> rows) {
-    var lines = new ArrayList<>(rows);
-    lines.add(1, Collections.nCopies(rows.getFirst().size(), "---"));
-    var text = new StringBuilder();
-    lines.forEach(cells -> text.append("| ").append(String.join(" | ", cells)).append(" |\n"));
-    return text.toString();
   }
 }

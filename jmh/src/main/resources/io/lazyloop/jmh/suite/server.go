@@ -1,5 +1,5 @@
 // Each service of Service.java with a goroutine per connection, obeying the commands of
-// ServerControl.java. Arguments: the service, and the service's argument.
+// ServerControl.java that Linux needs. Arguments: the service, and the service's argument.
 package main
 
 import (
@@ -15,11 +15,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strconv"
-	"strings"
-	"sync"
-	"sync/atomic"
 	"syscall"
-	"time"
 )
 
 const (
@@ -139,16 +135,10 @@ func work(steps uint64) {
 }
 
 func obey(port int) {
-	var stopping atomic.Bool
-	var hogs sync.WaitGroup
 	fmt.Println(port)
 	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
-		command, argument, _ := strings.Cut(lines.Text(), " ")
+		command := lines.Text()
 		switch command {
-		case "cpu": // Includes the hogs': a goroutine has no CPU clock.
-			var usage syscall.Rusage
-			syscall.Getrusage(syscall.RUSAGE_SELF, &usage)
-			fmt.Println(usage.Utime.Nano() + usage.Stime.Nano())
 		case "compiler":
 			fmt.Println(0)
 		case "memory":
@@ -156,28 +146,8 @@ func obey(port int) {
 			runtime.GC()
 			runtime.ReadMemStats(&memory)
 			fmt.Println(memory.HeapAlloc + memory.StackInuse)
-		case "hogs":
-			stopping.Store(true)
-			hogs.Wait()
-			stopping.Store(false)
-			count, millis, _ := strings.Cut(argument, " ")
-			end := time.Now().Add(must(time.ParseDuration(millis + "ms")))
-			for i := must(strconv.Atoi(count)); i > 0; i-- {
-				hogs.Add(1)
-				go hog(end, &stopping, &hogs)
-			}
-			fmt.Println(count)
 		default:
 			fmt.Println("unknown command:", command)
 		}
-	}
-}
-
-func hog(end time.Time, stopping *atomic.Bool, hogs *sync.WaitGroup) {
-	defer hogs.Done()
-	for !stopping.Load() && time.Now().Before(end) {
-		for start := time.Now(); !stopping.Load() && time.Since(start) < 100*time.Millisecond; {
-		}
-		time.Sleep(time.Millisecond)
 	}
 }

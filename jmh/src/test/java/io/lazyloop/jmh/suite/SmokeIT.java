@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.lazyloop.jmh.ParkedThreads;
 import io.lazyloop.jmh.servers.Service;
 import io.lazyloop.testkit.ChildJvm;
+import io.lazyloop.testkit.OtherJdk;
 import io.lazyloop.testkit.load.ServerProcess;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -25,7 +26,12 @@ class SmokeIT {
 
   @BeforeEach
   void open() throws IOException {
-    launcher = new Launcher(Path.of("../agent/target/lazyloop.jar"), "", Path.of("target"));
+    launcher =
+        new Launcher(
+            Path.of("../agent/target/lazyloop.jar"),
+            "",
+            OtherJdk.at(Path.of(System.getProperty("java.home"))),
+            Path.of("target"));
   }
 
   @AfterEach
@@ -37,6 +43,7 @@ class SmokeIT {
   @CsvSource({
     "PLATFORM, ^Thread\\[.*",
     "EMPTY_AGENT, .*@ForkJoinPool.*",
+    "OTHER_JDK, .*@ForkJoinPool.*",
     "LAZYLOOP, .*@lazyloop-carrier-.*"
   })
   void eachPeerIsWhatItsNameSays(Peer peer, String thread) throws IOException {
@@ -49,7 +56,7 @@ class SmokeIT {
   void serversAnswerAndAreChargedForIt() throws Exception {
     List<Peer> peers =
         Stream.of(Peer.NETTY_EPOLL, Peer.LAZYLOOP)
-            .filter(peer -> Launcher.obstacle(peer).isEmpty())
+            .filter(peer -> Launcher.obstacle(peer, null).isEmpty())
             .toList();
     assertEveryFigureIsPositive("proxy", peers);
   }
@@ -57,6 +64,11 @@ class SmokeIT {
   @Test
   void theLibrarysServerEchoes() throws Exception {
     assertEveryFigureIsPositive("echo", List.of(Peer.LAZYLOOP_SERVER));
+  }
+
+  @Test
+  void theMixedLoadHasBothTails() throws Exception {
+    assertEveryFigureIsPositive("mixed.shared", List.of(Peer.LAZYLOOP));
   }
 
   @Test

@@ -1,12 +1,14 @@
 package io.lazyloop.samples.demo;
 
 import io.lazyloop.testkit.ChildJvm;
+import io.lazyloop.testkit.Machine;
 import io.lazyloop.testkit.Rounds;
 import io.lazyloop.testkit.load.BlockingServer;
 import io.lazyloop.testkit.load.Load;
 import io.lazyloop.testkit.load.LoadGenerator;
 import io.lazyloop.testkit.load.ServerProcess;
 import io.lazyloop.testkit.load.ServerProcess.Measurement;
+import io.lazyloop.testkit.load.Work;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
@@ -27,18 +29,33 @@ import picocli.CommandLine.Option;
     description = "Compares one blocking server on stock virtual threads and on lazyloop.",
     showDefaultValues = true)
 public final class Demo implements Callable<Integer> {
-  private static final int HOGS = 2 * Runtime.getRuntime().availableProcessors();
   private static final int MAX_WARM_UP_TURNS = 4;
+  private static final Load MIXED = Load.mixed(2_000, Machine.CPUS);
   private static final List<Scene> SCENES =
       List.of(
-          new Scene("alone", Load.paced(64, 20_000), 0),
-          new Scene("beside " + HOGS + " CPU hogs", Load.paced(64, 1_000), HOGS));
-  private static final List<Figure> FIGURES =
-      List.of(
-          new Figure("CPU per request, us", Measurement::cpuMicrosPerRequest),
-          new Figure("p99 latency, ms", turn -> turn.tally().latencyMillis(99)));
+          new Scene(
+              "%,d requests/s, %d of them slow",
+              MIXED,
+              3,
+              List.of(
+                  new Figure("p99 of quick requests, ms", turn -> turn.tally().latencyMillis(99)),
+                  new Figure(
+                      "p99 of slow requests, ms", turn -> turn.tally().slowLatencyMillis(99)))),
+          new Scene(
+              "%,d requests/s, all quick",
+              Load.paced(64, 20_000),
+              1,
+              List.of(
+                  new Figure("CPU per request, us", Measurement::cpuMicrosPerRequest),
+                  new Figure("p99 latency, ms", turn -> turn.tally().latencyMillis(99)))));
 
-  private record Scene(String title, Load load, int hogs) {}
+  /**
+   * One load, and what is printed of it.
+   *
+   * @param title a format for the load's rate and that of its slow requests
+   * @param stretch how many usual turns one of this scene lasts
+   */
+  private record Scene(String title, Load load, int stretch, List<Figure> figures) {}
 
   private record Figure(String label, ToDoubleFunction<Measurement> of) {}
 
@@ -48,7 +65,10 @@ public final class Demo implements Callable<Integer> {
   @Option(names = "--rounds", paramLabel = "N", description = "Turns of each server in a scene.")
   private int rounds = 5;
 
-  @Option(names = "--turn-millis", paramLabel = "MS", description = "The length of a turn.")
+  @Option(
+      names = "--turn-millis",
+      paramLabel = "MS",
+      description = "The length of a turn. One with slow requests is three times as long.")
   private int turnMillis = 1000;
 
   private final PrintWriter out = new PrintWriter(System.out, true, System.out.charset());
@@ -64,8 +84,10 @@ public final class Demo implements Callable<Integer> {
     }
     out.println("One blocking echo server with a virtual thread per connection, in two JVMs.");
     out.println("The only difference: -javaagent:" + agent);
-    try (var stock = start("stock", List.of());
-        var lazyloop = start("lazyloop", List.of("-javaagent:" + agent + "=strict=true"))) {
+    long slowSteps = Work.stepsIn(Load.SLOW_WORK);
+    try (var stock = start("stock", List.of(), slowSteps);
+        var lazyloop =
+            start("lazyloop", List.of("-javaagent:" + agent + "=strict=true"), slowSteps)) {
       compare(stock, lazyloop);
       return ExitCode.OK;
     } catch (IOException e) {
@@ -74,8 +96,11 @@ public final class Demo implements Callable<Integer> {
     }
   }
 
-  private static ServerProcess start(String name, List<String> jvmOptions) throws IOException {
-    return new ServerProcess(ChildJvm.answering(jvmOptions, BlockingServer.class).named(name));
+  private static ServerProcess start(String name, List<String> jvmOptions, long slowSteps)
+      throws IOException {
+    return new ServerProcess(
+        ChildJvm.answering(jvmOptions, BlockingServer.class, "0", Long.toString(slowSteps))
+            .named(name));
   }
 
   private void compare(ServerProcess stock, ServerProcess lazyloop) throws IOException {
@@ -88,7 +113,7 @@ public final class Demo implements Callable<Integer> {
     }
     out.println("\nWarming up");
     for (ServerProcess server : List.of(stock, lazyloop)) {
-      for (Load load : List.of(Load.flatOut(64, 64), SCENES.getFirst().load())) {
+      for (Load load : List.of(Load.flatOut(64, 64), SCENES.getLast().load(), MIXED)) {
         server.warmUp(server.port(), load, Duration.ofMillis(turnMillis), MAX_WARM_UP_TURNS);
       }
     }
@@ -103,26 +128,30 @@ public final class Demo implements Callable<Integer> {
     played.forEach(
         (scene, turns) -> {
           out.println(describe(scene));
-          FIGURES.forEach(
-              figure ->
-                  printRow(
-                      figure.label(),
-                      turns.series(stock, figure.of()).median(),
-                      turns.series(lazyloop, figure.of()).median()));
+          scene
+              .figures()
+              .forEach(
+                  figure ->
+                      printRow(
+                          figure.label(),
+                          turns.series(stock, figure.of()).median(),
+                          turns.series(lazyloop, figure.of()).median()));
         });
-    out.println("\nA hog is a virtual thread that computes for 100 ms at a time.");
-    out.println("CPU is the whole server's, less the hogs'. Every reply was checked.");
+    out.println(
+        "\nA slow request computes for 50 ms before its echo. Those arrive at random, and need half of the CPUs.");
+    out.println("CPU is the whole server's. Every reply was checked.");
   }
 
   private Measurement turn(ServerProcess server, Scene scene) throws IOException {
     printf(".");
     try (var generator = LoadGenerator.connect(server.port(), scene.load())) {
-      return server.measure(generator, Duration.ofMillis(turnMillis), scene.hogs());
+      return server.measure(generator, Duration.ofMillis(turnMillis).multipliedBy(scene.stretch()));
     }
   }
 
   private static String describe(Scene scene) {
-    return String.format(Locale.ROOT, "%,d requests/s %s", scene.load().perSecond(), scene.title());
+    return String.format(
+        Locale.ROOT, scene.title(), scene.load().perSecond(), scene.load().slowPerSecond());
   }
 
   private void printRow(String label, double stock, double lazyloop) {

@@ -17,12 +17,21 @@ public final class BlockingServer {
     void serve(Socket socket) throws IOException;
   }
 
+  /** What happens between a request and its reply, which is the same array. */
+  public interface Step {
+    void perform(byte[] request) throws IOException;
+  }
+
+  /** The size of a request, where a server has to tell one from the next. */
+  public static final int REQUEST_BYTES = 64;
+
   private BlockingServer() {}
 
-  /** Echoes on virtual threads. */
-  public static void main(String[] args) throws IOException, InterruptedException {
+  /** Runs {@link #mixed} on virtual threads. The arguments are its two numbers of steps. */
+  public static void main(String[] args) throws IOException {
     ThreadFactory threads = Thread.ofVirtual().factory();
-    ServerSocket listener = start(ServerSocketFactory.getDefault(), threads, echo(1024));
+    Handler handler = mixed(Long.parseLong(args[0]), Long.parseLong(args[1]));
+    ServerSocket listener = start(ServerSocketFactory.getDefault(), threads, handler);
     ServerControl.obey(listener.getLocalPort(), threads);
   }
 
@@ -36,6 +45,23 @@ public final class BlockingServer {
 
   public static Handler echo(int bufferBytes) {
     return socket -> copy(socket.getInputStream(), socket.getOutputStream(), bufferBytes);
+  }
+
+  /** Echoes each request after so many steps of {@link Work}, which its mark chooses. */
+  public static Handler mixed(long quickSteps, long slowSteps) {
+    Step step =
+        request ->
+            Work.perform(request[LoadGenerator.MARK_OFFSET] == Load.SLOW ? slowSteps : quickSteps);
+    return socket -> answer(socket, step);
+  }
+
+  /** Echoes each request of a connection after the step. */
+  public static void answer(Socket socket, Step step) throws IOException {
+    byte[] request = new byte[REQUEST_BYTES];
+    while (socket.getInputStream().readNBytes(request, 0, request.length) == request.length) {
+      step.perform(request);
+      socket.getOutputStream().write(request);
+    }
   }
 
   /** Like {@code transferTo}, whose 16 KB buffer would dwarf the rest of a connection. */

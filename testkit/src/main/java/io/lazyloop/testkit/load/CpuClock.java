@@ -12,12 +12,11 @@ import java.lang.invoke.MethodHandle;
 
 /**
  * CPU time, user and kernel, on Linux and macOS. The JDK's own process clock moves in steps of 10
- * ms, and its thread clock does not serve virtual threads.
+ * ms.
  */
 public final class CpuClock {
   private static final boolean MAC = System.getProperty("os.name").startsWith("Mac");
   private static final int CLOCK_PROCESS_CPUTIME_ID = MAC ? 12 : 2;
-  private static final int CLOCK_THREAD_CPUTIME_ID = MAC ? 16 : 3;
   private static final MethodHandle CLOCK_GETTIME =
       Linker.nativeLinker()
           .downcallHandle(
@@ -38,11 +37,6 @@ public final class CpuClock {
     }
     // This is the number that clock_getcpuclockid gives on Linux.
     return read((~(int) process.pid() << 3) | CLOCK_PROCESS_CPUTIME_ID);
-  }
-
-  /** The caller's carrier. Two readings compare only if the caller did not block between them. */
-  static long carrierNanos() {
-    return read(CLOCK_THREAD_CPUTIME_ID);
   }
 
   private static long read(int clock) {

@@ -23,9 +23,11 @@ import org.jspecify.annotations.Nullable;
  * Loads an echo server on this machine from the calling thread, and checks every byte of every
  * reply. A wrong byte, a closed connection or a reply that never comes is an {@link IOException}.
  *
- * <p>A request is a zero byte, padding, a serial number at offset 8, and fixed random bytes.
+ * <p>A request is a zero byte, the mark of a slow request, padding, a serial number at offset 8,
+ * and fixed random bytes.
  */
 public final class LoadGenerator implements Closeable {
+  static final int MARK_OFFSET = 1;
   private static final int SERIAL_OFFSET = 8;
   private static final Duration PATIENCE = Duration.ofSeconds(30);
 
@@ -36,6 +38,7 @@ public final class LoadGenerator implements Closeable {
   private static final class Slot {
     @Nullable SelectionKey key;
     boolean inFlight;
+    boolean slow;
     boolean refused;
     long serial;
     long dueNanos;
@@ -53,6 +56,7 @@ public final class LoadGenerator implements Closeable {
   private long startNanos = System.nanoTime();
   private long lastSerial;
   private int inFlight;
+  private int quickInFlight;
 
   private LoadGenerator(int port, Load load) throws IOException {
     this.server = new InetSocketAddress(InetAddress.getLoopbackAddress(), port);
@@ -70,7 +74,7 @@ public final class LoadGenerator implements Closeable {
     var generator = new LoadGenerator(port, load);
     try {
       for (int opened = 1; opened <= load.connections(); opened++) {
-        generator.send(new Slot(), generator.now());
+        generator.send(new Slot(), false, generator.now());
         if (opened % CONNECT_BATCH == 0 || opened == load.connections()) {
           generator.awaitReplies();
         }
@@ -97,7 +101,7 @@ public final class LoadGenerator implements Closeable {
   private void runClosedLoop(long endNanos) throws IOException {
     while (now() < endNanos) {
       while (!free.isEmpty()) {
-        send(free.remove(), now());
+        send(free.remove(), false, now());
       }
       serve(selector.select(1));
     }
@@ -110,7 +114,7 @@ public final class LoadGenerator implements Closeable {
       long now = now();
       long lastDueNanos = Math.min(now, endNanos - 1);
       for (; schedule.dueNanos() <= lastDueNanos && !free.isEmpty(); schedule.advance()) {
-        send(free.remove(), schedule.dueNanos());
+        send(free.remove(), schedule.isSlow(), schedule.dueNanos());
       }
       if (now >= endNanos) {
         break;
@@ -119,25 +123,30 @@ public final class LoadGenerator implements Closeable {
     }
     awaitReplies();
     for (long now = now(); schedule.dueNanos() < endNanos; schedule.advance()) {
-      tally.onUnsent(schedule.dueNanos(), now);
+      tally.onUnsent(schedule.isSlow(), schedule.dueNanos(), now);
     }
   }
 
   /**
    * Returns on a reply, or at about the given time: a selector waits whole milliseconds. Spinning
    * is more punctual, but competes with a server that shares the CPU. Only random arrivals spin,
-   * since waiting for replies would bunch them to the server's own rhythm.
+   * since waiting for replies would bunch them to the server's own rhythm. A mixed load does not:
+   * its server needs the CPUs, and its tails are milliseconds long.
    */
   @SuppressWarnings("ThreadPriorityCheck") // The yield gives way to a server on the same CPU.
   private void serveUntil(long dueNanos) throws IOException {
     long waitNanos = dueNanos - now();
-    if (load.random()) {
+    if (load.random() && !load.isMixed()) {
       serve(selector.selectNow());
       if (dueNanos > now() || free.isEmpty()) {
         Thread.yield();
       }
     } else if (inFlight == 0) {
       LockSupport.parkNanos(waitNanos);
+    } else if (quickInFlight == 0 && !free.isEmpty()) {
+      // To see a slow reply one gap late matters less than to send a quick request late.
+      LockSupport.parkNanos(waitNanos);
+      serve(selector.selectNow());
     } else if (waitNanos <= 0 && !free.isEmpty()) {
       serve(selector.selectNow());
     } else {
@@ -172,16 +181,18 @@ public final class LoadGenerator implements Closeable {
     selector.selectedKeys().clear();
   }
 
-  private void send(Slot slot, long dueNanos) throws IOException {
+  private void send(Slot slot, boolean slow, long dueNanos) throws IOException {
     if (slot.key == null) {
       slot.key = open(slot);
     }
     slot.inFlight = true;
+    slot.slow = slow;
     slot.serial = ++lastSerial;
     slot.dueNanos = dueNanos;
     slot.written = 0;
     slot.read = 0;
     inFlight++;
+    quickInFlight += slow ? 0 : 1;
     write(slot, slot.key);
   }
 
@@ -215,7 +226,7 @@ public final class LoadGenerator implements Closeable {
     if (slot.refused) {
       tally.onRefused();
     } else {
-      tally.onServed(slot.dueNanos, now());
+      tally.onServed(slot.slow, slot.dueNanos, now());
     }
     if (load.reconnect()) {
       key.channel().close();
@@ -223,6 +234,7 @@ public final class LoadGenerator implements Closeable {
     }
     slot.inFlight = false;
     inFlight--;
+    quickInFlight -= slot.slow ? 0 : 1;
     free.add(slot);
   }
 
@@ -244,7 +256,10 @@ public final class LoadGenerator implements Closeable {
   }
 
   private ByteBuffer requestOf(Slot slot) {
-    return request.clear().putLong(SERIAL_OFFSET, slot.serial);
+    return request
+        .clear()
+        .put(MARK_OFFSET, slot.slow ? Load.SLOW : 0)
+        .putLong(SERIAL_OFFSET, slot.serial);
   }
 
   private long now() {

@@ -2,7 +2,6 @@ package io.lazyloop.testkit.load;
 
 import java.lang.management.BufferPoolMXBean;
 import java.lang.management.ManagementFactory;
-import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadFactory;
 
@@ -12,31 +11,24 @@ import java.util.concurrent.ThreadFactory;
  *
  * <table>
  *   <caption>Commands</caption>
- *   <tr><td>{@code cpu}<td>nanoseconds of CPU used so far, without the hogs'
+ *   <tr><td>{@code cpu}<td>nanoseconds of CPU used so far
  *   <tr><td>{@code compiler}<td>milliseconds spent compiling so far
  *   <tr><td>{@code memory}<td>bytes of live heap and direct buffers
- *   <tr><td>{@code hogs N MILLIS}<td>replaces the hogs by N that live that long; answers N
  *   <tr><td>{@code thread}<td>how a new thread of the server describes itself
  * </table>
  */
 public final class ServerControl {
   private ServerControl() {}
 
-  /** Never returns. Hogs run on the given threads. */
-  public static void obey(int port, ThreadFactory threads) throws InterruptedException {
-    var hogs = new Hogs(threads);
+  /** Never returns. The factory makes the kind of thread that serves requests. */
+  public static void obey(int port, ThreadFactory threads) {
     IO.println(port);
     for (String line = IO.readln(); line != null; line = IO.readln()) {
-      String[] words = line.split(" ", 3);
       IO.println(
-          switch (words[0]) {
-            case "cpu" -> CpuClock.processNanos() - hogs.cpuNanos();
+          switch (line) {
+            case "cpu" -> CpuClock.processNanos();
             case "compiler" -> ManagementFactory.getCompilationMXBean().getTotalCompilationTime();
             case "memory" -> liveBytes();
-            case "hogs" -> {
-              hogs.replace(Integer.parseInt(words[1]), Duration.ofMillis(Long.parseLong(words[2])));
-              yield words[1];
-            }
             case "thread" ->
                 CompletableFuture.supplyAsync(
                         () -> Thread.currentThread().toString(),

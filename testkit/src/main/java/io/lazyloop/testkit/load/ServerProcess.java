@@ -1,6 +1,7 @@
 package io.lazyloop.testkit.load;
 
 import io.lazyloop.testkit.ChildProcess;
+import io.lazyloop.testkit.Machine;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
@@ -10,9 +11,6 @@ import java.util.concurrent.locks.LockSupport;
 public final class ServerProcess implements Closeable {
   private static final Duration IDLE_PROBE = Duration.ofMillis(10);
   private static final int MAX_IDLE_PROBES = 300;
-
-  /** Hogs outlast a run by this much at most, so that a starved server answers in the end. */
-  private static final Duration HOG_OVERTIME = Duration.ofSeconds(1);
 
   /** One run of a load, the server's CPU time, and the compiling that the run set off. */
   public record Measurement(Tally tally, long cpuNanos, long compilerMillis) {
@@ -61,7 +59,7 @@ public final class ServerProcess implements Closeable {
   public void warmUp(int entryPort, Load load, Duration turn, int maxTurns) throws IOException {
     for (int count = 1; count <= maxTurns; count++) {
       try (var generator = LoadGenerator.connect(entryPort, load)) {
-        if (measureOnce(generator, turn, 0).isWarm() && count > 1) {
+        if (measureOnce(generator, turn).isWarm() && count > 1) {
           break;
         }
       }
@@ -69,23 +67,18 @@ public final class ServerProcess implements Closeable {
     awaitIdle();
   }
 
-  /** Runs the generator beside some hogs, whose CPU time is not counted. */
-  public Measurement measure(LoadGenerator generator, Duration length, int hogs)
-      throws IOException {
-    Measurement first = measureOnce(generator, length, hogs);
-    // A new load takes new paths. Beside hogs, compiling is timed with its waits for a CPU.
-    return first.isWarm() || hogs > 0 ? first : measureOnce(generator, length, hogs);
+  /** Runs the generator, and once more if the server compiled much. */
+  public Measurement measure(LoadGenerator generator, Duration length) throws IOException {
+    Measurement first = measureOnce(generator, length);
+    return first.isWarm() ? first : measureOnce(generator, length);
   }
 
-  private Measurement measureOnce(LoadGenerator generator, Duration length, int hogs)
-      throws IOException {
+  private Measurement measureOnce(LoadGenerator generator, Duration length) throws IOException {
     awaitIdle();
     long compilerBefore = askNumber("compiler");
-    long cpuBefore = askNumber("cpu");
-    child.ask("hogs " + hogs + " " + length.plus(HOG_OVERTIME).toMillis());
+    long cpuBefore = cpuNanos();
     Tally tally = generator.run(length);
-    child.ask("hogs 0 0");
-    long cpuNanos = askNumber("cpu") - cpuBefore;
+    long cpuNanos = cpuNanos() - cpuBefore;
     // A compilation is counted only once it ends.
     awaitIdle();
     return new Measurement(tally, cpuNanos, askNumber("compiler") - compilerBefore);
@@ -94,12 +87,20 @@ public final class ServerProcess implements Closeable {
   /** Waits up to 3 s for compiling and closing to end, so that no run pays for an earlier one. */
   public void awaitIdle() throws IOException {
     for (int probe = 0; probe < MAX_IDLE_PROBES; probe++) {
-      long before = askNumber("cpu");
+      long before = cpuNanos();
       LockSupport.parkNanos(IDLE_PROBE.toNanos());
-      if (askNumber("cpu") - before < IDLE_PROBE.toNanos() / 5) {
+      if (cpuNanos() - before < IDLE_PROBE.toNanos() / 5) {
         return;
       }
     }
+  }
+
+  /**
+   * Reads the server's clock from outside where the system has a way, since a server that calls
+   * native code has its files read differently by the agent.
+   */
+  private long cpuNanos() throws IOException {
+    return Machine.LINUX ? CpuClock.processNanos(child.handle()) : askNumber("cpu");
   }
 
   private long askNumber(String question) throws IOException {

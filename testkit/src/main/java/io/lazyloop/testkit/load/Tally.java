@@ -9,6 +9,7 @@ public final class Tally {
   public static final Duration DEADLINE = Duration.ofMillis(50);
 
   private final Histogram latencyNanos = new Histogram(3);
+  private final Histogram slowLatencyNanos = new Histogram(3);
   private final long lengthNanos;
   private long elapsedNanos;
   private long served;
@@ -22,10 +23,10 @@ public final class Tally {
 
   // All times count from the start of the run.
 
-  void onServed(long dueNanos, long nowNanos) {
+  void onServed(boolean slow, long dueNanos, long nowNanos) {
     served++;
     elapsedNanos = nowNanos;
-    latencyNanos.recordValue(nowNanos - dueNanos);
+    (slow ? slowLatencyNanos : latencyNanos).recordValue(nowNanos - dueNanos);
     if (dueNanos >= lengthNanos / 2 && nowNanos - dueNanos <= DEADLINE.toNanos()) {
       timelyInSecondHalf++;
     }
@@ -36,9 +37,9 @@ public final class Tally {
   }
 
   /** Leaving such a request out would flatter the server that kept every connection waiting. */
-  void onUnsent(long dueNanos, long nowNanos) {
+  void onUnsent(boolean slow, long dueNanos, long nowNanos) {
     unsent++;
-    latencyNanos.recordValue(nowNanos - dueNanos);
+    (slow ? slowLatencyNanos : latencyNanos).recordValue(nowNanos - dueNanos);
   }
 
   public long served() {
@@ -63,8 +64,16 @@ public final class Tally {
     return timelyInSecondHalf * 2e9 / lengthNanos;
   }
 
-  /** Latency from the time a request fell due. Unsent requests count with their wait so far. */
+  /**
+   * Latency from the time a request fell due, without the slow ones. Unsent requests count with
+   * their wait so far.
+   */
   public double latencyMillis(double percentile) {
     return latencyNanos.getValueAtPercentile(percentile) / 1e6;
+  }
+
+  /** As {@link #latencyMillis}, for the slow requests of a mixed load. */
+  public double slowLatencyMillis(double percentile) {
+    return slowLatencyNanos.getValueAtPercentile(percentile) / 1e6;
   }
 }

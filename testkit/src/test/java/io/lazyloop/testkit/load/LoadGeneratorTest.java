@@ -34,8 +34,27 @@ class LoadGeneratorTest {
   }
 
   @Test
+  void slowRequestsAreMarkedAndTimedApart() throws IOException {
+    var marked = new AtomicInteger();
+    Tally tally =
+        run(
+            new Load(128, 64, 1_000, true, false, 100),
+            replying(
+                request -> {
+                  if (request[1] != Load.SLOW) {
+                    return request;
+                  }
+                  marked.incrementAndGet();
+                  return after200Millis(request);
+                }));
+    assertThat(marked.longValue()).isBetween(1L, tally.served() / 4);
+    assertThat(tally.slowLatencyMillis(0)).isGreaterThan(199);
+    assertThat(tally.latencyMillis(50)).isPositive();
+  }
+
+  @Test
   void aRequestLargerThanTheSocketBuffersIsEchoedInPieces() throws IOException {
-    Tally tally = run(new Load(1, 8 << 20, 1, false, false), BlockingServer.echo(4099));
+    Tally tally = run(new Load(1, 8 << 20, 1, false, false, 0), BlockingServer.echo(4099));
     assertThat(tally.served()).isEqualTo(1);
   }
 
@@ -44,7 +63,7 @@ class LoadGeneratorTest {
     var accepted = new AtomicInteger();
     Tally tally =
         run(
-            new Load(2, 64, 200, false, true),
+            Load.reconnecting(2, 200),
             socket -> {
               accepted.incrementAndGet();
               BlockingServer.echo(64).serve(socket);

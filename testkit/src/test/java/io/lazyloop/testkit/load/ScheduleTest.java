@@ -19,6 +19,16 @@ class ScheduleTest {
     assertThat(gaps(load).filter(gap -> gap > 1_000_000).count()).isBetween(3550L, 3800L);
   }
 
+  @Test
+  void slowRequestsNeedHalfOfTheServersCpus() {
+    var schedule = new Schedule(Load.mixed(2000, 4));
+    long slow = 0;
+    for (; schedule.dueNanos() < 100_000_000_000L; schedule.advance()) {
+      slow += schedule.isSlow() ? 1 : 0;
+    }
+    assertThat(Load.SLOW_WORK.multipliedBy(slow).toSeconds()).isBetween(190L, 210L);
+  }
+
   private static LongStream gaps(Load load) {
     var schedule = new Schedule(load);
     return LongStream.generate(

@@ -1,11 +1,14 @@
 package io.lazyloop.frameworks.harness;
 
 import io.lazyloop.testkit.ChildJvm;
+import io.lazyloop.testkit.ChildProcess;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /** The applications. Each listens on a loopback port of the kernel's choice, and prints it. */
 enum Application {
@@ -19,6 +22,8 @@ enum Application {
   SPRING_BOOT(fatJar("shop-plain.jar")),
   SPRING_BOOT_WITH_LANE(fatJar("shop-lane.jar", "--spring.profiles.active=lane"));
 
+  static final List<String> FIXED_HEAP = List.of("-Xms512m", "-Xmx512m");
+
   @SuppressWarnings("ImmutableEnumChecker") // a copy
   private final List<String> arguments;
 
@@ -28,8 +33,18 @@ enum Application {
 
   Server start(Rig rig, String name, List<String> jvmOptions)
       throws IOException, InterruptedException {
-    ChildJvm jvm = new ChildJvm().flags("-Xms512m", "-Xmx512m").flags(jvmOptions);
-    return rig.start(name, jvm.command(arguments), "started on port (\\d+)");
+    return start(
+        rig, name, new ChildJvm().flags(FIXED_HEAP).flags(jvmOptions), UnaryOperator.identity());
+  }
+
+  Server start(Rig rig, String name, ChildJvm jvm, UnaryOperator<ChildProcess.Builder> placement)
+      throws IOException, InterruptedException {
+    return rig.start(name, placement.apply(jvm.command(arguments)), "started on port (\\d+)");
+  }
+
+  /** Whether a system property switches it to platform threads. */
+  boolean canUsePlatformThreads() {
+    return EnumSet.of(JETTY, JDK, BLOCKING, SPRING_BOOT).contains(this);
   }
 
   private static List<String> service(String mainClass) {

@@ -4,10 +4,11 @@ import io.lazyloop.testkit.Rounds;
 import io.lazyloop.testkit.Series;
 import java.io.IOException;
 import java.util.List;
-import java.util.Locale;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -21,7 +22,9 @@ final class ProgramBench implements Callable<Integer> {
   @Parameters(paramLabel = "PROGRAM", description = "Which to run.")
   private List<Program> programs = List.of(Program.values());
 
-  @Option(names = "--peer", description = "Repeated, as for a scenario.")
+  @Option(
+      names = "--peer",
+      description = "Repeated: stock, empty-agent, lazyloop[=OPTIONS] or JAR[=OPTIONS].")
   private List<String> peers = List.of("stock", "lazyloop=threads=all");
 
   @Option(names = "--rounds", description = "How many runs each peer has.")
@@ -32,11 +35,7 @@ final class ProgramBench implements Callable<Integer> {
       description = "Messages for each client, or classes in each module, if not the usual.")
   private @Nullable Integer size;
 
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      description = "Shows this.")
-  boolean help;
+  @Mixin private CommonOptions common = new CommonOptions();
 
   @Override
   public Integer call() throws IOException {
@@ -44,6 +43,10 @@ final class ProgramBench implements Callable<Integer> {
       throw new IllegalArgumentException("rounds and size must be positive");
     }
     Peers.requireDistinct(peers);
+    if (peers.contains(Peers.PLATFORM) || peers.stream().anyMatch(Peers::needsOtherJdk)) {
+      throw new IllegalArgumentException(
+          "programs run on this JDK, with the threads that they choose");
+    }
     System.out.println("| program | peer | CPU s | cost (range) |\n|---|---|---|---|");
     for (Program program : programs) {
       compare(program, Rounds.play(peers, rounds, peer -> run(program, peer)));
@@ -58,7 +61,7 @@ final class ProgramBench implements Callable<Integer> {
     }
   }
 
-  private void compare(Program program, Rounds<String, Program.Run> runs) {
+  private void compare(Program program, Rounds<String, Program.Run> runs) throws IOException {
     List<String> results =
         peers.stream()
             .flatMap(peer -> runs.of(peer).stream())
@@ -68,18 +71,21 @@ final class ProgramBench implements Callable<Integer> {
     if (results.size() > 1) {
       throw new IllegalStateException(program + " gave different results: " + results);
     }
+    Series base = runs.series(peers.getFirst(), Program.Run::cpuSeconds);
     for (String peer : peers) {
       Series cpu = runs.series(peer, Program.Run::cpuSeconds);
-      Series cost = cpu.dividedBy(runs.series(peers.getFirst(), Program.Run::cpuSeconds));
-      System.out.printf(
-          Locale.ROOT,
-          "| %s | %s | %.1f | %.2f (%.2f to %.2f) |%n",
-          program,
-          peer,
-          cpu.median(),
-          cost.median(),
-          cost.min(),
-          cost.max());
+      String seconds = Comparison.median("%.1f", cpu);
+      String cost = Comparison.withRange(cpu.dividedBy(base));
+      System.out.printf("| %s | %s | %s | %s |%n", program, peer, seconds, cost);
+      if (peers.getFirst().equals(Peers.STOCK) && !peer.equals(Peers.STOCK)) {
+        String both = Comparison.median("%.1f", base) + " / " + seconds;
+        common
+            .report()
+            .add(
+                "`" + program + "`" + (size == null ? "" : ", size " + size),
+                Peers.label(peer, null),
+                Map.of(Column.PROGRAM_CPU, both, Column.PROGRAM_COST, cost));
+      }
     }
   }
 }

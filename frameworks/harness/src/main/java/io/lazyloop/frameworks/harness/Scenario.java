@@ -6,6 +6,8 @@ import static io.lazyloop.frameworks.harness.Backend.HTTP;
 import static io.lazyloop.frameworks.harness.Store.POSTGRESQL;
 import static io.lazyloop.frameworks.harness.Store.REDIS;
 
+import io.lazyloop.testkit.load.Load;
+import io.lazyloop.testkit.load.Work;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,14 +37,19 @@ enum Scenario {
   SPRING_REST(SPRING_BOOT, "/quotes/0", HTTP, ""),
   SPRING_WORKERS(
       SPRING_BOOT, "/hello/0", null, "threads=all", "spring.threads.virtual.enabled=false"),
+  SPRING_MIXED(SPRING_BOOT, Scenario.WORK, null, ""),
+  JDK_MIXED(Application.JDK, Scenario.WORK, null, ""),
   JDK_PLATFORM(Application.JDK, "/hello/0", null, "", "workers=platform"),
   JETTY_PLATFORM(Application.JETTY, "/hello/0", null, "", "workers=platform"),
   HTTP_CLIENT_PLATFORM(BLOCKING, "/call/0", HTTP, "", "client=jdk", "workers=platform"),
   OKHTTP_PLATFORM(BLOCKING, "/call/0", HTTP, "", "client=okhttp", "workers=platform"),
   HIKARI_PLATFORM(BLOCKING, "/items/42", POSTGRESQL, "", "workers=platform");
 
+  /** The path that computes. A number of steps follows it. */
+  private static final String WORK = "/work/";
+
   final Application application;
-  final String path;
+  private final String path;
   final String agentOptions;
   private final @Nullable Backend backend;
   private final List<String> properties;
@@ -68,6 +75,19 @@ enum Scenario {
       jvmOptions.add(backend.start(rig));
     }
     return jvmOptions;
+  }
+
+  /** Whether its requests compute, so that some of them can be slow. */
+  boolean isMixed() {
+    return path.equals(WORK);
+  }
+
+  /** Computing is counted in steps, so that a wait for a CPU does not shorten it. */
+  Target.Requests requests() {
+    return isMixed()
+        ? new Target.Requests(
+            WORK + Work.stepsIn(Load.QUICK_WORK), WORK + Work.stepsIn(Load.SLOW_WORK))
+        : new Target.Requests(path, path);
   }
 
   @Override

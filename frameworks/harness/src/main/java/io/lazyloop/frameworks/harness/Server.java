@@ -34,7 +34,8 @@ record Server(ProcessHandle process, int port, Path log) {
     long nanos = 0;
     for (File thread : threads) {
       try {
-        if (Files.readString(thread.toPath().resolve("comm")).contains(" CompilerThre")) {
+        // Each JDK has its own way to shorten "C2 CompilerThread0" to the kernel's 15 characters.
+        if (Files.readString(thread.toPath().resolve("comm")).startsWith(" Comp", "C2".length())) {
           String times = Files.readString(thread.toPath().resolve("schedstat"));
           nanos += Long.parseLong(times.substring(0, times.indexOf(' ')));
         }

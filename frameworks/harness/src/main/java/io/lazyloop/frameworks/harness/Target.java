@@ -1,10 +1,14 @@
 package io.lazyloop.frameworks.harness;
 
+import io.lazyloop.testkit.load.Load;
 import java.io.IOException;
 
-/** A server, the request that it gets, and the two loads that it is measured under. */
-record Target(Rig rig, Server server, String path, int connections) {
+/** A server, the requests that it gets, and the ways to send them. */
+record Target(Rig rig, Server server, Requests requests, int connections) {
   private static final int LIGHT_PER_SECOND = 4000;
+
+  /** The paths of a usual request, and of a slow one in a mixed load. */
+  record Requests(String path, String slowPath) {}
 
   /** The rate of a light load on a server that answers so many requests a second flat out. */
   static int lightRate(double capacity) {
@@ -12,11 +16,16 @@ record Target(Rig rig, Server server, String path, int connections) {
   }
 
   Turn flatOut(int seconds) throws IOException {
-    return Turn.take(server, () -> Wrk.run(rig, server.uri(path), connections, seconds));
+    return Turn.take(server, () -> Wrk.run(rig, server.uri(requests.path()), connections, seconds));
   }
 
   Turn paced(int perSecond, int seconds) throws IOException {
+    return send(Load.paced(connections, perSecond), seconds);
+  }
+
+  Turn send(Load load, int seconds) throws IOException {
+    Connection.Factory factory = () -> new HttpConnection(server.port());
     return Turn.take(
-        server, () -> PacedLoad.run(server.port(), path, connections, perSecond, seconds));
+        server, () -> Clients.run(factory, requests.path(), requests.slowPath(), load, seconds));
   }
 }

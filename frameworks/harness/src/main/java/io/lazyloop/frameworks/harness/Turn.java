@@ -9,15 +9,15 @@ import java.io.IOException;
  * @param compilerShare the part of that time which the JIT compilers used, or NaN if not known
  */
 record Turn(Answers answers, double cpuMicros, double compilerShare) {
-  /** Clients that load a server for a while. */
-  interface Clients {
+  /** Loads a server for a while. */
+  interface Traffic {
     Answers run() throws IOException;
   }
 
-  static Turn take(Server server, Clients clients) throws IOException {
+  static Turn take(Server server, Traffic traffic) throws IOException {
     long cpuBefore = server.cpuNanos();
     double compilerBefore = server.compilerNanos();
-    Answers answers = clients.run();
+    Answers answers = traffic.run();
     double cpuNanos = (double) (server.cpuNanos() - cpuBefore);
     double compilerNanos = server.compilerNanos() - compilerBefore;
     return new Turn(answers, cpuNanos / 1e3 / answers.count(), compilerNanos / cpuNanos);

@@ -43,6 +43,7 @@ final class Wrk {
         requests / Double.parseDouble(figures[1]) * 1e6,
         Double.parseDouble(figures[2]) / 1e3,
         Double.parseDouble(figures[3]) / 1e3,
+        0,
         Long.parseLong(figures[4]));
   }
 }

@@ -18,14 +18,18 @@ class ComparisonTest {
             3,
             peer ->
                 peer.equals("stock")
-                    ? new Turn(new Answers(100, 100, 1, 4, 0), stock.next(), 0)
-                    : new Turn(new Answers(200, 200, 1, 5, 1), other.next(), 0.02));
-    Comparison comparison = new Comparison(peers, rounds);
+                    ? new Turn(new Answers(100, 100, 1, 4, 0, 0), stock.next(), 0)
+                    : new Turn(new Answers(200, 200, 1, 5, 0, 1), other.next(), 0.02));
+    Comparison comparison = new Comparison(Pressure.FLAT, peers, rounds);
 
     // The ratio of the medians would be 0.67.
     assertThat(comparison.table())
-        .contains("| other | 200 | 30.0 | 2.00 (0.50 to 3.00) | 1.00 | 5.00 | 1.25 | 3 | 2% |");
-    assertThat(comparison.summary("other")).isEqualTo(" 20.0, 30.0 | 2.00 (0.50 to 3.00) | 1.25 |");
+        .contains(
+            "| other | 200 | 2.00 (2.00 to 2.00) | 30.0 | 2.00 (0.50 to 3.00) | 1.00 | 5.00 | 1.25 (1.25 to 1.25) | 3 | 2% |");
+    assertThat(comparison.summary("other"))
+        .containsEntry(Column.PEAK_RATE, "100 / 200")
+        .containsEntry(Column.FLAT_CPU, "20.0 / 30.0")
+        .containsEntry(Column.FLAT_CHEAPER, "2.00 (0.50 to 3.00)");
     assertThat(comparison.errors()).isEqualTo(3);
   }
 }

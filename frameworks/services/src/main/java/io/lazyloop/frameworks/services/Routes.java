@@ -3,6 +3,7 @@ package io.lazyloop.frameworks.services;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.zaxxer.hikari.HikariDataSource;
+import io.lazyloop.testkit.load.Work;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;
@@ -29,6 +30,12 @@ final class Routes {
     Map<String, Route> routes = new HashMap<>();
     routes.put("hello", (_, _) -> HELLO);
     routes.put("echo", (_, body) -> body);
+    routes.put(
+        "work",
+        (steps, _) -> {
+          Work.perform(Long.parseLong(steps));
+          return HELLO;
+        });
     if (System.getProperty("log.file") != null) {
       Logger log = LoggerFactory.getLogger("requests");
       routes.put("log", (id, _) -> logAroundWait(log, id));

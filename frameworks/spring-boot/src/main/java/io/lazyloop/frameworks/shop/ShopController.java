@@ -1,5 +1,6 @@
 package io.lazyloop.frameworks.shop;
 
+import io.lazyloop.testkit.load.Work;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -20,6 +21,12 @@ class ShopController {
   @GetMapping("/hello/{id}")
   String hello() {
     return "Hello, world";
+  }
+
+  @GetMapping("/work/{steps}")
+  String work(@PathVariable long steps) {
+    Work.perform(steps);
+    return "done";
   }
 
   @PostMapping("/echo/{id}")

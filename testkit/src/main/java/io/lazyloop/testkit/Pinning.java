@@ -1,23 +1,22 @@
-package io.lazyloop.jmh.suite;
+package io.lazyloop.testkit;
 
-import io.lazyloop.testkit.ChildProcess;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.function.UnaryOperator;
 
 /**
  * Keeps servers on the first CPU that this process may use, and the calling thread, with whatever
  * it starts, on the last. One generator thread can saturate one core, and no more.
  */
-final class Pinning implements Closeable {
+public final class Pinning implements Closeable {
   private final String threadId;
   private final String allowedCpus;
   private final List<String> ends;
 
-  private Pinning() throws IOException {
+  /** Confines the calling thread until this is closed. */
+  public Pinning() throws IOException {
     threadId = Path.of("/proc/thread-self").toRealPath().getFileName().toString();
     allowedCpus =
         Files.readAllLines(Path.of("/proc/thread-self/status")).stream()
@@ -29,20 +28,13 @@ final class Pinning implements Closeable {
     confineCallerTo(ends.getLast());
   }
 
-  static boolean isPossible() {
-    return Launcher.LINUX
-        && Launcher.isOnPath("taskset")
-        && Runtime.getRuntime().availableProcessors() > 1;
+  public static boolean isPossible() {
+    return Machine.LINUX && Machine.CPUS > 1 && Machine.isOnPath("taskset");
   }
 
-  /** Returns what places a server: on its own CPU if that is wanted and possible, or anywhere. */
-  static UnaryOperator<ChildProcess.Builder> placement(boolean wanted, Fleet fleet)
-      throws IOException {
-    if (!wanted || !isPossible()) {
-      return UnaryOperator.identity();
-    }
-    String cpu = fleet.add(new Pinning()).ends.getFirst();
-    return server -> server.under("taskset", "-c", cpu);
+  /** Puts a server on the CPU that the caller has left. */
+  public ChildProcess.Builder place(ChildProcess.Builder server) {
+    return server.under("taskset", "-c", ends.getFirst());
   }
 
   private void confineCallerTo(String cpus) throws IOException {

@@ -1,4 +1,4 @@
-package io.lazyloop.jmh.servers;
+package io.lazyloop.testkit.load;
 
 import java.time.Duration;
 
