@@ -19,8 +19,9 @@ import org.jspecify.annotations.Nullable;
 public interface Entrance extends Executor {
   /**
    * Starts or queues a task. What it throws goes to the uncaught-exception handler. So does its
-   * expiry, unless it is a {@link DroppableTask}, which is told, or has a future. That of {@code
-   * supplyAsync} and its kin, or of a completion service, fails; any other is cancelled.
+   * expiry, unless it is a {@link DroppableTask}, which is told, or has a future. That of a
+   * completion service fails; any other is cancelled. A task of {@code supplyAsync} and its kin
+   * hides its future, so it is never dropped and has no deadline: prefer {@link #submit}.
    *
    * @param task the work
    * @throws LaneRejectedException if the lane is full or closed

@@ -3,7 +3,8 @@ package io.lazyloop;
 import static java.util.Objects.requireNonNull;
 
 import io.lazyloop.internal.Checks;
-import io.lazyloop.internal.entrance.BandEntrance;
+import io.lazyloop.internal.lane.BandEntrance;
+import io.lazyloop.internal.lane.BulkInvocation;
 import io.lazyloop.internal.lane.LaneCore;
 import java.time.Duration;
 import java.util.Collection;
@@ -12,6 +13,7 @@ import java.util.concurrent.AbstractExecutorService;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.RunnableFuture;
 import java.util.concurrent.TimeUnit;
@@ -43,7 +45,6 @@ public final class Lane extends AbstractExecutorService implements Entrance {
     high = new BandEntrance(core, Priority.HIGH);
     medium = new BandEntrance(core, Priority.MEDIUM);
     low = new BandEntrance(core, Priority.LOW);
-    core.lifecycle.open();
   }
 
   /**
@@ -84,12 +85,12 @@ public final class Lane extends AbstractExecutorService implements Entrance {
    * @throws LaneRejectedException after termination or {@link #shutdownNow()}
    */
   public void followUp(Runnable task) {
-    core.followUp(requireNonNull(task, "task"));
+    core.followUp(task);
   }
 
   /** {@return the settings and counts, all taken at one instant} */
   public LaneStats stats() {
-    return core.lifecycle.stats.get();
+    return core.stats();
   }
 
   /**
@@ -146,12 +147,12 @@ public final class Lane extends AbstractExecutorService implements Entrance {
 
   @Override
   public <T> CompletableFuture<T> submit(Runnable task, T result) {
-    return high.submit(task, result);
+    return submit(Executors.callable(task, result));
   }
 
   @Override
   public CompletableFuture<?> submit(Runnable task) {
-    return high.submit(task);
+    return submit(Executors.callable(task));
   }
 
   @Override
@@ -199,7 +200,7 @@ public final class Lane extends AbstractExecutorService implements Entrance {
   @Override
   public <T> List<Future<T>> invokeAll(Collection<? extends Callable<T>> tasks)
       throws InterruptedException {
-    return high.invokeAll(tasks);
+    return new BulkInvocation<T>(high, tasks, Long.MAX_VALUE).all();
   }
 
   /** Waits for room as needed, so there may be more tasks than the lane holds. */
@@ -207,21 +208,21 @@ public final class Lane extends AbstractExecutorService implements Entrance {
   public <T> List<Future<T>> invokeAll(
       Collection<? extends Callable<T>> tasks, long timeout, TimeUnit unit)
       throws InterruptedException {
-    return high.invokeAll(tasks, timeout, unit);
+    return new BulkInvocation<T>(high, tasks, unit.toNanos(timeout)).all();
   }
 
   /** Waits for room as needed, so there may be more tasks than the lane holds. */
   @Override
   public <T> T invokeAny(Collection<? extends Callable<T>> tasks)
       throws InterruptedException, ExecutionException {
-    return high.invokeAny(tasks);
+    return new BulkInvocation<T>(high, tasks, Long.MAX_VALUE).any().get();
   }
 
   /** Waits for room as needed, so there may be more tasks than the lane holds. */
   @Override
   public <T> T invokeAny(Collection<? extends Callable<T>> tasks, long timeout, TimeUnit unit)
       throws InterruptedException, ExecutionException, TimeoutException {
-    return high.invokeAny(tasks, timeout, unit);
+    return new BulkInvocation<T>(high, tasks, unit.toNanos(timeout)).any().get(0, unit);
   }
 
   /**
@@ -230,23 +231,24 @@ public final class Lane extends AbstractExecutorService implements Entrance {
    */
   @Override
   public void shutdown() {
-    core.lifecycle.shutdown();
+    high.shutdown();
   }
 
   /**
    * Refuses all new work, drops what has not started and interrupts what has. A dropped task that
-   * has a future, or is a {@link DroppableTask}, learns of it that way.
+   * has a future, or is a {@link DroppableTask}, learns of it that way. One that {@linkplain
+   * Entrance#execute cannot be dropped} starts with an interrupt pending.
    *
    * @return the other dropped tasks
    */
   @Override
   public List<Runnable> shutdownNow() {
-    return core.lifecycle.shutdownNow();
+    return high.shutdownNow();
   }
 
   @Override
   public boolean isShutdown() {
-    return core.lifecycle.isShutdown();
+    return high.isShutdown();
   }
 
   @Override
@@ -268,7 +270,7 @@ public final class Lane extends AbstractExecutorService implements Entrance {
    */
   @Override
   public void close() {
-    core.lifecycle.close();
+    high.close();
   }
 
   @Override

@@ -3,13 +3,11 @@ package io.lazyloop;
 import static java.util.Objects.requireNonNull;
 
 import io.lazyloop.internal.Checks;
-import io.lazyloop.internal.TaskDecorator;
 import io.lazyloop.internal.lane.Dispatcher;
 import io.lazyloop.internal.lane.LaneCore;
 import io.lazyloop.internal.lane.LaneSettings;
 import io.lazyloop.internal.link.AgentLink;
 import java.time.Duration;
-import java.util.concurrent.Executor;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -24,12 +22,11 @@ public final class LaneBuilder {
   private Quotas quotas = Quotas.NONE;
   private long deadlineNanos;
   private long timeLimitNanos;
-  private TaskDecorator decorator = TaskDecorator.NONE;
+  private @Nullable UnaryOperator<Runnable> decorator;
   private @Nullable LaneGroup group;
   private int quantum = 8;
   private int rank;
   private int burst;
-  private Executor timerStarter = Runnable::run;
 
   /** The last setting given that has a meaning only in a group. */
   private @Nullable String groupSetting;
@@ -106,7 +103,7 @@ public final class LaneBuilder {
    * @return this builder
    */
   public LaneBuilder taskDecorator(UnaryOperator<Runnable> decorator) {
-    this.decorator = TaskDecorator.of(decorator);
+    this.decorator = requireNonNull(decorator, "decorator");
     return this;
   }
 
@@ -170,12 +167,6 @@ public final class LaneBuilder {
     return this;
   }
 
-  /** Lets tests refuse threads, as a system that has run out of them does. */
-  LaneBuilder timerStarter(Executor starter) {
-    timerStarter = starter;
-    return this;
-  }
-
   /**
    * {@return a new, open lane} Its tasks get the caller's context class loader.
    *
@@ -197,8 +188,7 @@ public final class LaneBuilder {
             decorator,
             quantum,
             checkedBurst(),
-            rank,
-            timerStarter);
+            rank);
     return new Lane(
         new LaneCore(
             settings, group == null ? new Dispatcher(Integer.MAX_VALUE, null) : group.dispatcher));

@@ -43,13 +43,13 @@ public final class LaneGroup {
    * @return this group
    */
   public LaneGroup named(String name) {
-    dispatcher.listing.setName(Checks.notBlank(name, "a group's name"));
+    dispatcher.setName(Checks.notBlank(name, "a group's name"));
     return this;
   }
 
   /** {@return the limit and the counts, all taken at one instant} */
   public Stats stats() {
-    return dispatcher.listing.stats.get();
+    return dispatcher.stats();
   }
 
   /**

@@ -3,21 +3,20 @@ package io.lazyloop;
 import static java.util.Objects.requireNonNull;
 
 import io.lazyloop.internal.Checks;
-import io.lazyloop.internal.TaskDecorator;
-import io.lazyloop.internal.link.Registry;
-import io.lazyloop.internal.offload.OffloadJob;
+import io.lazyloop.internal.ExecutedTask;
+import io.lazyloop.internal.Signal;
+import io.lazyloop.internal.SubmittedTask;
+import io.lazyloop.internal.Threads;
 import io.lazyloop.internal.offload.OffloadWorkers;
 import io.lazyloop.internal.offload.OffloadWorkers.WhenBusy;
 import java.time.Duration;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.function.Consumer;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntUnaryOperator;
-import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -45,22 +44,14 @@ public final class OffloadPool implements Executor, AutoCloseable {
   public static final int MAX_WORKERS = 4096;
 
   private final OffloadWorkers workers;
-  private final TaskDecorator decorator;
+  private final @Nullable UnaryOperator<Runnable> decorator;
 
   private OffloadPool(Builder settings) {
     decorator = settings.decorator;
-    // The registry holds the listing weakly, and the workers hold it through their close action. So
-    // the pool is listed for as long as it has a user or a thread.
-    Supplier<Stats> listing = this::stats;
+    var threads = Threads.daemons("lazyloop-offload");
     workers =
-        new OffloadWorkers(
-            settings.name,
-            settings.keepAliveNanos,
-            settings.dispatcher::choose,
-            settings.starter,
-            () -> Registry.POOLS.remove(listing));
+        new OffloadWorkers(settings.name, settings.keepAliveNanos, settings.dispatcher, threads);
     workers.resize(settings.workers, settings.queuePerWorker);
-    Registry.POOLS.add(listing);
   }
 
   /**
@@ -100,9 +91,9 @@ public final class OffloadPool implements Executor, AutoCloseable {
     if (workers.ownsCurrentThread()) {
       return job.run();
     }
-    OffloadJob.Awaited<T> posted = new OffloadJob.Awaited<>(decorated(job));
-    workers.postAndAwait(posted, Long.MAX_VALUE);
-    return posted.<X>outcome();
+    SubmittedTask<T> task = newTask(job);
+    workers.call(task, Long.MAX_VALUE);
+    return task.<X>outcome();
   }
 
   /**
@@ -122,11 +113,12 @@ public final class OffloadPool implements Executor, AutoCloseable {
    */
   public <T extends @Nullable Object, X extends Exception> T call(Job<T, X> job, Duration timeout)
       throws X, InterruptedException, TimeoutException {
-    OffloadJob.Awaited<T> posted = new OffloadJob.Awaited<>(decorated(job));
-    if (!workers.postAndAwait(posted, Math.max(0, TimeUnit.NANOSECONDS.convert(timeout)))) {
-      throw new TimeoutException("offload pool " + workers.name + " gave no result in " + timeout);
+    SubmittedTask<T> task = newTask(job);
+    if (!workers.call(task, Math.max(0, TimeUnit.NANOSECONDS.convert(timeout)))) {
+      throw new TimeoutException(
+          "offload pool " + stats().name() + " gave no result in " + timeout);
     }
-    return posted.<X>outcome();
+    return task.<X>outcome();
   }
 
   /**
@@ -142,13 +134,7 @@ public final class OffloadPool implements Executor, AutoCloseable {
    */
   public <T extends @Nullable Object, X extends Exception> T callUninterruptibly(Job<T, X> job)
       throws X {
-    if (workers.ownsCurrentThread()) {
-      return job.run();
-    }
-    OffloadJob.Awaited<T> posted = new OffloadJob.Awaited<>(decorated(job));
-    workers.postOrThrow(posted, WhenBusy.QUEUE_OR_WAIT);
-    posted.awaitUninterruptibly();
-    return posted.<X>outcome();
+    return workers.ownsCurrentThread() ? job.run() : outlast(job, WhenBusy.QUEUE_OR_WAIT, job);
   }
 
   /**
@@ -164,13 +150,21 @@ public final class OffloadPool implements Executor, AutoCloseable {
    */
   public <T extends @Nullable Object, X extends Exception> T tryCallUninterruptibly(
       Job<T, X> job, Job<T, X> otherwise) throws X {
-    requireNonNull(otherwise, "otherwise");
-    OffloadJob.Awaited<T> posted = new OffloadJob.Awaited<>(decorated(job));
-    if (!workers.post(posted, WhenBusy.GIVE_UP)) {
+    return outlast(job, WhenBusy.GIVE_UP, requireNonNull(otherwise, "otherwise"));
+  }
+
+  private <T extends @Nullable Object, X extends Exception> T outlast(
+      Job<T, X> job, WhenBusy whenBusy, Job<T, X> otherwise) throws X {
+    SubmittedTask<T> task = newTask(job);
+    Signal ended = new Signal();
+    if (!workers.post(workers.new Job(task, ended), whenBusy)) {
       return otherwise.run();
     }
-    posted.awaitUninterruptibly();
-    return posted.<X>outcome();
+    ended.awaitUninterruptibly();
+    // This stands in for calls that never park, so it must not swallow an unpark that was meant
+    // for the caller's next park. A virtual thread's sleep leaves a permit for the same reason.
+    LockSupport.unpark(Thread.currentThread());
+    return task.<X>outcome();
   }
 
   /**
@@ -184,23 +178,24 @@ public final class OffloadPool implements Executor, AutoCloseable {
    * @throws RejectedExecutionException if the pool is full or closed
    */
   public <T extends @Nullable Object> CompletableFuture<T> submit(Job<T, ?> job) {
-    OffloadJob.Submitted<T> posted = new OffloadJob.Submitted<>(decorated(job), workers);
-    workers.postOrThrow(posted, WhenBusy.QUEUE);
-    return posted.future;
+    SubmittedTask<T> task = newTask(job);
+    var posted = workers.new Job(task, null);
+    task.placeAt(posted);
+    workers.post(posted, WhenBusy.QUEUE);
+    return task;
   }
 
   /**
    * Posts a task without waiting. What it throws goes to the uncaught-exception handler. So does
-   * its loss to {@link #closeNow}, unless it has a future, which then ends as cancelled.
+   * its loss to {@link #closeNow}, unless it is a future, which is then cancelled. A task that only
+   * wraps a future, as those of {@code supplyAsync} do, runs even then, with an interrupt pending.
    *
    * @param task the work
    * @throws RejectedExecutionException if the pool is full or closed
    */
   @Override
   public void execute(Runnable task) {
-    var posted = new OffloadJob.Executed(requireNonNull(task, "task"), decorator.decorate(task));
-    workers.postOrThrow(posted, WhenBusy.QUEUE);
-    posted.withdrawWhenFutureIsDone(workers);
+    workers.post(workers.new Job(new ExecutedTask(task, decorator, null), null), WhenBusy.QUEUE);
   }
 
   /**
@@ -213,21 +208,9 @@ public final class OffloadPool implements Executor, AutoCloseable {
     workers.resize(checkWorkers(workerLimit), checkQueue(queuePerWorker));
   }
 
-  /** {@return the pool's settings and counts, each read at a slightly different moment} */
+  /** {@return the pool's settings and counts, all taken at one instant} */
   public Stats stats() {
-    return new Stats(
-        workers.name,
-        workers.limit(),
-        workers.capacityPerWorker(),
-        workers.threadCount(),
-        workers.runningCount(),
-        workers.queuedCount(),
-        workers.waitingCount(),
-        workers.succeeded.sum(),
-        workers.failed.sum(),
-        workers.cancelled.sum(),
-        workers.fullPosts.sum(),
-        workers.emptyPolls.sum());
+    return workers.stats();
   }
 
   /**
@@ -239,10 +222,10 @@ public final class OffloadPool implements Executor, AutoCloseable {
   @Override
   public void close() {
     if (workers.ownsCurrentThread()) {
-      throw new IllegalStateException("a job cannot wait for its own pool " + workers.name);
+      throw new IllegalStateException("a job cannot wait for its own pool " + stats().name());
     }
     workers.close(false);
-    workers.drain.await(this::closeNow);
+    workers.awaitDrained();
   }
 
   /** Refuses new jobs, cancels the queued ones and interrupts the running ones, without waiting. */
@@ -256,12 +239,11 @@ public final class OffloadPool implements Executor, AutoCloseable {
 
   @Override
   public String toString() {
-    return "OffloadPool[" + workers.name + "]";
+    return "OffloadPool[" + stats().name() + "]";
   }
 
-  private <T extends @Nullable Object> Callable<T> decorated(Job<T, ?> job) {
-    Callable<T> body = job::run;
-    return decorator.decorate(body);
+  private <T extends @Nullable Object> SubmittedTask<T> newTask(Job<T, ?> job) {
+    return new SubmittedTask<T>(job::run, decorator);
   }
 
   private static int checkWorkers(int count) {
@@ -292,7 +274,7 @@ public final class OffloadPool implements Executor, AutoCloseable {
   /**
    * Chooses the worker that is offered a job first. If that one is busy and another is free, or its
    * queue is full, the job goes to the next that can take it. Posters call it on their own threads,
-   * at the same time.
+   * under the pool's lock, so it must be quick and must not block.
    */
   @FunctionalInterface
   public interface Dispatcher {
@@ -359,8 +341,7 @@ public final class OffloadPool implements Executor, AutoCloseable {
     private int queuePerWorker;
     private long keepAliveNanos = TimeUnit.SECONDS.toNanos(30);
     private Dispatcher dispatcher = Dispatcher.leastLoaded();
-    private TaskDecorator decorator = TaskDecorator.NONE;
-    private Consumer<Thread> starter = Thread::start;
+    private @Nullable UnaryOperator<Runnable> decorator;
 
     private Builder(String name, int workers, int queuePerWorker) {
       this.name = Checks.notBlank(name, "an offload pool's name");
@@ -420,13 +401,7 @@ public final class OffloadPool implements Executor, AutoCloseable {
      * @return this builder
      */
     public Builder taskDecorator(UnaryOperator<Runnable> decorator) {
-      this.decorator = TaskDecorator.of(decorator);
-      return this;
-    }
-
-    /** Lets tests refuse threads, as a system that has run out of them does. */
-    Builder starter(Consumer<Thread> starter) {
-      this.starter = starter;
+      this.decorator = requireNonNull(decorator, "decorator");
       return this;
     }
 

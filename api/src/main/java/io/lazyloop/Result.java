@@ -29,6 +29,9 @@ public final class Result<T> implements AutoCloseable {
   /** Set by the one reader. */
   private final AtomicBoolean claimed = new AtomicBoolean();
 
+  /** Whether all the records come as the future completes. */
+  private boolean ofFuture;
+
   private Result(ResultBuffer<T> buffer, CompletableFuture<?> producer) {
     this.buffer = buffer;
     this.producer = producer;
@@ -55,8 +58,9 @@ public final class Result<T> implements AutoCloseable {
    * @return the result
    */
   public static <T> Result<T> from(CompletableFuture<? extends T> future) {
-    ResultBuffer<T> buffer = new ResultBuffer<>(1);
-    return endedBy(future, buffer);
+    Result<T> result = endedBy(future, new ResultBuffer<T>(1));
+    result.ofFuture = true;
+    return result;
   }
 
   /**
@@ -203,6 +207,10 @@ public final class Result<T> implements AutoCloseable {
   private <X extends Exception> void read(Callback<? super T, X> callback)
       throws X, ExecutionException, InterruptedException {
     try {
+      if (ofFuture) {
+        // An event handler lends its slots only if it waits through the future itself.
+        producer.handle((_, _) -> true).get();
+      }
       for (T record = buffer.take(); record != null; record = buffer.take()) {
         callback.accept(record);
       }

@@ -9,31 +9,23 @@ import java.util.Queue;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.locks.Condition;
-import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The records between a producer and its reader. Unlike a blocking queue it can be ended from
- * either side, also when full. The lock guards all fields.
+ * either side, also when full. Its monitor guards all fields.
  *
  * <pre>
- * OPEN -> ENDED      the producer succeeded, failed or was dropped; what it emitted is still read
- * any  -> CANCELLED  the result was closed; nothing more is read or emitted
+ * open -> ended      the producer succeeded, failed or was dropped; what it emitted is still read
+ * any  -> cancelled  the result was closed; nothing more is read or emitted
  * </pre>
  */
 final class ResultBuffer<T> implements Result.Sink<T> {
-  private enum State {
-    OPEN,
-    ENDED,
-    CANCELLED
-  }
-
-  private final ReentrantLock lock = new ReentrantLock();
-  private final Condition changed = lock.newCondition();
   private final Queue<T> records = new ArrayDeque<>();
   private final int capacity;
-  private State state = State.OPEN;
+  private boolean ended;
+  private boolean cancelled;
   private @Nullable Throwable failure;
 
   ResultBuffer(int capacity) {
@@ -41,72 +33,52 @@ final class ResultBuffer<T> implements Result.Sink<T> {
   }
 
   @Override
-  public void emit(T record) throws InterruptedException {
+  public synchronized void emit(T record) throws InterruptedException {
     requireNonNull(record, "record");
-    lock.lockInterruptibly();
-    try {
-      while (state == State.OPEN && records.size() >= capacity) {
-        changed.await();
-      }
-      if (state != State.OPEN) {
-        throw closed();
-      }
-      records.add(record);
-      changed.signalAll();
-    } finally {
-      lock.unlock();
+    await(() -> records.size() < capacity);
+    if (ended) {
+      throw new CancellationException("the result is closed");
     }
+    records.add(record);
   }
 
   /** Returns null after the last record of a producer that succeeded. */
-  @Nullable T take() throws ExecutionException, InterruptedException {
-    lock.lockInterruptibly();
-    try {
-      while (state == State.OPEN && records.isEmpty()) {
-        changed.await();
-      }
-      if (state == State.CANCELLED) {
-        throw closed();
-      }
-      if (records.isEmpty() && failure != null) {
-        throw new ExecutionException(failure);
-      }
-      changed.signalAll();
-      return records.poll();
-    } finally {
-      lock.unlock();
+  synchronized @Nullable T take() throws ExecutionException, InterruptedException {
+    await(() -> !records.isEmpty());
+    if (cancelled) {
+      throw new CancellationException("the result is closed");
+    }
+    if (records.isEmpty() && failure != null) {
+      throw new ExecutionException(failure);
+    }
+    return records.poll();
+  }
+
+  /** Waits for the caller's turn or the end, and has the other side look again afterwards. */
+  private void await(BooleanSupplier turn) throws InterruptedException {
+    Checks.notInterrupted();
+    while (!ended && !turn.getAsBoolean()) {
+      wait();
+    }
+    notifyAll();
+  }
+
+  synchronized void end(List<? extends T> lastRecords, @Nullable Throwable cause) {
+    if (!ended) {
+      ended = true;
+      records.addAll(lastRecords);
+      failure =
+          cause instanceof CompletionException && cause.getCause() != null
+              ? cause.getCause()
+              : cause;
+      notifyAll();
     }
   }
 
-  void end(List<? extends T> lastRecords, @Nullable Throwable cause) {
-    lock.lock();
-    try {
-      if (state == State.OPEN) {
-        state = State.ENDED;
-        records.addAll(lastRecords);
-        failure =
-            cause instanceof CompletionException && cause.getCause() != null
-                ? cause.getCause()
-                : cause;
-        changed.signalAll();
-      }
-    } finally {
-      lock.unlock();
-    }
-  }
-
-  void cancel() {
-    lock.lock();
-    try {
-      state = State.CANCELLED;
-      records.clear();
-      changed.signalAll();
-    } finally {
-      lock.unlock();
-    }
-  }
-
-  private static CancellationException closed() {
-    return new CancellationException("the result is closed");
+  synchronized void cancel() {
+    ended = true;
+    cancelled = true;
+    records.clear();
+    notifyAll();
   }
 }

@@ -224,7 +224,7 @@ public final class Tuner implements AutoCloseable {
     public Tuner start(Lane lane) {
       return start(
           lane.name(),
-          new TunerClaim("lane " + lane.name(), lane, lane.core.dispatcher),
+          new TunerClaim("lane " + lane.name(), lane, lane.core.group()),
           new TunedLane(lane, lane.core, goal, maxQueue, maxQuotas));
     }
 

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lazyloop.events.Application;
 import io.lazyloop.events.EventSystem;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
 
@@ -29,26 +28,6 @@ class EventLanesTest {
       var running = application.post("leak").thenApply(_ -> database.stats().running());
       watched.countDown();
       assertThat(running.get()).isZero();
-    }
-  }
-
-  @Test
-  void aHandlerThatEndsWithItsSlotLentCountsForTheTuner() throws Exception {
-    try (EventSystem system = new EventSystem()) {
-      Application application =
-          system
-              .application("test")
-              .on(
-                  Boolean.class,
-                  (outer, session) -> {
-                    if (outer) {
-                      CompletableFuture.allOf(session.application().post(false)).get();
-                    }
-                  })
-              .limit(Boolean.class, 1, 8)
-              .build();
-      application.post(true).get();
-      assertThat(application.lane(Boolean.class).core.slotUse(null).completed()).isEqualTo(2);
     }
   }
 }

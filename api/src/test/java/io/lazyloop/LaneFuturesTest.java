@@ -6,7 +6,6 @@ import static io.lazyloop.LaneFixture.awaitThat;
 import static io.lazyloop.LaneFixture.lane;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.completedStage;
-import static java.util.concurrent.CompletableFuture.runAsync;
 import static java.util.concurrent.CompletableFuture.supplyAsync;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -64,40 +63,22 @@ class LaneFuturesTest {
 
   @ParameterizedTest
   @EnumSource(names = {"EXPIRED", "CLOSED"})
-  void everyAsyncStageFailsWhenItIsDropped(Reason reason) {
-    LaneBuilder builder = Lane.builder("test").limit(1);
-    if (reason == Reason.EXPIRED) {
-      builder.deadline(Duration.ofMillis(1));
-    }
+  void aStageIsNeverDroppedSinceOnlyItsTaskCanEndIt(Reason reason) {
     CompletableFuture<Integer> done = completedFuture(1);
-    CompletableFuture<Integer> bystander = new CompletableFuture<>();
-    CompletableFuture<Integer> later = new CompletableFuture<>();
-    try (Lane lane = builder.build()) {
+    try (Lane lane = Lane.builder("test").limit(1).deadline(Duration.ofMillis(1)).build()) {
       Slot plug = lane.enterAsync().join();
-      List<Future<?>> stages =
+      List<CompletableFuture<Boolean>> stages =
           List.of(
-              supplyAsync(() -> 1, lane),
-              runAsync(NOTHING, lane.band(Priority.LOW)),
-              new CompletableFuture<>().completeAsync(() -> 1, lane),
-              done.thenApplyAsync(x -> x, lane),
-              done.thenAcceptAsync(_ -> {}, lane),
-              done.thenRunAsync(NOTHING, lane),
-              done.thenComposeAsync(_ -> done, lane),
-              done.handleAsync((x, _) -> x, lane),
-              done.whenCompleteAsync((_, _) -> {}, lane),
-              done.thenCombineAsync(done, Integer::sum, lane),
-              done.runAfterBothAsync(done, NOTHING, lane),
-              bystander.applyToEitherAsync(later, x -> x, lane),
-              later.acceptEitherAsync(bystander, _ -> {}, lane),
-              later.thenApplyAsync(x -> x, lane),
-              CompletableFuture.failedFuture(new Error()).exceptionallyAsync(_ -> 1, lane));
-      later.complete(1);
+              supplyAsync(Thread::interrupted, lane.band(Priority.LOW)),
+              new CompletableFuture<Boolean>().completeAsync(Thread::interrupted, lane),
+              done.thenApplyAsync(_ -> Thread.interrupted(), lane),
+              done.thenCombineAsync(done, (_, _) -> Thread.interrupted(), lane));
+      assertFailsWith(Reason.EXPIRED, lane.submit(NOTHING));
       if (reason == Reason.CLOSED) {
         assertThat(lane.shutdownNow()).isEmpty();
       }
-      stages.forEach(stage -> assertFailsWith(reason, stage));
-      assertThat(bystander).isNotDone();
       plug.close();
+      assertThat(stages).extracting(CompletableFuture::join).containsOnly(reason == Reason.CLOSED);
     }
   }
 
@@ -146,8 +127,7 @@ class LaneFuturesTest {
     Lane lane = lane(1, 9);
     try (lane;
         Plug _ = Plug.in(lane)) {
-      var _ = supplyAsync(LaneFuturesTest::fail, lane);
-      var _ = completedFuture(1).thenApplyAsync(_ -> fail(), lane);
+
       lane.execute(new FutureTask<>(LaneFuturesTest::fail));
       var cancelled = new FutureTask<>(LaneFuturesTest::fail);
       lane.execute(cancelled);
@@ -155,7 +135,7 @@ class LaneFuturesTest {
     }
     assertThat(lane.stats())
         .extracting(LaneStats::completed, LaneStats::failed, LaneStats::cancelled)
-        .containsExactly(1L, 3L, 1L);
+        .containsExactly(1L, 1L, 1L);
   }
 
   @ParameterizedTest
@@ -168,9 +148,7 @@ class LaneFuturesTest {
       completion.applyTo(queued);
       assertThat(seen.join()).isZero();
 
-      completion.applyTo(supplyAsync(() -> 1, lane));
-      awaitThat(() -> lane.stats().queued() == 0);
-      assertThat(lane.stats().cancelled()).isEqualTo(2);
+      assertThat(lane.stats().cancelled()).isOne();
     }
   }
 

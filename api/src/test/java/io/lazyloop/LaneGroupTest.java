@@ -1,13 +1,11 @@
 package io.lazyloop;
 
 import static io.lazyloop.LaneFixture.lane;
-import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.lazyloop.AdmissionPolicy.Candidate;
 import io.lazyloop.LaneFixture.Plug;
-import io.lazyloop.internal.entrance.RunningTask;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.concurrent.CompletableFuture;
@@ -127,28 +125,5 @@ class LaneGroupTest {
       }
     }
     assertThat(modestRuns.get()).isCloseTo(total * quantum / (quantum + 8), withinPercentage(10));
-  }
-
-  /** An application's timer lends a handler's slots from another thread, at any moment. */
-  @Test
-  void aTaskThatWaitsForItsGroupSlotHasNothingToLend() throws Exception {
-    LaneGroup group = new LaneGroup(1);
-    var task = new CompletableFuture<RunningTask>();
-    try (Lane outer = Lane.builder("outer").group(group).build();
-        Lane inner = Lane.builder("inner").group(group).build();
-        Plug next = new Plug()) {
-      var _ =
-          outer.submit(
-              () -> {
-                try (var _ = inner.enter()) {
-                  inner.execute(next);
-                  return task.complete(requireNonNull(RunningTask.ofCaller(outer)));
-                }
-              });
-      // Closing the inner slot gives the group's to the plug, and begins the wait to get it back.
-      LaneFixture.awaitThat(() -> inner.stats().completed() == 1);
-      assertThat(task.get().lend(true)).isFalse();
-    }
-    assertThat(group.stats().running()).isZero();
   }
 }

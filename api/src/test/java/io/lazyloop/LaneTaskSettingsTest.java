@@ -4,6 +4,8 @@ import static io.lazyloop.LaneFixture.NOTHING;
 import static io.lazyloop.LaneFixture.assertFailsWith;
 import static io.lazyloop.LaneFixture.awaitThat;
 import static java.util.concurrent.CompletableFuture.supplyAsync;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -16,11 +18,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 
 /** The time limit and the task decorator, and what a lane says of its settings. */
@@ -46,7 +50,9 @@ class LaneTaskSettingsTest {
     try (lane;
         Plug stubborn = new Plug()) {
       for (Future<?> future :
-          List.of(lane.submit(stubborn), CompletableFuture.runAsync(stubborn, lane))) {
+          List.of(
+              lane.submit(stubborn),
+              new ExecutorCompletionService<Integer>(lane).submit(stubborn, 1))) {
         assertThatThrownBy(future::get)
             .cause()
             .isInstanceOf(TimeoutException.class)
@@ -75,12 +81,12 @@ class LaneTaskSettingsTest {
   }
 
   @Test
-  void theTimeLimitSparesQueuedTasksAndCallersThatEntered() throws Exception {
-    try (Lane lane = Lane.builder("test").limit(1).timeLimit(SHORT).build();
-        Slot _ = lane.enter()) {
-      Future<?> queued = lane.submit(NOTHING);
-      Thread.sleep(SHORT.multipliedBy(4));
-      assertThat(queued).isNotDone();
+  void theTimeLimitSparesCallersThatEntered() throws Exception {
+    try (Lane lane = Lane.builder("test").limit(2).timeLimit(SHORT).build();
+        Slot _ = lane.enter();
+        Plug later = new Plug()) {
+      assertThatThrownBy(lane.submit(later)::get).hasCauseInstanceOf(TimeoutException.class);
+      assertThat(Thread.interrupted()).isFalse();
     }
     try (Lane lane = Lane.builder("test").timeLimit(Duration.ofDays(1_000_000)).build()) {
       assertThat(lane.submit(() -> 1).get()).isOne();
@@ -123,10 +129,10 @@ class LaneTaskSettingsTest {
     try (Lane lane =
             Lane.builder("test").limit(1).taskDecorator(LaneTaskSettingsTest::carryUser).build();
         Plug _ = Plug.in(lane)) {
-      Future<Integer> stage = supplyAsync(() -> 1, lane);
+      Future<Integer> future = lane.submit(() -> 1);
       lane.execute(NOTHING);
       assertThat(lane.shutdownNow()).containsExactly(NOTHING);
-      assertFailsWith(Reason.CLOSED, stage);
+      assertFailsWith(Reason.CLOSED, future);
     }
   }
 
@@ -135,14 +141,11 @@ class LaneTaskSettingsTest {
     try (Reports reports = new Reports();
         Lane lane = Lane.builder("test").taskDecorator(_ -> NOTHING).build();
         OffloadPool pool = OffloadPool.io("test").taskDecorator(_ -> NOTHING).build()) {
-      for (Future<Integer> future :
-          List.of(
-              lane.submit(() -> 1),
-              supplyAsync(() -> 1, lane),
-              pool.submit(() -> 1),
-              supplyAsync(() -> 1, pool))) {
+      for (Future<Integer> future : List.of(lane.submit(() -> 1), pool.submit(() -> 1))) {
         assertThatThrownBy(future::get).cause().hasMessageContaining("did not run the task");
       }
+      assertThat(supplyAsync(Thread::interrupted, lane).join()).isTrue();
+      assertThat(supplyAsync(Thread::interrupted, pool).join()).isTrue();
       awaitThat(() -> reports.all.size() == 2);
     }
   }
@@ -257,6 +260,38 @@ class LaneTaskSettingsTest {
         assertThatThrownBy(band::enter).hasMessage(text);
         assertThatThrownBy(band::enterAsync).hasMessage(text);
       }
+    }
+  }
+
+  @Test
+  void aLaneWhoseLockIsHeldKeepsNoTimerWaiting() throws Exception {
+    Plug policy = new Plug();
+
+    var interrupted = new CountDownLatch(1);
+    AdmissionPolicy slow =
+        lanes -> {
+          policy.run();
+          return lanes.getFirst();
+        };
+    LaneGroup group = new LaneGroup(2, slow);
+    try (Lane lane = Lane.builder("test").group(group).timeLimit(Duration.ofMillis(300)).build();
+        policy) {
+      Slot held = lane.enterAsync().join();
+      var started = new CountDownLatch(1);
+      lane.execute(
+          () -> {
+            started.countDown();
+            while (!Thread.interrupted()) {
+              LockSupport.park();
+            }
+            interrupted.countDown();
+          });
+      started.await();
+      lane.execute(NOTHING);
+      Thread.ofPlatform().start(held::close);
+      assertThat(interrupted.await(10, SECONDS)).isTrue();
+      assertThat(new CompletableFuture<Integer>().completeOnTimeout(1, 1, MILLISECONDS).get())
+          .isOne();
     }
   }
 }

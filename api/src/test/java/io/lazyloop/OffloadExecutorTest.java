@@ -43,7 +43,7 @@ class OffloadExecutorTest {
     }
     assertThat(pool.stats())
         .extracting(OffloadPool.Stats::succeeded, OffloadPool.Stats::failed)
-        .containsExactly(1L, 2L);
+        .containsExactly(2L, 1L);
   }
 
   @Test
@@ -56,7 +56,7 @@ class OffloadExecutorTest {
       CompletableFuture<Integer> seen = submitted.handle((_, _) -> pool.stats().queued());
       var _ = submitted.orTimeout(1, MILLISECONDS);
       assertThat(seen.join()).isZero();
-      supplyAsync(() -> 1, pool).cancel(false);
+
       pool.execute(NOTHING);
     }
   }
@@ -67,30 +67,16 @@ class OffloadExecutorTest {
         OffloadPool pool = oneWorker(5)) {
       var service = new ExecutorCompletionService<Boolean>(pool);
       try (Plug _ = Plug.in(pool)) {
-        Future<Integer> stage = supplyAsync(() -> 1, pool);
+        Future<Integer> submitted = pool.submit(() -> 1);
         FutureTask<Integer> task = new FutureTask<>(() -> 1);
         pool.execute(task);
         pool.execute(NOTHING);
         var _ = service.submit(Thread::interrupted);
         pool.closeNow();
-        assertThat(List.of(stage, task)).allMatch(Future::isCancelled);
+        assertThat(List.of(submitted, task)).allMatch(Future::isCancelled);
         assertThat(reports.all).singleElement().isInstanceOf(CancellationException.class);
       }
       assertThat(service.take().get()).as("it ran, interrupted").isTrue();
-    }
-  }
-
-  @Test
-  void aStageThatFindsNoThreadFails() {
-    try (OffloadPool pool =
-        OffloadPool.io("test")
-            .starter(
-                _ -> {
-                  throw new OutOfMemoryError("no thread");
-                })
-            .build()) {
-      assertThatThrownBy(supplyAsync(() -> 1, pool)::get)
-          .hasCauseInstanceOf(RejectedExecutionException.class);
     }
   }
 

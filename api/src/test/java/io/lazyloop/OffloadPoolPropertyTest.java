@@ -19,7 +19,7 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Random posts, cancellations, resizes and refused threads on tiny pools. */
+/** Random posts, cancellations and resizes on tiny pools. */
 class OffloadPoolPropertyTest {
   private static final int POSTERS = 6;
   private static final int POSTS = 60;
@@ -47,19 +47,12 @@ class OffloadPoolPropertyTest {
     SplittableRandom random = new SplittableRandom(seed);
     workers = random.nextInt(1, 4);
     queue = random.nextInt(3);
-    AtomicInteger starts = new AtomicInteger();
+
     OffloadPool pool =
         OffloadPool.io("property")
             .workers(workers)
             .queuePerWorker(queue)
             .keepAlive(Duration.ofNanos(random.nextInt(2) * 100_000L))
-            .starter(
-                thread -> {
-                  if (seed % 3 == 0 && starts.incrementAndGet() % 2 == 0) {
-                    throw new OutOfMemoryError("unable to create native thread");
-                  }
-                  thread.start();
-                })
             .build();
     List<Future<?>> posters = new ArrayList<>();
     try (pool;

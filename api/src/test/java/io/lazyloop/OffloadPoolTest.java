@@ -3,8 +3,12 @@ package io.lazyloop;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.lazyloop.internal.SubmittedTask;
+import io.lazyloop.internal.lane.Job;
 import io.lazyloop.internal.link.LibraryStats;
 import io.lazyloop.internal.link.Registry;
+import io.lazyloop.internal.offload.OffloadWorkers;
+import io.lazyloop.internal.offload.OffloadWorkers.WhenBusy;
 import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -18,6 +22,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -234,27 +239,34 @@ class OffloadPoolTest {
   @Test
   void noJobIsLostWhenThreadsCannotStart() throws Exception {
     AtomicBoolean exhausted = new AtomicBoolean(true);
-    OffloadPool.Builder settings =
-        pool(4, 1)
-            .starter(
-                thread -> {
-                  if (exhausted.get()) {
-                    throw new OutOfMemoryError("unable to create native thread");
-                  }
-                  thread.start();
-                });
-    try (OffloadPool pool = settings.build()) {
-      assertThat(pool.tryCallUninterruptibly(() -> "worker", () -> "caller")).isEqualTo("caller");
-      assertThatThrownBy(() -> pool.callUninterruptibly(this::held))
-          .isInstanceOf(RejectedExecutionException.class)
-          .hasCauseInstanceOf(OutOfMemoryError.class);
-      exhausted.set(false);
-      CompletableFuture<String> first = pool.submit(this::held);
-      exhausted.set(true);
-      CompletableFuture<String> second = pool.submit(() -> "second");
-      gate.release();
-      assertThat(first.get() + second.get()).isEqualTo("heldsecond");
-    }
+    ThreadFactory scarce =
+        body ->
+            new Thread(body) {
+              @Override
+              public void start() {
+                if (exhausted.get()) {
+                  throw new OutOfMemoryError("unable to create native thread");
+                }
+                super.start();
+              }
+            };
+    var workers = new OffloadWorkers("scarce", 0, (count, _) -> count - 1, scarce);
+    workers.resize(4, 1);
+    var first = new SubmittedTask<>(this::held, null);
+    var second = new SubmittedTask<>(() -> "second", null);
+    assertThat(workers.post(workers.new Job(first, null), WhenBusy.GIVE_UP)).isFalse();
+    assertThatThrownBy(() -> workers.call(first, Long.MAX_VALUE))
+        .isInstanceOf(RejectedExecutionException.class)
+        .hasCauseInstanceOf(OutOfMemoryError.class);
+
+    exhausted.set(false);
+    workers.post(workers.new Job(first, null), WhenBusy.QUEUE);
+    exhausted.set(true);
+    workers.post(workers.new Job(second, null), WhenBusy.QUEUE);
+    workers.resize(1, 1); // The only thread is now beyond the limit.
+    gate.release();
+    assertThat(first.get() + second.get()).isEqualTo("heldsecond");
+    workers.close(false);
   }
 
   @Test

@@ -1,5 +1,6 @@
 package io.lazyloop;
 
+import io.lazyloop.internal.Load;
 import io.lazyloop.internal.tuner.TunerControl;
 import io.lazyloop.internal.tuner.TunerTarget;
 import java.util.ArrayList;
@@ -39,7 +40,7 @@ final class SimulatedLane implements TunerTarget {
   private long nowNanos;
   private double disturbance;
   private double completed;
-  private Counts counts = new Counts(0, 0, 0, 0, 0, 0, 0);
+  private Load counts = new Load(0, 0, 0, 0, 0, 0, 0);
 
   SimulatedLane(IntToDoubleFunction perSecond, int limit, double noise, long seed) {
     this(perSecond, limit, noise, seed, 1, MAX);
@@ -80,7 +81,7 @@ final class SimulatedLane implements TunerTarget {
       double pause = noise > 0 && random.nextInt(100) == 0 ? 0.3 : 1;
       completed += rate * TICK_SECONDS * Math.exp(disturbance) * pause;
       counts =
-          new Counts(
+          new Load(
               running,
               (long) completed,
               (long) completed,
@@ -101,7 +102,7 @@ final class SimulatedLane implements TunerTarget {
   }
 
   @Override
-  public Counts counts() {
+  public Load counts() {
     return counts;
   }
 

@@ -1,5 +1,6 @@
 package io.lazyloop;
 
+import io.lazyloop.internal.Load;
 import io.lazyloop.internal.tuner.TunerControl;
 import io.lazyloop.internal.tuner.TunerTarget;
 import java.util.ArrayList;
@@ -29,9 +30,8 @@ final class SimulatedTuner implements SimulatedBackend.Limiter, TunerTarget {
   }
 
   @Override
-  public Counts counts() {
-    return new Counts(
-        backend.running, backend.completed, backend.completed, backend.failed, 0, 0, 0);
+  public Load counts() {
+    return new Load(backend.running, backend.completed, backend.completed, backend.failed, 0, 0, 0);
   }
 
   @Override

@@ -3,12 +3,13 @@ package io.lazyloop;
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
+import io.lazyloop.internal.SubmittedTask;
 import io.lazyloop.internal.loop.Race;
-import io.lazyloop.internal.offload.OffloadJob;
 import io.lazyloop.internal.offload.OffloadWorkers;
 import io.lazyloop.internal.offload.OffloadWorkers.WhenBusy;
 import java.time.Duration;
 import java.util.Queue;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -30,21 +31,33 @@ public final class OffloadStress {
   private static final class BusyPool {
     final AtomicInteger runs = new AtomicInteger();
     final Queue<Runnable> threads = new ConcurrentLinkedQueue<>();
-    final OffloadPool pool;
+    final OffloadWorkers workers;
 
     BusyPool(Duration keepAlive) {
-      pool =
-          OffloadPool.io("stress")
-              .workers(1)
-              .queuePerWorker(1)
-              .keepAlive(keepAlive)
-              .starter(threads::add)
-              .build();
-      pool.submit(() -> 0);
+      workers = new OffloadWorkers("stress", keepAlive.toNanos(), (_, _) -> 0, this::standIn);
+      workers.resize(1, 1);
+      submit(() -> 0);
+    }
+
+    private Thread standIn(Runnable body) {
+      return new Thread() {
+        @Override
+        public void start() {
+          threads.add(body);
+        }
+      };
+    }
+
+    CompletableFuture<Integer> submit(Callable<Integer> work) {
+      var task = new SubmittedTask<>(work, null);
+      var job = workers.new Job(task, null);
+      task.placeAt(job);
+      workers.post(job, WhenBusy.QUEUE);
+      return task;
     }
 
     CompletableFuture<Integer> post() {
-      return pool.submit(runs::incrementAndGet);
+      return submit(runs::incrementAndGet);
     }
 
     void runThreads() {
@@ -75,9 +88,9 @@ public final class OffloadStress {
     @Actor
     public void poster() {
       race.start();
-      busy.pool.submit(
+      busy.submit(
           () -> {
-            busy.pool.closeNow();
+            busy.workers.close(false);
             return 0;
           });
     }
@@ -104,7 +117,7 @@ public final class OffloadStress {
     public void check(II_Result result) {
       busy.runThreads();
       result.r1 = busy.runs.get();
-      result.r2 = busy.pool.stats().queued();
+      result.r2 = busy.workers.stats().queued();
     }
   }
 
@@ -129,7 +142,7 @@ public final class OffloadStress {
 
     @Arbiter
     public void check(III_Result result) {
-      OffloadPool.Stats end = busy.pool.stats();
+      OffloadPool.Stats end = busy.workers.stats();
       result.r1 = busy.runs.get();
       result.r2 = (int) (end.succeeded() + end.cancelled());
       result.r3 = end.queued();
@@ -142,34 +155,28 @@ public final class OffloadStress {
   @Outcome(expect = FORBIDDEN, desc = "The caller waits beside a free place.")
   @State
   public static class WaitWhileAPlaceComesFree {
-    private final OffloadWorkers workers =
-        new OffloadWorkers("stress", 0, (_, _) -> 0, _ -> {}, () -> {});
-    private final OffloadJob.Submitted<Integer> queued =
-        new OffloadJob.Submitted<>(() -> 0, workers);
+    private final BusyPool busy = new BusyPool(Duration.ZERO);
+    private final CompletableFuture<Integer> queued = busy.post();
+    private final OffloadWorkers workers = busy.workers;
     private final Race race = new Race();
-
-    public WaitWhileAPlaceComesFree() {
-      workers.resize(1, 1);
-      workers.postOrThrow(new OffloadJob.Submitted<>(() -> 0, workers), WhenBusy.QUEUE);
-      workers.postOrThrow(queued, WhenBusy.QUEUE);
-    }
 
     @Actor
     public void caller() {
       race.start();
-      workers.postOrThrow(new OffloadJob.Awaited<>(() -> 0), WhenBusy.QUEUE_OR_WAIT);
+      workers.post(
+          workers.new Job(new SubmittedTask<>(() -> 0, null), null), WhenBusy.QUEUE_OR_WAIT);
     }
 
     @Actor
     public void canceller() {
       race.start();
-      queued.future.cancel(false);
+      queued.cancel(false);
     }
 
     @Arbiter
     public void check(II_Result result) {
-      result.r1 = workers.queuedCount();
-      result.r2 = workers.waitingCount();
+      result.r1 = workers.stats().queued();
+      result.r2 = workers.stats().waiting();
     }
   }
 }

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.lazyloop.Lane;
 import io.lazyloop.internal.Drain;
-import io.lazyloop.internal.entrance.RunningTask;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -18,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 public final class Application extends Context implements Raiser, AutoCloseable {
   final Handler.OnFailure onFailure;
   final int pendingPerSession;
-  final WaitWatcher waitWatcher;
+  final DeadlockWatch deadlockWatch;
 
   /** Counts the events from outside that have not been finished with. */
   final Drain drain = new Drain();
@@ -38,7 +37,7 @@ public final class Application extends Context implements Raiser, AutoCloseable 
     onFailure = settings.onFailure;
     pendingPerSession = settings.pendingPerSession;
     queues = settings.newQueues();
-    waitWatcher = new WaitWatcher(queues.values());
+    deadlockWatch = new DeadlockWatch(queues.values());
     sessions = new SessionTable(this, settings.sessionTimeoutNanos);
   }
 
@@ -83,7 +82,7 @@ public final class Application extends Context implements Raiser, AutoCloseable 
    * @throws IllegalArgumentException if the type has no handler
    */
   public Lane lane(Class<?> type) {
-    return queueFor(type).lane;
+    return queueFor(type).lane();
   }
 
   @Override
@@ -113,10 +112,10 @@ public final class Application extends Context implements Raiser, AutoCloseable 
     checkCallerIsNoHandler();
     drain.close();
     retireIfDrained();
-    if (queues.values().stream().allMatch(queue -> RunningTask.ofCaller(queue.lane) == null)) {
+    if (queues.values().stream().noneMatch(queue -> queue.core().callerIsInside())) {
       drain.await(this::closeNow);
       retireIfDrained();
-      queues.values().forEach(queue -> queue.lane.close());
+      queues.values().forEach(queue -> queue.lane().close());
     }
   }
 
@@ -127,7 +126,7 @@ public final class Application extends Context implements Raiser, AutoCloseable 
   public void closeNow() {
     aborted = true;
     drain.close();
-    queues.values().forEach(queue -> queue.lane.shutdownNow());
+    queues.values().forEach(queue -> queue.lane().shutdownNow());
     retireIfDrained();
   }
 
@@ -142,16 +141,13 @@ public final class Application extends Context implements Raiser, AutoCloseable 
     if (drain.isDrained()) {
       system.forget(this);
       sessions.clear();
-      queues.values().forEach(queue -> queue.lane.shutdown());
+      deadlockWatch.alarm.stop();
+      queues.values().forEach(queue -> queue.lane().shutdown());
     }
   }
 
   RejectedExecutionException closed() {
     return new RejectedExecutionException(this + " is closed");
-  }
-
-  boolean has(EventQueue queue) {
-    return queues.containsValue(queue);
   }
 
   @Nullable EventQueue exactQueueFor(Class<?> type) {

@@ -81,8 +81,9 @@ public final class ApplicationBuilder {
     return on(
         type,
         (event, session) -> {
-          ScopedValue.Carrier asHandler = Delivery.carryCurrent();
-          Object response = pool.call(() -> asHandler.call(() -> handler.respond(event, session)));
+          Delivery delivery = requireNonNull(Delivery.current());
+          Object response =
+              pool.call(() -> delivery.callAsHandler(() -> handler.respond(event, session)));
           session.raise(requireNonNull(response, "an offloaded handler's response"));
         });
   }
@@ -233,7 +234,7 @@ public final class ApplicationBuilder {
                 type, new EventQueue(newLane(type, settings, group), settings.pending, ofType));
           });
     } catch (IllegalArgumentException badSettings) {
-      queues.values().forEach(queue -> queue.lane.shutdown());
+      queues.values().forEach(queue -> queue.lane().shutdown());
       throw badSettings;
     }
     return queues;

@@ -1,7 +1,13 @@
 package io.lazyloop.events;
 
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -12,32 +18,38 @@ import org.jspecify.annotations.Nullable;
  * that the first event keeps its places until the last has been handled.
  */
 final class Cascade implements CascadePart {
-  final Application application;
+  /** Deeper cascades lie side by side, so that an endless chain of posts takes bounded memory. */
+  private static final int MAX_DEPTH = 1024;
+
   final CompletableFuture<Void> done = new CascadeFuture<>(this);
 
   /** The cascade of which this whole one is a part. */
   private final @Nullable Cascade parent;
 
+  private final int depth;
   private final Consumer<Cascade> onEnd;
 
   // All written under this object's monitor.
   private final Set<CascadePart> unfinished = new HashSet<>(2);
   private boolean ended;
-  private @Nullable Throwable firstFailure;
+  private volatile @Nullable Throwable firstFailure;
 
-  Cascade(Application application, @Nullable Cascade parent, Consumer<Cascade> onEnd) {
-    this.application = application;
+  Cascade(@Nullable Cascade parent, Consumer<Cascade> onEnd) {
     this.parent = parent;
     this.onEnd = onEnd;
+    depth = parent == null ? 0 : parent.depth + 1;
+  }
+
+  /** Begins the cascade of a handler's post. Returns null as {@link #tryJoin} fails. */
+  @Nullable Cascade tryBranch(Consumer<Cascade> onEnd) {
+    Cascade whole = depth < MAX_DEPTH ? this : requireNonNull(parent);
+    Cascade branch = new Cascade(whole, onEnd);
+    return whole.tryJoin(branch) ? branch : null;
   }
 
   /** Fails only for an offloaded handler that has outlived its cancelled event. */
   synchronized boolean tryJoin(CascadePart part) {
     return !ended && unfinished.add(part);
-  }
-
-  synchronized List<CascadePart> unfinished() {
-    return List.copyOf(unfinished);
   }
 
   synchronized void fail(Throwable failure) {
@@ -46,7 +58,7 @@ final class Cascade implements CascadePart {
     }
   }
 
-  /** Ends one event. It does not recurse, as handlers that post can nest cascades to any depth. */
+  /** Ends one event, and each cascade of which it was the last. */
   void leave(Delivery delivery) {
     CascadePart part = delivery;
     for (Cascade whole = this; whole != null && whole.endsWithout(part); whole = whole.parent) {
@@ -55,19 +67,44 @@ final class Cascade implements CascadePart {
     }
   }
 
+  /**
+   * The events that must be handled before this can end: its own, and those for which a handler
+   * ahead of one of them waits without a timeout. The walk stops nothing, so it can miss a
+   * dependency that is just forming. The next one finds it, since a deadlock does not go away.
+   */
+  List<Delivery> neededEvents() {
+    List<Delivery> events = new ArrayList<>();
+    Set<Cascade> seen = new HashSet<>();
+    Queue<CascadePart> toVisit = new ArrayDeque<>(List.of(this));
+    for (CascadePart part; (part = toVisit.poll()) != null; ) {
+      if (part instanceof Cascade branch && seen.add(branch)) {
+        branch.copyPartsTo(toVisit);
+      } else if (part instanceof Delivery event) {
+        Delivery ahead = event.session.current;
+        Cascade awaited = ahead == null ? null : ahead.awaitedForGood;
+        // This is read last: an event that is unhandled now was not before the one found above.
+        if (!event.handled) {
+          events.add(event);
+          Optional.ofNullable(awaited).ifPresent(toVisit::add);
+        }
+      }
+    }
+    return events;
+  }
+
+  private synchronized void copyPartsTo(Queue<CascadePart> copy) {
+    copy.addAll(unfinished);
+  }
+
   private synchronized boolean endsWithout(CascadePart part) {
     unfinished.remove(part);
     ended = unfinished.isEmpty();
     return ended;
   }
 
-  private synchronized @Nullable Throwable firstFailure() {
-    return firstFailure;
-  }
-
   private void end() {
     onEnd.accept(this);
-    Throwable failure = firstFailure();
+    Throwable failure = firstFailure;
     if (failure == null) {
       done.complete(null);
       return;

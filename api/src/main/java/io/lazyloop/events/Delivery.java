@@ -1,36 +1,44 @@
 package io.lazyloop.events;
 
-import static java.util.Objects.requireNonNull;
-
-import io.lazyloop.DroppableTask;
 import io.lazyloop.LaneRejectedException;
+import io.lazyloop.internal.Task;
 import io.lazyloop.internal.Uncaught;
-import io.lazyloop.internal.entrance.RunningTask;
+import io.lazyloop.internal.lane.Job;
 import org.jspecify.annotations.Nullable;
 
 /** One event on its way: first in its session's mailbox, then in its type's lane. */
-final class Delivery implements DroppableTask, CascadePart {
+final class Delivery implements Task, CascadePart {
   /** Bound while handlers run, which is how their events are told from an outsider's. */
   private static final ScopedValue<Delivery> CURRENT = ScopedValue.newInstance();
+
+  /** A longer chain of events is not about to leave, and must not keep outsiders out for ever. */
+  private static final int GENERATIONS_THAT_GO_FIRST = 64;
 
   final Object event;
   final Session session;
   final EventQueue queue;
   final Cascade cascade;
-  final HandlerWaits waits = new HandlerWaits(this);
+  final Job job;
 
-  // Both written by the thread that runs or drops the event.
-  private volatile @Nullable RunningTask task;
-  private volatile boolean handled;
+  /** How many events lead up to this one; 0 for one from outside. */
+  final long generation;
 
-  /** Set by a handler, before the event joins its queue's {@code mayWait}. */
-  private volatile boolean mayWait;
+  // All written by the thread that runs the handlers, or that drops the event.
+  volatile @Nullable Thread thread;
+  volatile @Nullable Cascade awaitedForGood;
+  volatile boolean handled;
 
-  Delivery(Object event, Session session, EventQueue queue, Cascade cascade) {
+  /** Made by the handler as it first raises an event. */
+  volatile DeadlockWatch.@Nullable Suspect suspect;
+
+  @SuppressWarnings("NullAway") // The job only keeps the reference.
+  Delivery(Object event, Session session, EventQueue queue, Cascade cascade, long generation) {
     this.event = event;
     this.session = session;
     this.queue = queue;
     this.cascade = cascade;
+    this.generation = generation;
+    job = queue.core().newJob(this, generation > 0 && generation <= GENERATIONS_THAT_GO_FIRST);
   }
 
   /** The event that the caller is handling, in whichever application. */
@@ -39,15 +47,15 @@ final class Delivery implements DroppableTask, CascadePart {
   }
 
   /** The event that the caller is handling, if it is one of this application's handlers. */
-  @SuppressWarnings("ReferenceEquality") // An application is equal only to itself.
   static @Nullable Delivery currentIn(Application application) {
     Delivery current = current();
-    return current != null && current.session.application() == application ? current : null;
+    return current != null && current.session.application().equals(application) ? current : null;
   }
 
-  /** Lets code on another thread count as the calling handler. */
-  static ScopedValue.Carrier carryCurrent() {
-    return ScopedValue.where(CURRENT, CURRENT.get());
+  /** Runs a handler on the calling thread, which may be a pool's, as this event's. */
+  <T> T callAsHandler(ScopedValue.CallableOp<T, Exception> handler) throws Exception {
+    thread = Thread.currentThread();
+    return ScopedValue.where(CURRENT, this).call(handler);
   }
 
   /** Hands a session's first event to its lane. If that is closed, fails it and tries the next. */
@@ -55,7 +63,7 @@ final class Delivery implements DroppableTask, CascadePart {
     for (Delivery delivery = first; delivery != null; ) {
       try {
         delivery.session.current = delivery;
-        delivery.queue.lane.execute(delivery);
+        delivery.queue.core().execute(delivery.job);
         return;
       } catch (LaneRejectedException refusal) {
         Delivery refused = delivery;
@@ -67,70 +75,65 @@ final class Delivery implements DroppableTask, CascadePart {
   }
 
   @Override
-  public void run() {
-    try {
-      RunningTask running = requireNonNull(RunningTask.ofCaller(queue.lane));
-      task = running;
-      // The future's callbacks then see the event counted, and hold no slot that they might need.
-      running.end(!ScopedValue.where(CURRENT, this).call(this::callHandlers));
-    } catch (RuntimeException | Error failure) {
-      cascade.fail(failure);
-      throw failure;
-    } finally {
-      end();
-    }
-  }
-
-  @Override
-  public void dropped(LaneRejectedException why) {
-    cascade.fail(why);
-    end();
-  }
-
-  /** Returns whether all of them ran and returned. */
-  private boolean callHandlers() {
-    boolean succeeded = true;
-    for (Handler<Object> handler : queue.handlers) {
-      if (mayWait) {
-        reclaimSlots();
-      }
+  public Outcome execute() {
+    Outcome outcome = Outcome.COMPLETED;
+    for (Handler<Object> handler : queue.handlers()) {
       // The lanes stop one by one, and an event must not run after an earlier one was dropped. Nor
       // may a further handler start, since the one before it has used up the interrupt.
       if (session.application().isAborted()) {
         cascade.fail(session.application().closed());
-        return false;
+        return Outcome.FAILED;
       }
       try {
-        handler.handle(event, session);
+        callAsHandler(
+            () -> {
+              handler.handle(event, session);
+              return this;
+            });
       } catch (Throwable failure) {
-        succeeded = false;
-        cascade.fail(failure);
+        outcome = Outcome.FAILED;
         tellOf(failure);
       }
     }
-    return succeeded;
+    return outcome;
   }
 
-  private void tellOf(Throwable failure) {
+  private void tellOf(Throwable thrown) {
+    DeadlockWatch.Suspect watched = suspect;
+    Throwable failure = watched == null ? thrown : watched.explain(thrown);
+    cascade.fail(failure);
     try {
-      session.application().onFailure.failed(failure, event, session);
+      callAsHandler(
+          () -> {
+            session.application().onFailure.failed(failure, event, session);
+            return this;
+          });
     } catch (Throwable another) {
       Uncaught.report(another);
     }
   }
 
+  @Override
+  public boolean hasResult() {
+    return true;
+  }
+
   /** Starts the session's next event first, as the future's callbacks run here and may be slow. */
-  private void end() {
+  @Override
+  public void deliver() {
     start(leaveSession());
     leaveCascade();
+  }
+
+  @Override
+  public void drop(Throwable why) {
+    cascade.fail(why);
+    deliver();
   }
 
   /** Returns the session's next event, if the caller must start one. */
   private @Nullable Delivery leaveSession() {
     handled = true;
-    if (mayWait) {
-      queue.mayWait.remove(this);
-    }
     return session.next();
   }
 
@@ -139,33 +142,8 @@ final class Delivery implements DroppableTask, CascadePart {
     session.application().retireIfDrained();
   }
 
-  boolean isHandled() {
-    return handled;
-  }
-
-  /** Lets others find this event among those whose handlers could be waiting. */
-  void mayWait() {
-    if (!mayWait) {
-      mayWait = true;
-      queue.mayWait.add(this);
-      if (handled) { // An offloaded handler can outlive its cancelled event.
-        queue.mayWait.remove(this);
-      }
-    }
-  }
-
-  /** Whether it has yet to start, or has lent its type's slot. */
-  boolean needsSlot() {
-    RunningTask running = task;
-    return (running == null || !running.hasLaneSlot()) && !handled;
-  }
-
-  /** Returns whether a slot came free. */
-  boolean lendSlots(boolean typesToo) {
-    return requireNonNull(task).lend(typesToo);
-  }
-
-  void reclaimSlots() {
-    requireNonNull(task).reclaim();
+  @Override
+  public String toString() {
+    return "a handler of " + event.getClass().getName();
   }
 }

@@ -1,27 +1,25 @@
 package io.lazyloop.events;
 
 import io.lazyloop.Lane;
+import io.lazyloop.internal.lane.LaneCore;
 import java.util.List;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * One event type's queue and handlers. An event enters the lane only when it is the first of its
  * session, so that none holds a slot while it waits for an earlier one. By then it is too late to
  * refuse it, so the bound is on the places and not on the lane.
+ *
+ * @param waiters counts the handlers that are waiting for a future of {@code post}
  */
-final class EventQueue {
-  final Lane lane;
-  final Semaphore places;
-  final List<Handler<Object>> handlers;
-
-  /** The running events whose handlers have posted or waited. Each adds and removes itself. */
-  final Set<Delivery> mayWait = ConcurrentHashMap.newKeySet();
-
+record EventQueue(
+    Lane lane, Semaphore places, List<Handler<Object>> handlers, AtomicInteger waiters) {
   EventQueue(Lane lane, int places, List<Handler<Object>> handlers) {
-    this.lane = lane;
-    this.places = new Semaphore(places, true);
-    this.handlers = List.copyOf(handlers);
+    this(lane, new Semaphore(places, true), List.copyOf(handlers), new AtomicInteger());
+  }
+
+  LaneCore core() {
+    return LaneCore.of(lane);
   }
 }

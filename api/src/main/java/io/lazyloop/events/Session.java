@@ -1,6 +1,7 @@
 package io.lazyloop.events;
 
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.Semaphore;
@@ -20,7 +21,8 @@ public final class Session extends Context implements Raiser {
   public record Expired() {}
 
   /**
-   * The first event of the mailbox, for {@link WaitGraph}. Written by whoever starts or ends it.
+   * The first event of the mailbox, for {@link Cascade#neededEvents}. Written by whoever starts or
+   * ends it.
    */
   volatile @Nullable Delivery current;
 
@@ -28,16 +30,20 @@ public final class Session extends Context implements Raiser {
   private final Application application;
   private final Semaphore places;
 
-  // Both null for a session without a key, which never expires.
+  /** Null for a session that never expires. */
   private final @Nullable Object key;
-  private final @Nullable SessionUse use;
+
+  // All written under the mailbox's monitor. With no uses left, the timeout starts again.
+  private int uses;
+  private long idleSinceNanos;
+  private boolean expired;
 
   Session(Application application, @Nullable Object key) {
     super(application);
     this.application = application;
     this.key = key;
     places = new Semaphore(application.pendingPerSession, true);
-    use = key == null ? null : new SessionUse();
+    idleSinceNanos = key == null ? 0 : System.nanoTime();
   }
 
   /** {@return the key, if this session came from {@link Application#session}} */
@@ -73,7 +79,8 @@ public final class Session extends Context implements Raiser {
   public boolean tryRaise(Object event) {
     EventQueue queue = application.queueFor(event.getClass());
     Delivery cause = callingHandler();
-    if (cause != null && tryDeliver(event, queue, cause.cascade)) {
+    if (cause != null && tryDeliver(event, queue, cause.cascade, cause.generation + 1)) {
+      application.deadlockWatch.watch(cause);
       return true;
     }
     beginOutsideUse();
@@ -81,14 +88,14 @@ public final class Session extends Context implements Raiser {
       if (!tryTake(places)) {
         return false;
       }
-      if (!tryTake(queue.places)) {
+      if (!tryTake(queue.places())) {
         places.release();
         return false;
       }
       var _ = admit(event, queue);
       return true;
     } finally {
-      endUse();
+      tryUse(-1);
     }
   }
 
@@ -96,38 +103,33 @@ public final class Session extends Context implements Raiser {
   public CompletableFuture<Void> post(Object event) throws InterruptedException {
     EventQueue queue = application.queueFor(event.getClass());
     Delivery cause = callingHandler();
-    Cascade branch = cause == null ? null : tryBranchFrom(cause);
-    if (branch != null) {
-      var _ = tryDeliver(event, queue, branch);
-      return branch.done;
+    if (cause != null) {
+      Set<Cascade> posts = application.deadlockWatch.watch(cause).posts;
+      Cascade branch = cause.cascade.tryBranch(posts::remove);
+      if (branch != null) {
+        posts.add(branch);
+        var _ = tryDeliver(event, queue, branch, cause.generation + 1);
+        return branch.done;
+      }
     }
     beginOutsideUse();
     try {
       places.acquire();
       try {
-        queue.places.acquire();
+        queue.places().acquire();
       } catch (InterruptedException e) {
         places.release();
         throw e;
       }
       return admit(event, queue);
     } finally {
-      endUse();
+      tryUse(-1);
     }
   }
 
   /** The event whose handler is calling. Null if the caller counts as an outsider. */
   private @Nullable Delivery callingHandler() {
     return application.isAborted() ? null : Delivery.currentIn(application);
-  }
-
-  @SuppressWarnings("ReferenceEquality") // A session is equal only to itself.
-  private @Nullable Cascade tryBranchFrom(Delivery cause) {
-    Cascade branch = new Cascade(application, cause.cascade, cause.waits::ended);
-    if (cause.session != this) { // No slot would help a wait for the handler's own session.
-      cause.waits.posting(branch);
-    }
-    return cause.cascade.tryJoin(branch) ? branch : null;
   }
 
   /** The caller has both places. */
@@ -138,30 +140,27 @@ public final class Session extends Context implements Raiser {
     }
     Cascade cascade =
         new Cascade(
-            application,
             null,
             _ -> {
               release(queue);
               application.drain.exit();
             });
-    var _ = tryDeliver(event, queue, cascade);
+    var _ = tryDeliver(event, queue, cascade, 0);
     return cascade.done;
   }
 
   private void release(EventQueue queue) {
-    queue.places.release();
+    queue.places().release();
     places.release();
   }
 
   /** Fails only if the cascade has ended, which a new one has not. */
-  private boolean tryDeliver(Object event, EventQueue queue, Cascade cascade) {
-    Delivery delivery = new Delivery(event, this, queue, cascade);
+  private boolean tryDeliver(Object event, EventQueue queue, Cascade cascade, long generation) {
+    Delivery delivery = new Delivery(event, this, queue, cascade, generation);
     if (!cascade.tryJoin(delivery)) {
       return false;
     }
-    if (use != null) {
-      use.begin();
-    }
+    tryUse(1);
     if (mailbox.add(delivery)) {
       Delivery.start(mailbox.first());
     }
@@ -171,7 +170,7 @@ public final class Session extends Context implements Raiser {
   /** Ends the current event, and returns the one that the caller must start, if any. */
   @Nullable Delivery next() {
     current = null;
-    endUse();
+    tryUse(-1);
     return mailbox.next();
   }
 
@@ -180,31 +179,38 @@ public final class Session extends Context implements Raiser {
     if (application.drain.isClosed()) {
       throw application.closed();
     }
-    if (use != null && !use.tryBegin()) {
+    if (!tryUse(1)) {
       throw new RejectedExecutionException(this + " has expired; look its key up again");
     }
   }
 
-  private void endUse() {
-    if (use != null) {
-      use.end();
+  /** Counts uses in or out, and returns false once the session has expired, which is for good. */
+  boolean tryUse(int change) {
+    if (key == null) {
+      return true;
+    }
+    synchronized (mailbox) {
+      uses += change;
+      idleSinceNanos = uses == 0 ? System.nanoTime() : idleSinceNanos;
+      return !expired;
     }
   }
 
-  boolean tryTouch() {
-    return use == null || use.tryTouch();
-  }
-
+  /** Returns true once, if the session has been unused for this long. */
   boolean tryExpire(long timeoutNanos) {
-    return use != null && use.tryExpire(timeoutNanos);
+    synchronized (mailbox) {
+      boolean due = !expired && uses == 0 && System.nanoTime() - idleSinceNanos >= timeoutNanos;
+      expired |= due;
+      return due;
+    }
   }
 
   /** The event needs no place, since it must not be lost and there is one for each session. */
   void announceExpiry() {
     EventQueue queue = application.exactQueueFor(Expired.class);
     if (queue != null && application.drain.tryEnter()) {
-      Cascade cascade = new Cascade(application, null, _ -> application.drain.exit());
-      var _ = tryDeliver(new Expired(), queue, cascade);
+      Cascade cascade = new Cascade(null, _ -> application.drain.exit());
+      var _ = tryDeliver(new Expired(), queue, cascade, 0);
     }
   }
 

@@ -1,68 +1,60 @@
 package io.lazyloop.events;
 
+import io.lazyloop.internal.Alarm;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** An application's sessions that have a key, and the timer that expires them. */
-final class SessionTable extends OnDemandTimer {
+/** An application's sessions that have a key, and the alarm that expires them. */
+final class SessionTable {
   /** A round visits every session, so it comes only this often. */
   private static final int ROUNDS_PER_TIMEOUT = 16;
 
-  private static final long MIN_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+  private static final long MIN_PAUSE_NANOS = 1_000_000;
 
   private final Application application;
   private final long timeoutNanos;
+  private final long pauseNanos;
+  private final Alarm alarm = new Alarm(this::expire);
 
   /** Any thread adds. Whoever finds a session expired removes it. */
   private final Map<Object, Session> sessions = new ConcurrentHashMap<>();
 
   SessionTable(Application application, long timeoutNanos) {
-    super("lazyloop-session-expiry", Math.max(timeoutNanos / ROUNDS_PER_TIMEOUT, MIN_PAUSE_NANOS));
     this.application = application;
     this.timeoutNanos = timeoutNanos;
+    pauseNanos = Math.max(timeoutNanos / ROUNDS_PER_TIMEOUT, MIN_PAUSE_NANOS);
   }
 
   Session findOrMake(Object key) {
-    Session session = find(key);
-    while (session == null) {
-      session = ifLive(key, sessions.computeIfAbsent(key, _ -> new Session(application, key)));
+    Session session;
+    while ((session = find(key)) == null) {
+      sessions.putIfAbsent(key, new Session(application, key));
     }
     if (application.drain.isDrained()) {
       clear();
       throw application.closed();
     }
-    ensureRunning();
+    alarm.ensureSet(pauseNanos);
     return session;
   }
 
   @Nullable Session find(Object key) {
     Session session = sessions.get(key);
-    return session == null ? null : ifLive(key, session);
-  }
-
-  private @Nullable Session ifLive(Object key, Session session) {
-    if (session.tryTouch()) {
-      return session;
+    if (session != null && !session.tryUse(0)) {
+      sessions.remove(key, session);
+      return null;
     }
-    sessions.remove(key, session);
-    return null;
+    return session;
   }
 
   /** Called once the application has drained. */
   void clear() {
     sessions.clear();
-    wake();
+    alarm.stop();
   }
 
-  @Override
-  boolean hasWork() {
-    return !sessions.isEmpty();
-  }
-
-  @Override
-  long round(long lastPauseNanos) {
+  private long expire() {
     sessions.forEach(
         (key, session) -> {
           if (session.tryExpire(timeoutNanos)) {
@@ -70,6 +62,6 @@ final class SessionTable extends OnDemandTimer {
             session.announceExpiry();
           }
         });
-    return lastPauseNanos;
+    return sessions.isEmpty() ? Alarm.NEVER : pauseNanos;
   }
 }

@@ -47,4 +47,11 @@ public final class Checks {
     }
     return TimeUnit.NANOSECONDS.convert(value);
   }
+
+  /** Throws a pending interrupt. */
+  public static void notInterrupted() throws InterruptedException {
+    if (Thread.interrupted()) {
+      throw new InterruptedException();
+    }
+  }
 }

@@ -13,4 +13,13 @@ public final class Uncaught {
       // The JVM, too, ignores what a handler throws.
     }
   }
+
+  /** Runs user code, and reports what it throws. */
+  public static void guard(Runnable code) {
+    try {
+      code.run();
+    } catch (Throwable failure) {
+      report(failure);
+    }
+  }
 }

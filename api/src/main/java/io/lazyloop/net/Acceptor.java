@@ -1,5 +1,6 @@
 package io.lazyloop.net;
 
+import io.lazyloop.internal.Threads;
 import java.io.IOException;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
@@ -14,7 +15,7 @@ final class Acceptor {
 
   private final ServerSocketChannel listener;
   private final Server server;
-  private final Thread thread;
+  final Thread thread;
 
   /** One for each further connection that the limit allows. */
   private final Semaphore permits;
@@ -28,7 +29,7 @@ final class Acceptor {
   Acceptor(ServerSocketChannel listener, Server server) {
     this.listener = listener;
     this.server = server;
-    thread = server.settings.threads().unstarted("acceptor", this::acceptAll);
+    thread = Threads.virtual("lazyloop-acceptor", this::acceptAll);
     permits = new Semaphore(server.settings.maxConnections());
   }
 

@@ -1,6 +1,7 @@
 package io.lazyloop.net;
 
 import io.lazyloop.internal.Checks;
+import io.lazyloop.internal.Threads;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -31,10 +32,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Connection implements Closeable {
   final Transport transport;
-  final Lease lease;
+  final Lease lease = new Lease();
   final Input input;
   final Output output;
-  private final Background threads;
 
   /** Whether a server accepted it, and so releases its socket. */
   private final boolean served;
@@ -48,22 +48,20 @@ public final class Connection implements Closeable {
   /** Set by whoever closes or aborts. */
   private volatile boolean closed;
 
-  private Connection(Transport transport, boolean served, Background threads) {
+  Connection(Transport transport, boolean served) {
     this.transport = transport;
     this.served = served;
-    this.threads = threads;
-    lease = new Lease(!served);
+
     input = new Input(transport, lease);
     output = new Output(transport, lease);
-  }
-
-  static Connection accepted(Transport transport, Background threads) {
-    return new Connection(transport, true, threads);
+    if (served) {
+      lease.close();
+    }
   }
 
   /** The same socket and attachment for a pool's next exchange, out of the last one's reach. */
   Connection successor() {
-    var next = new Connection(transport, false, threads);
+    var next = new Connection(transport, false);
     next.attachment = attachment;
     next.input.sizeLike(input);
     return next;
@@ -96,7 +94,7 @@ public final class Connection implements Closeable {
       channel.close();
       throw failure;
     }
-    return new Connection(Transport.of(channel, timeoutNanos), false, Background.VIRTUAL);
+    return new Connection(Transport.of(channel, timeoutNanos), false);
   }
 
   /**
@@ -181,7 +179,7 @@ public final class Connection implements Closeable {
    * @throws IOException if the connection has failed
    */
   public SendQueue openSendQueue(int maxBytes) throws IOException {
-    var queue = new SendQueue(transport, maxBytes, drain -> threads.start("send-queue", drain));
+    var queue = new SendQueue(transport, maxBytes, drain -> Threads.start("send-queue", drain));
     lease.enter();
     try {
       output.handOver();
@@ -238,7 +236,7 @@ public final class Connection implements Closeable {
   }
 
   private boolean isReturned() {
-    return !served && lease.isOver();
+    return !served && lease.isClosed();
   }
 
   /**
@@ -322,7 +320,7 @@ public final class Connection implements Closeable {
 
   /** Takes the connection back from a handler or an exchange that returned, and flushes. */
   void endLease() throws IOException {
-    if (!lease.end()) {
+    if (!lease.close()) {
       transport.abort();
       throw new IllegalStateException(
           "A handler or exchange returned while another thread was still using its " + this);

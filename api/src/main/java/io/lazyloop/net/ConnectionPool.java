@@ -113,7 +113,7 @@ public final class ConnectionPool implements AutoCloseable {
     acquireNanos = builder.acquireNanos;
     connectNanos = builder.connectNanos;
     exchangeNanos = builder.exchangeNanos;
-    idle = new IdleConnections(builder.idleNanos, builder.threads);
+    idle = new IdleConnections(builder.idleNanos);
     permits = new Semaphore(maxConnections, true);
   }
 
@@ -219,7 +219,7 @@ public final class ConnectionPool implements AutoCloseable {
       }
       return result;
     } catch (Throwable failure) {
-      var _ = connection.lease.end();
+      var _ = connection.lease.close();
       connection.transport.abort();
       throw failure;
     }
@@ -267,7 +267,6 @@ public final class ConnectionPool implements AutoCloseable {
     private long connectNanos = TimeUnit.SECONDS.toNanos(5);
     private long exchangeNanos = TimeUnit.SECONDS.toNanos(30);
     private long idleNanos = TimeUnit.SECONDS.toNanos(30);
-    Background threads = Background.VIRTUAL;
 
     private Builder(InetSocketAddress node) {
       this.node = node;

@@ -1,48 +1,36 @@
 package io.lazyloop.net;
 
+import io.lazyloop.internal.Alarm;
 import java.io.IOException;
 import java.util.ArrayDeque;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A pool's unused connections. The newest is reused first, so that the surplus of a burst grows old
- * and is evicted. The evicting thread exists only while there is something to evict.
+ * and is evicted.
  */
 final class IdleConnections {
   private final long timeoutNanos;
-  private final Background threads;
+  private final Alarm evictor = new Alarm(this::closeExpired);
 
   // All written under this object's monitor.
   private final ArrayDeque<Connection> oldestFirst = new ArrayDeque<>();
-  private @Nullable Thread evictor;
+
   private volatile boolean closed;
 
-  IdleConnections(long timeoutNanos, Background threads) {
-    this.threads = threads;
+  IdleConnections(long timeoutNanos) {
+
     this.timeoutNanos = timeoutNanos;
   }
 
   synchronized void add(Connection connection) {
-    if (closed || !hasEvictor()) {
+    if (closed) {
       connection.transport.close();
       return;
     }
     connection.transport.touch();
     oldestFirst.add(connection);
-  }
-
-  /** Starts the evictor if need be. Without one the connection is not kept; its exchange stands. */
-  private boolean hasEvictor() {
-    try {
-      if (evictor == null) {
-        evictor = threads.start("pool-evictor", this::evict);
-      }
-      return true;
-    } catch (RuntimeException | Error failure) {
-      Log.debug("A pool's evictor did not start", failure);
-      return false;
-    }
+    evictor.ensureSet(timeoutNanos);
   }
 
   /** Takes a connection that still works, closing the broken ones that it meets. */
@@ -66,7 +54,7 @@ final class IdleConnections {
     closed = true;
     oldestFirst.forEach(connection -> connection.transport.close());
     oldestFirst.clear();
-    LockSupport.unpark(evictor);
+    evictor.stop();
   }
 
   private synchronized @Nullable Connection takeNewest() {
@@ -82,13 +70,7 @@ final class IdleConnections {
     }
   }
 
-  private void evict() {
-    for (long nanos; (nanos = closeExpired()) > 0; ) {
-      LockSupport.parkNanos(this, nanos);
-    }
-  }
-
-  /** Returns the time until the next expiry, or 0 if the evictor is to end. */
+  /** Returns the time until the next expiry. */
   private synchronized long closeExpired() {
     while (!oldestFirst.isEmpty()) {
       long left = timeoutNanos - oldestFirst.getFirst().transport.quietNanos();
@@ -97,7 +79,6 @@ final class IdleConnections {
       }
       oldestFirst.removeFirst().transport.close();
     }
-    evictor = null;
-    return 0;
+    return Alarm.NEVER;
   }
 }

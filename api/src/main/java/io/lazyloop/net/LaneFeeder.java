@@ -6,6 +6,7 @@ import io.lazyloop.Entrance;
 import io.lazyloop.LaneRejectedException;
 import io.lazyloop.LaneRejectedException.Reason;
 import io.lazyloop.Slot;
+import io.lazyloop.internal.Threads;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
@@ -33,11 +34,11 @@ final class LaneFeeder {
 
   // Both written under this object's monitor.
   private volatile boolean stalled;
-  private boolean stopped;
+  private volatile boolean stopped;
 
-  LaneFeeder(Entrance lane, Background threads) {
+  LaneFeeder(Entrance lane) {
     this.lane = lane;
-    thread = threads.unstarted("feeder", this::feed);
+    thread = Threads.virtual("lazyloop-feeder", this::feed);
   }
 
   void start() {
@@ -89,7 +90,7 @@ final class LaneFeeder {
   }
 
   private void feed() {
-    while (!isStopped()) {
+    while (!stopped) {
       ServedConnection next = null;
       try {
         next = awaitFirst();
@@ -104,10 +105,6 @@ final class LaneFeeder {
         }
       }
     }
-  }
-
-  private synchronized boolean isStopped() {
-    return stopped;
   }
 
   private synchronized ServedConnection awaitFirst() throws InterruptedException {

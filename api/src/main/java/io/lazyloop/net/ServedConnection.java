@@ -2,6 +2,7 @@ package io.lazyloop.net;
 
 import io.lazyloop.DroppableTask;
 import io.lazyloop.LaneRejectedException;
+import io.lazyloop.internal.Threads;
 import java.io.IOException;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
@@ -49,16 +50,13 @@ final class ServedConnection implements DroppableTask {
   /** The thread that closes the connection and runs {@code onClose}. Written by that thread. */
   private volatile @Nullable Thread closer;
 
-  /** Set by the last owner if the closer did not start, and cleared by the sweeper. */
-  private volatile boolean closerMissing;
-
   /** Runs in place of the first request. Written by the owner. */
   private Server.@Nullable Handler greeter;
 
   ServedConnection(Server server, Transport transport) {
     this.server = server;
     this.transport = transport;
-    connection = Connection.accepted(transport, server.settings.threads());
+    connection = new Connection(transport, true);
     greeter = server.settings.onOpen();
   }
 
@@ -200,7 +198,7 @@ final class ServedConnection implements DroppableTask {
       return true;
     } catch (Throwable failure) {
       boolean ordinary = isOrdinary(failure);
-      if (!connection.lease.end() || connection.isInsideMessageSince(sendsBefore)) {
+      if (!connection.lease.close() || connection.isInsideMessageSince(sendsBefore)) {
         transport.abort(); // After a plain close, the peer would take the part for the whole.
       } else {
         connection.output.release();
@@ -290,32 +288,20 @@ final class ServedConnection implements DroppableTask {
     }
     boolean lingers = !inputEnded && transport.isOpen() && transport.quietNanos() < LINGER_NANOS;
     if (lingers || connection.hasSendQueue() || server.settings.onClose() != null) {
-      if (!startCloser()) {
-        server.sweeper.retryClosers();
-      }
+      startCloser();
     } else {
       transport.close();
       server.forget(this);
     }
   }
 
-  /** Called by the sweeper. Returns false if the closer is still missing. */
-  boolean startCloserIfMissing() {
-    if (!closerMissing) {
-      return true;
-    }
-    closerMissing = false;
-    return startCloser();
-  }
-
-  private boolean startCloser() {
+  private void startCloser() {
     try {
-      var _ = server.settings.threads().start("closer", this::closeSlowly);
-      return true;
-    } catch (RuntimeException | Error failure) {
-      closerMissing = true;
-      Log.debug("A connection's closer did not start, and will be tried again", failure);
-      return false;
+      Threads.start("closer", this::closeSlowly);
+    } catch (OutOfMemoryError full) {
+      transport
+          .abort(); // What is queued cannot be sent, and the peer must not take the rest for all.
+      announceClose();
     }
   }
 

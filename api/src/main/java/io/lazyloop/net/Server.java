@@ -2,15 +2,17 @@ package io.lazyloop.net;
 
 import io.lazyloop.Entrance;
 import io.lazyloop.Lane;
+import io.lazyloop.internal.Alarm;
+import io.lazyloop.internal.Drain;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.channels.ServerSocketChannel;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,19 +39,26 @@ public final class Server implements AutoCloseable {
 
   private static final int DEFAULT_LANE_SIZE = 1024;
 
+  /** A sweep visits every connection, so it waits for at least this fraction of the timeout. */
+  private static final int SWEEPS_PER_IDLE_TIMEOUT = 16;
+
   final ServerBuilder.Settings settings;
   final LaneFeeder feeder;
-  final Sweeper sweeper;
+
   private final @Nullable Lane ownLane;
   private final InetSocketAddress address;
-  private final Acceptor acceptor;
-  private final CountDownLatch terminated = new CountDownLatch(1);
+  final Acceptor acceptor;
+  private final Alarm idleAlarm = new Alarm(this::retireIdle);
+  private final Alarm graceAlarm = new Alarm(this::endGrace);
+
+  /** Filled before the threads start. */
+  private final List<Watcher> watchers = new ArrayList<>();
 
   /** The acceptor adds, and each connection removes itself. */
   private final Set<ServedConnection> connections = ConcurrentHashMap.newKeySet();
 
-  /** The connections, and one for the acceptor. The acceptor raises it, and each lowers it. */
-  private final AtomicInteger unfinished = new AtomicInteger(1);
+  /** Counts the connections. The acceptor closes it as it ends. */
+  private final Drain drain = new Drain();
 
   /** Set by {@link #shutdownNow}. */
   private volatile boolean forced;
@@ -68,8 +77,7 @@ public final class Server implements AutoCloseable {
     } else {
       ownLane = null;
     }
-    feeder = new LaneFeeder(lane, settings.threads());
-    sweeper = new Sweeper(this, connections);
+    feeder = new LaneFeeder(lane);
     acceptor = new Acceptor(listener, this);
   }
 
@@ -78,13 +86,13 @@ public final class Server implements AutoCloseable {
     return new ServerBuilder();
   }
 
-  void start() {
+  void start() throws IOException {
     try {
-      sweeper.start();
+      Watcher.acquireAll(watchers);
       feeder.start();
       acceptor.start();
-    } catch (RuntimeException | Error failure) {
-      finishOne(); // This stands for the acceptor, and ends the threads that did start.
+    } catch (IOException | RuntimeException | Error failure) {
+      release();
       throw failure;
     }
   }
@@ -124,7 +132,7 @@ public final class Server implements AutoCloseable {
    */
   public void awaitTermination() throws InterruptedException {
     checkNotWaitingForCaller();
-    terminated.await();
+    var _ = drain.await(Long.MAX_VALUE);
   }
 
   /**
@@ -137,7 +145,7 @@ public final class Server implements AutoCloseable {
    */
   public boolean awaitTermination(Duration maxWait) throws InterruptedException {
     checkNotWaitingForCaller();
-    return terminated.await(TimeUnit.NANOSECONDS.convert(maxWait), TimeUnit.NANOSECONDS);
+    return drain.await(TimeUnit.NANOSECONDS.convert(maxWait));
   }
 
   /**
@@ -150,11 +158,11 @@ public final class Server implements AutoCloseable {
   public void close() {
     shutdown();
     if (waitsForCaller()) {
-      sweeper.startGrace();
+      graceAlarm.ensureSet(settings.graceNanos());
       return;
     }
     try {
-      if (terminated.await(settings.graceNanos(), TimeUnit.NANOSECONDS)) {
+      if (drain.await(settings.graceNanos())) {
         return;
       }
     } catch (InterruptedException interrupted) {
@@ -174,8 +182,18 @@ public final class Server implements AutoCloseable {
     return connections.stream().anyMatch(ServedConnection::waitsForCaller);
   }
 
-  boolean isForced() {
-    return forced;
+  private long endGrace() {
+    shutdownNow();
+    return Alarm.NEVER;
+  }
+
+  private long retireIdle() {
+    long timeout = settings.idleNanos();
+    long pause = Alarm.NEVER;
+    for (ServedConnection connection : connections) {
+      pause = Math.min(pause, connection.retireIfIdleFor(timeout));
+    }
+    return Math.max(pause, timeout / SWEEPS_PER_IDLE_TIMEOUT);
   }
 
   /**
@@ -193,32 +211,35 @@ public final class Server implements AutoCloseable {
       transport.abort();
       throw failure;
     }
-    unfinished.incrementAndGet();
+    drain.tryEnter();
+    idleAlarm.ensureSet(settings.idleNanos());
     connection.start();
   }
 
   /** Called by the acceptor, whose last connection the shutdown may have missed. */
   void acceptorEnded() {
     connections.forEach(forced ? ServedConnection::force : ServedConnection::retire);
-    finishOne();
+    if (drain.close()) {
+      release();
+    }
   }
 
   void forget(ServedConnection connection) {
     connections.remove(connection);
     acceptor.connectionEnded();
-    finishOne();
+    if (drain.exit()) {
+      release();
+    }
   }
 
-  private void finishOne() {
-    if (unfinished.decrementAndGet() > 0) {
-      return;
-    }
+  private void release() {
     if (ownLane != null) {
       ownLane.shutdown();
     }
     feeder.stop();
-    sweeper.stop();
-    terminated.countDown();
+    idleAlarm.stop();
+    graceAlarm.stop();
+    watchers.forEach(Watcher::release);
   }
 
   @Override

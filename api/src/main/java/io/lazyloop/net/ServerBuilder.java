@@ -23,8 +23,7 @@ public final class ServerBuilder {
       long idleNanos,
       long requestNanos,
       long graceNanos,
-      int maxConnections,
-      Background threads) {}
+      int maxConnections) {}
 
   private Server.@Nullable Handler onOpen;
   private Server.Handler onExpired = _ -> {};
@@ -35,7 +34,6 @@ public final class ServerBuilder {
   private long graceNanos = TimeUnit.SECONDS.toNanos(30);
   private int backlog = 4096;
   private int maxConnections = Integer.MAX_VALUE;
-  Background threads = Background.VIRTUAL;
 
   ServerBuilder() {}
 
@@ -169,10 +167,9 @@ public final class ServerBuilder {
             idleNanos,
             requestNanos,
             graceNanos,
-            maxConnections,
-            threads);
+            maxConnections);
     Log.prepare();
-    Watcher.startAll();
+
     ServerSocketChannel listener = ServerSocketChannel.open();
     try {
       var server = new Server(listener.bind(address, backlog), settings);

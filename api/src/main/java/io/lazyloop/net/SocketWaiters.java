@@ -114,14 +114,13 @@ final class SocketWaiters {
     run(action);
   }
 
-  /** Retires, and ends every wait. Called once the socket is closed. */
-  void close() {
-    synchronized (this) {
-      closed = true;
-      wake(OP_READ);
-      wake(OP_WRITE);
-    }
-    retire();
+  /** Ends every wait, once the socket is closed. Returns whether this was the first call. */
+  synchronized boolean close() {
+    boolean first = !closed;
+    closed = true;
+    wake(OP_READ);
+    wake(OP_WRITE);
+    return first;
   }
 
   boolean isRetired() {

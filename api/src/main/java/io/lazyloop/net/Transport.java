@@ -25,6 +25,7 @@ final class Transport implements SocketWaiters.Interest, SendQueue.Sink {
   final InetSocketAddress remoteAddress;
   private final SocketChannel channel;
   private final SelectionKey key;
+  private final Watcher watcher;
 
   /** Written by the connection's holder. */
   private volatile long timeoutNanos;
@@ -43,7 +44,13 @@ final class Transport implements SocketWaiters.Interest, SendQueue.Sink {
     remoteAddress = (InetSocketAddress) channel.getRemoteAddress();
     channel.configureBlocking(false);
     channel.setOption(StandardSocketOptions.TCP_NODELAY, true);
-    key = channel.register(Watcher.nextSelector(), 0, waiters);
+    watcher = Watcher.acquire();
+    try {
+      key = channel.register(watcher.selector, 0, waiters);
+    } catch (IOException | RuntimeException | Error failure) {
+      watcher.release();
+      throw failure;
+    }
     restartTimeout(timeoutNanos);
   }
 
@@ -223,9 +230,10 @@ final class Transport implements SocketWaiters.Interest, SendQueue.Sink {
     } catch (IOException failure) {
       Log.debug("Closing a connection failed", failure);
     }
-    // The descriptor of a registered channel is released by its selector's next turn.
-    key.selector().wakeup();
-    waiters.close();
+    if (waiters.close()) {
+      watcher.release();
+    }
+    waiters.retire();
   }
 
   @Override

@@ -1,69 +1,98 @@
 package io.lazyloop.net;
 
+import io.lazyloop.internal.Threads;
 import io.lazyloop.internal.link.AgentLink;
 import java.io.IOException;
 import java.nio.channels.CancelledKeyException;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A selector and the green thread that serves it. There is one for each loop, shared by every
- * connection of the JVM, and like the loops they never end. They run no user code and never wait
- * for anything but their selector.
+ * A selector and the green thread that serves it. There is one for each loop, shared by all
+ * connections and servers, and it ends once none has used it for a second. They never wait for
+ * anything but their selector.
  */
 final class Watcher {
-  /** Guarded by the class. */
+  private static final long LINGER_MILLIS = 1000;
+
+  // Both guarded by the class.
   private static final @Nullable Watcher[] ALL = new Watcher[AgentLink.loops()];
+  private static int turn;
 
-  /** Raised by whoever opens a connection. */
-  private static final AtomicInteger TURN = new AtomicInteger();
+  /** Each key's attachment is its {@link SocketWaiters}. */
+  final Selector selector;
 
-  private final Selector selector;
+  /** Written under the class's monitor. */
+  private volatile int users;
 
   private Watcher(Selector selector) {
     this.selector = selector;
   }
 
-  /** Opens every selector now, while there are descriptors for them. */
-  static void startAll() throws IOException {
+  /** Holds every selector, so that a server has them when it runs out of descriptors. */
+  static synchronized void acquireAll(List<Watcher> held) throws IOException {
     for (int loop = 0; loop < ALL.length; loop++) {
-      of(loop);
+      held.add(acquire());
     }
   }
 
-  /** The selector that the next connection should register with, attaching its waiters. */
-  static Selector nextSelector() throws IOException {
-    return of(Math.floorMod(TURN.getAndIncrement(), ALL.length)).selector;
-  }
-
-  private static synchronized Watcher of(int loop) throws IOException {
+  /** The watcher whose turn it is. The caller must release it. */
+  @SuppressWarnings("NonAtomicVolatileUpdate") // The monitor is held.
+  static synchronized Watcher acquire() throws IOException {
+    int loop = turn;
+    turn = (loop + 1) % ALL.length;
     Watcher watcher = ALL[loop];
     if (watcher == null) {
-      watcher = new Watcher(Selector.open());
+      Watcher made = new Watcher(Selector.open());
       try {
-        AgentLink.startOn(Background.VIRTUAL.unstarted("watcher-" + loop, watcher::watch), loop);
+        AgentLink.startOn(
+            Threads.virtual("lazyloop-watcher-" + loop, () -> made.watch(loop)), loop);
       } catch (RuntimeException | Error failure) {
-        watcher.selector.close();
+        made.selector.close();
         throw failure;
       }
-      ALL[loop] = watcher;
+      ALL[loop] = watcher = made;
     }
+    watcher.users++;
     return watcher;
   }
 
+  /** It also wakes the selector, whose next turn frees the descriptor of a closed channel. */
+  @SuppressWarnings("NonAtomicVolatileUpdate") // The monitor is held.
+  void release() {
+    synchronized (Watcher.class) {
+      users--;
+    }
+    selector.wakeup();
+  }
+
   @SuppressWarnings("ThreadPriorityCheck") // Virtual threads are not time-sliced.
-  private void watch() {
-    while (true) {
+  private void watch(int loop) {
+    while (selector.isOpen()) {
       try {
-        selector.select(Watcher::deliver);
+        if (users > 0) {
+          selector.select(Watcher::deliver);
+        } else {
+          selector.select(Watcher::deliver, LINGER_MILLIS);
+          closeIfUnused(loop);
+        }
       } catch (IOException | RuntimeException | Error failure) {
         // Every connection depends on this thread, so it outlives even a full heap.
         Log.warn("A selector failed and carries on", failure);
       }
       // A busy selector never parks. Let the woken threads read first, or it reports them again.
       Thread.yield();
+    }
+  }
+
+  private void closeIfUnused(int loop) throws IOException {
+    synchronized (Watcher.class) {
+      if (users == 0) {
+        ALL[loop] = null;
+        selector.close();
+      }
     }
   }
 

@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.lazyloop.AdmissionPolicy;
 import io.lazyloop.LaneStats;
+import io.lazyloop.Slot;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.AutoClose;
@@ -115,6 +117,60 @@ class EventLimitsTest {
   }
 
   @Test
+  void eventsThatHandlersRaiseGoFirstAndCostNoCredit() {
+    var order = new StringBuilder();
+    ApplicationBuilder builder =
+        system
+            .application("inside")
+            .limit(1)
+            .on(String.class, (text, _) -> order.append(text))
+            .on(
+                Request.class,
+                (_, session) -> {
+                  order.append('R');
+                  for (int i = 0; i < 3; i++) {
+                    session.application().raise("i");
+                  }
+                })
+            .quantum(String.class, 1)
+            .burst(String.class, 1)
+            .quantum(Request.class, 1)
+            .burst(Request.class, 1);
+    try (Application app = builder.build();
+        Slot _ = app.lane(String.class).enterAsync().join()) {
+      for (int i = 0; i < 3; i++) {
+        app.raise("o");
+        app.raise(new Request());
+      }
+    }
+    assertThat(order).hasToString("oRiii".repeat(3));
+  }
+
+  @Test
+  void aHandlerThatKeepsRaisingItsEventLetsOutsidersIn() {
+    var stopped = new AtomicBoolean();
+    try (Application app =
+        system
+            .application("endless")
+            .limit(1)
+            .on(String.class, (_, _) -> stopped.set(true))
+            .on(
+                Request.class,
+                (request, session) -> {
+                  if (!stopped.get()) {
+                    session.application().raise(request);
+                    session.application().raise(new Db());
+                  }
+                })
+            .on(Db.class, (_, _) -> {})
+            .build()) {
+      app.raise(new Request());
+      app.raise("stop");
+    }
+    assertThat(stopped).isTrue();
+  }
+
+  @Test
   void badSharesAreRefused() {
     ApplicationBuilder builder = system.application("bad").on(Db.class, (_, _) -> {});
     assertThatThrownBy(() -> builder.quantum(Db.class, 0)).hasMessageContaining("quantum");
@@ -131,17 +187,13 @@ class EventLimitsTest {
             .application("shares")
             .on(String.class, (_, _) -> order.append('s'))
             .on(Integer.class, (_, _) -> order.append('i'))
-            .on(
-                Request.class,
-                (_, session) -> {
-                  for (int i = 0; i < 12; i++) {
-                    session.application().raise("s");
-                    session.application().raise(i);
-                  }
-                })
             .limit(1);
-    try (Application app = settings.apply(builder).build()) {
-      app.raise(new Request());
+    try (Application app = settings.apply(builder).build();
+        Slot _ = app.lane(String.class).enterAsync().join()) {
+      for (int i = 0; i < 12; i++) {
+        app.raise("s");
+        app.raise(i);
+      }
     }
     return order.toString();
   }

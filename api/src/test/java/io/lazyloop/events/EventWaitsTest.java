@@ -2,17 +2,21 @@ package io.lazyloop.events;
 
 import static java.util.concurrent.TimeUnit.DAYS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.lazyloop.OffloadPool;
 import io.lazyloop.Result;
+import io.lazyloop.internal.Alarm;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
@@ -57,17 +61,7 @@ class EventWaitsTest {
 
   static Stream<Named<Wait>> waits() {
     return Stream.concat(
-        directWaits(),
-        Stream.of(
-            Named.of("allOf", future -> CompletableFuture.allOf(future).join()),
-            Named.of("a result", future -> Result.from(future).list()),
-            Named.of(
-                "a latch",
-                future -> {
-                  var done = new CountDownLatch(1);
-                  var _ = future.thenRun(done::countDown);
-                  done.await();
-                })));
+        directWaits(), Stream.of(Named.of("a result", future -> Result.from(future).list())));
   }
 
   private ApplicationBuilder builder() {
@@ -91,7 +85,7 @@ class EventWaitsTest {
   }
 
   @ParameterizedTest
-  @MethodSource("directWaits")
+  @MethodSource("waits")
   void aWaitForTheOwnSessionThrowsAndTheEventStillRuns(Wait wait) throws Exception {
     var ran = new AtomicInteger();
     Body own = session -> wait.until(session.post(new B(_ -> ran.incrementAndGet())));
@@ -186,17 +180,118 @@ class EventWaitsTest {
   }
 
   @Test
-  void aHandlerThatPostsAndGoesOnKeepsItsSlots() throws Exception {
+  void aHandlerThatPostsAndWaitsForSomethingElseKeepsItsSlots() throws Exception {
     Application app = withOneSlot();
-    var ran = new AtomicInteger();
+    var reply = new CompletableFuture<Void>();
+    var ran = new CountDownLatch(1);
     Body goesOn =
         _ -> {
-          var _ = app.post(new A(_ -> ran.incrementAndGet())).exceptionally(_ -> null);
-          Thread.sleep(50);
-          assertThat(ran).hasValue(0);
+          var _ = app.post(new A(_ -> ran.countDown())).exceptionally(_ -> null);
+          reply.get();
         };
-    app.post(new A(goesOn)).get();
-    assertThat(ran).hasValue(1);
+    CompletableFuture<Void> all = app.post(new A(goesOn));
+    // The watch has looked at the wait by the time that its alarm has rung and been set again.
+    long rings = Alarm.TIMER.getCompletedTaskCount();
+    await().until(() -> Alarm.TIMER.getCompletedTaskCount() > rings + 1 || ran.getCount() == 0);
+    long unstarted = ran.getCount();
+    reply.complete(null);
+    all.get();
+    assertThat(unstarted).isOne();
+  }
+
+  /** They run side by side, since each takes the watch's ten seconds. */
+  @Test
+  void aDeadlockThatTheLibraryIsNotToldOfEndsWithAnExceptionAndSparesOtherWaits() throws Exception {
+    Body allOf = session -> CompletableFuture.allOf(session.post(new B(NOTHING))).join();
+    Body callback =
+        session -> {
+          var done = new CountDownLatch(1);
+          var _ = session.post(new B(NOTHING)).thenRun(done::countDown);
+          done.await();
+        };
+    Body signal =
+        session -> {
+          var done = new CountDownLatch(1);
+          session.raise(new B(_ -> done.countDown()));
+          done.await();
+        };
+    Body monitor =
+        session -> {
+          var signals = new ArrayList<Boolean>();
+          session.raise(
+              new B(
+                  _ -> {
+                    synchronized (signals) {
+                      signals.add(true);
+                      signals.notifyAll();
+                    }
+                  }));
+          synchronized (signals) {
+            while (signals.isEmpty()) {
+              signals.wait();
+            }
+          }
+        };
+    Body forASlot =
+        session -> {
+          var done = new Semaphore(0);
+          session.application().raise(new B(_ -> done.release()));
+          done.acquire();
+        };
+    var deaf = new CompletableFuture<Void>();
+    Body ignoresInterrupts =
+        session -> {
+          session.raise(new B(_ -> deaf.complete(null)));
+          deaf.join();
+        };
+    var gate = new CountDownLatch(1);
+    Body timed =
+        session -> {
+          session.raise(new B(NOTHING));
+          assertThat(gate.await(1, DAYS)).isTrue();
+        };
+    Body holdsNothingUp =
+        session ->
+            CompletableFuture.allOf(session.application().post(new B(_ -> gate.await()))).get();
+    Application roomy = builder().build();
+    var innocent = List.of(roomy.post(new A(timed)), roomy.post(new A(holdsNothingUp)));
+
+    List<CompletableFuture<Void>> stuck = new ArrayList<>();
+    for (Body body : List.of(allOf, callback, signal, monitor, forASlot, ignoresInterrupts)) {
+      stuck.add(withOneSlot().post(new A(body)));
+    }
+    try {
+      for (CompletableFuture<Void> future : stuck) {
+        assertThatThrownBy(() -> future.get(30, SECONDS))
+            .cause()
+            .isInstanceOf(IllegalStateException.class)
+            .hasMessageContainingAll("deadlock", A.class.getName(), B.class.getName());
+      }
+    } finally {
+      deaf.complete(null);
+      gate.countDown();
+    }
+    innocent.forEach(CompletableFuture::join);
+  }
+
+  @Test
+  void anOffloadedHandlerGetsItsSlotsBackAfterAWait() throws Exception {
+    try (OffloadPool pool = OffloadPool.io("waits").build();
+        Application app =
+            builder()
+                .limit(1)
+                .offload(
+                    String.class,
+                    pool,
+                    (_, session) -> {
+                      session.application().post(new B(NOTHING)).get();
+                      assertThat(session.application().tryRaise(new B(NOTHING))).isTrue();
+                      assertThat(session.application().lane(B.class).stats().queued()).isOne();
+                      return new B(NOTHING);
+                    })
+                .build()) {
+      app.post("offloaded").get();
+    }
   }
 
   @Test

@@ -2,9 +2,11 @@ package io.lazyloop.events;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.lazyloop.OffloadPool;
 import java.io.IOException;
+import java.lang.ref.WeakReference;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -166,6 +168,37 @@ class EventsTest {
     assertThat(seen).containsExactly("end");
     assertThat(chain).isCompleted();
     assertThatThrownBy(() -> app.raise("late")).hasMessage("application chain is closed");
+  }
+
+  @Test
+  void aChainOfPostsKeepsNoneOfItsLaterLinks() throws Exception {
+    var link = new CompletableFuture<WeakReference<?>>();
+    Application app =
+        holding("chain")
+            .on(
+                Countdown.class,
+                (countdown, session) -> {
+                  int left = countdown.left();
+                  var rest = session.post(left == 0 ? new Hold() : new Countdown(left - 1));
+                  if (left == 100) {
+                    link.complete(new WeakReference<>(rest));
+                  }
+                })
+            .build();
+    CompletableFuture<Void> chain = app.post(new Countdown(2000));
+    started.acquire();
+    try {
+      await()
+          .until(
+              () -> {
+                System.gc();
+                return link.get().refersTo(null);
+              });
+      assertThat(chain).isNotDone();
+    } finally {
+      gate.release();
+    }
+    chain.get();
   }
 
   @Test

@@ -82,12 +82,12 @@ class SessionLifeTest {
     await().until(() -> poster.getState() == Thread.State.WAITING);
     var _ = app.session("idle");
     String first = expired.take();
-    Thread.sleep(TIMEOUT.dividedBy(4));
-    int others = expired.size();
+    var _ = app.session("later");
+    String second = expired.take();
     gate.countDown();
     waiting.get();
     assertThat(first).isEqualTo("idle=");
-    assertThat(others).isZero();
+    assertThat(second).isEqualTo("later=");
     assertThat(expired.take() + expired.take()).contains("running=", "waiting=");
   }
 
@@ -150,37 +150,5 @@ class SessionLifeTest {
               System.gc();
               return reference.refersTo(null);
             });
-  }
-
-  @Test
-  void aTimerWhoseThreadFailedToStartTriesAgain() throws Exception {
-    var done = new CountDownLatch(1);
-    var timer =
-        new OnDemandTimer("flaky", 1) {
-          private boolean failed;
-
-          @Override
-          Thread start() {
-            if (!failed) {
-              failed = true;
-              throw new OutOfMemoryError("no thread");
-            }
-            return super.start();
-          }
-
-          @Override
-          boolean hasWork() {
-            return false;
-          }
-
-          @Override
-          long round(long lastPauseNanos) {
-            done.countDown();
-            return 1;
-          }
-        };
-    assertThatThrownBy(timer::ensureRunning).hasMessage("no thread");
-    timer.ensureRunning();
-    done.await();
   }
 }

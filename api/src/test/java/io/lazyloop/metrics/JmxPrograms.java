@@ -3,14 +3,20 @@ package io.lazyloop.metrics;
 import io.lazyloop.Lane;
 import io.lazyloop.LaneGroup;
 import io.lazyloop.OffloadPool;
+import io.lazyloop.internal.Alarm;
+import io.lazyloop.net.Connection;
 import io.lazyloop.net.ConnectionPool;
 import java.io.File;
+import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.lang.ref.WeakReference;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.ServerSocket;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -22,9 +28,6 @@ import javax.management.ObjectName;
 
 /** Programs that {@link LibraryBeanTest} runs, each in a JVM of its own. */
 final class JmxPrograms {
-  /** Longer than the library takes to look for a server twice. */
-  private static final long TWO_LOOKS_MILLIS = 2500;
-
   private JmxPrograms() {}
 
   private static void await(Callable<Boolean> condition) throws Exception {
@@ -33,9 +36,9 @@ final class JmxPrograms {
     }
   }
 
-  private static boolean hasMetricsThread() {
+  private static boolean hasTimerThread() {
     return Thread.getAllStackTraces().keySet().stream()
-        .anyMatch(thread -> thread.getName().equals("lazyloop-metrics"));
+        .anyMatch(thread -> thread.getName().equals("lazyloop-timer"));
   }
 
   /** Uses the library first, and logging and JMX only later. */
@@ -48,7 +51,7 @@ final class JmxPrograms {
           OffloadPool pool = OffloadPool.io("images").build();
           ConnectionPool connections =
               ConnectionPool.builder(InetSocketAddress.createUnresolved("localhost", 1)).build()) {
-        Thread.sleep(TWO_LOOKS_MILLIS);
+        await(() -> Alarm.TIMER.getCompletedTaskCount() >= 2); // The first look has ended.
         System.out.println("servers " + MBeanServerFactory.findMBeanServer(null).size());
         System.setProperty("java.util.logging.manager", Manager.class.getName());
         System.out.println("manager " + LogManager.getLogManager().getClass().getSimpleName());
@@ -66,7 +69,7 @@ final class JmxPrograms {
         System.out.println(
             "connections " + bean.getConnectionPools().equals(List.of(connections.stats())));
       }
-      await(() -> !server.isRegistered(name) && !hasMetricsThread());
+      await(() -> !server.isRegistered(name) && !hasTimerThread());
       try (Lane _ = Lane.builder("again").build()) {
         await(() -> server.isRegistered(name));
       }
@@ -81,12 +84,15 @@ final class JmxPrograms {
     public static void main(String[] args) throws Exception {
       try (Lane lane = Lane.builder("orders").build()) {
         System.out.println(lane.submit(() -> "ran").get());
-        System.out.println("thread " + hasMetricsThread());
+        System.out.println("thread " + hasTimerThread());
       }
     }
   }
 
-  /** Deploys two applications that never close their lanes, and drops them. */
+  /**
+   * Deploys two applications that have used a connection and never close their lanes, and drops
+   * them.
+   */
   static final class Undeployed {
     public static void main(String[] args) throws Exception {
       MBeanServer server = ManagementFactory.getPlatformMBeanServer();
@@ -104,7 +110,7 @@ final class JmxPrograms {
             System.gc();
             return dropped.stream().allMatch(loader -> loader.refersTo(null))
                 && server.queryNames(all, null).isEmpty()
-                && !hasMetricsThread();
+                && !hasTimerThread();
           });
     }
 
@@ -124,6 +130,15 @@ final class JmxPrograms {
 
   static final class Application {
     static final Lane LANE = Lane.builder("forgotten").build();
+
+    static {
+      try (var node = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+        Connection.open((InetSocketAddress) node.getLocalSocketAddress(), Duration.ofSeconds(30))
+            .close();
+      } catch (IOException e) {
+        throw new AssertionError(e);
+      }
+    }
 
     private Application() {}
   }

@@ -180,19 +180,6 @@ class ConnectionPoolTest {
     }
   }
 
-  @Test
-  void anExchangeStandsThoughTheEvictorDoesNotStart() throws Exception {
-    builder.threads =
-        (job, _) -> {
-          throw new OutOfMemoryError("no " + job);
-        };
-    try (var pool = builder.build()) {
-      assertThat(ask(pool, "hello")).isEqualTo("hello");
-      assertThat(pool.idleCount()).isZero();
-      eventually(() -> ended.get() == 1);
-    }
-  }
-
   static Stream<Named<ConnectionPool.VoidExchange>> spoilers() {
     return Stream.of(
         Named.of("closes", Connection::close),

@@ -18,17 +18,13 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
-import java.net.InetSocketAddress;
 import java.net.ProtocolException;
 import java.net.Socket;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Test;
@@ -37,7 +33,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Handlers that fail or misuse their connection, and threads that do not start. */
+/** Handlers that fail or misuse their connection, and lanes that fail. */
 class ServerFailureTest extends ServerFixture {
   @TempDir static Path directory;
 
@@ -181,67 +177,6 @@ class ServerFailureTest extends ServerFixture {
         });
     assertThatThrownBy(() -> readRest(connect("x\n"))).hasMessageContaining("reset");
     assertThat(stolen.get()).isInstanceOf(IOException.class);
-  }
-
-  @Test
-  void aServerGoesOnWhileNoThreadStarts() throws Exception {
-    useLane(Lane.builder("full").limit(1).queueCapacity(0));
-    var failing = new AtomicBoolean();
-    var failures = new AtomicInteger();
-    builder.threads =
-        (job, body) -> {
-          if (failing.get()) {
-            failures.incrementAndGet();
-            throw new OutOfMemoryError("no " + job);
-          }
-          return Background.VIRTUAL.unstarted(job, body);
-        };
-    var closed = new AtomicInteger();
-    builder.onClose(_ -> closed.incrementAndGet());
-    start();
-    failing.set(true);
-
-    Socket first = connectAndHold();
-    Socket stalled = connect("stalled\n");
-    eventually(() -> lane.stats().waiting() == 1);
-    release.countDown();
-    assertThat(readLine(stalled)).isEqualTo("stalled");
-    assertThat(readLine(first)).isEqualTo("hold");
-    first.close();
-    stalled.close();
-    eventually(() -> failures.get() > 3);
-    var _ = connectIdle();
-
-    failing.set(false);
-    eventually(() -> server.connectionCount() == 1);
-    assertThat(closed).hasValue(2);
-  }
-
-  @ParameterizedTest
-  @ValueSource(strings = {"sweeper", "feeder", "acceptor"})
-  void aServerThatFailsToStartLeavesNothingBehind(String failingJob) throws Exception {
-    start();
-    InetSocketAddress address = server.address();
-    server.close();
-    List<Thread> made = new CopyOnWriteArrayList<>();
-    builder.threads =
-        (job, body) -> {
-          if (job.equals(failingJob)) {
-            return new Thread() {
-              @Override
-              public void start() {
-                throw new OutOfMemoryError("no " + job);
-              }
-            };
-          }
-          made.add(Background.VIRTUAL.unstarted(job, body));
-          return made.getLast();
-        };
-    assertThatThrownBy(() -> builder.start(address, this::echoLine)).hasMessage("no " + failingJob);
-    eventually(() -> made.stream().noneMatch(Thread::isAlive));
-
-    builder.threads = Background.VIRTUAL;
-    server = builder.start(address, this::echoLine);
   }
 
   @ParameterizedTest

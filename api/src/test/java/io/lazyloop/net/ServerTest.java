@@ -25,6 +25,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.logging.Logger;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ServerTest extends ServerFixture {
@@ -91,7 +92,7 @@ class ServerTest extends ServerFixture {
       latecomers.add(connect("late\n"));
     }
 
-    Thread.sleep(300);
+    eventually(() -> parksIn("awaitOpen"));
     assertThat(flood).isNotDone();
     assertThat(server.connectionCount()).as("with one accept under way").isBetween(2, 3);
 
@@ -110,7 +111,7 @@ class ServerTest extends ServerFixture {
     Socket second = connectIdle();
     Socket third = connect("third\n");
     Socket fourth = connect("fourth\n");
-    Thread.sleep(SHORT);
+    eventually(() -> parksIn("acquire"));
     assertThat(server.connectionCount()).isEqualTo(2);
 
     first.close();
@@ -302,5 +303,13 @@ class ServerTest extends ServerFixture {
     assertThatThrownBy(() -> builder.idleTimeout(Duration.ZERO))
         .hasMessageContaining("idleTimeout");
     assertThatThrownBy(() -> builder.maxConnections(0)).hasMessageContaining("maxConnections");
+  }
+
+  /** Whether the acceptor is waiting in a method of this name. */
+  private boolean parksIn(String method) {
+    Thread acceptor = server.acceptor.thread;
+    return acceptor.getState() == Thread.State.WAITING
+        && Stream.of(acceptor.getStackTrace())
+            .anyMatch(frame -> frame.getMethodName().equals(method));
   }
 }

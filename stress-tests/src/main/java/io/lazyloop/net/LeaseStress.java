@@ -17,7 +17,7 @@ import org.openjdk.jcstress.infra.results.II_Result;
 @Outcome(expect = FORBIDDEN, desc = "The write stays behind for the next response.")
 @State
 public class LeaseStress {
-  private final Lease lease = new Lease(true);
+  private final Lease lease = new Lease();
   private int buffered;
 
   @Actor
@@ -31,6 +31,6 @@ public class LeaseStress {
 
   @Actor
   public void lender(II_Result result) {
-    result.r2 = lease.end() ? buffered : -1;
+    result.r2 = lease.close() ? buffered : -1;
   }
 }

@@ -2,15 +2,19 @@ package io.lazyloop.internal.lane;
 
 import io.lazyloop.AdmissionPolicy;
 import io.lazyloop.AdmissionPolicy.Candidate;
+import io.lazyloop.LaneGroup;
 import io.lazyloop.Priority;
+import io.lazyloop.internal.Load;
 import io.lazyloop.internal.Uncaught;
+import io.lazyloop.internal.link.Registry;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
-import java.util.concurrent.locks.LockSupport;
+import java.util.Queue;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -23,143 +27,122 @@ import org.jspecify.annotations.Nullable;
  * overtakes nobody. No user code but the policy runs under it.
  */
 public final class Dispatcher {
+  /** The lock as a resource. Closing it unlocks, and starts the threads that ready work needs. */
+  final class Hold implements AutoCloseable {
+    @Override
+    public void close() {
+      int standbys = workers.reserveStandbys();
+      lock.unlock();
+      int failed = standbys == 0 ? 0 : standbys - workers.start(standbys);
+      if (failed > 0) {
+        lock.lock();
+        workers.cancelStandbys(failed);
+        lock.unlock();
+      }
+    }
+  }
+
   private static final Comparator<Candidate> BY_INDEX = Comparator.comparingLong(Candidate::index);
 
-  public final GroupListing listing = new GroupListing(this);
-  final SlotCounts slotCounts = new SlotCounts();
+  final LaneCounts counts = new LaneCounts();
   final Workers workers = new Workers(this);
-  public final JobStacks jobStacks = new JobStacks();
-  public final RoomWatchers roomWatchers = new RoomWatchers();
+  final RoomWatchers roomWatchers = new RoomWatchers();
+  final Queue<Loan.Claim> claims = new ArrayDeque<>(0);
 
   private final ReentrantLock lock = new ReentrantLock();
+  private final Hold hold = new Hold();
   private final @Nullable AdmissionPolicy policy;
-  private final List<Candidate> candidates = new ArrayList<>();
+  private final List<LaneCore> candidates = new ArrayList<>();
   private final List<Candidate> candidatesView = Collections.unmodifiableList(candidates);
 
-  /** Jobs that lent out their group slot and want it back. */
-  private final JobList returning = new JobList();
+  /**
+   * The registry holds this weakly. A group is listed while it has a lane that is not terminated.
+   */
+  private final Supplier<LaneGroup.Stats> listing = this::stats;
 
+  private @Nullable String name;
   private int limit;
   private int slotsInUse;
-  private long lanes;
-  private long arrivals;
+  private int liveLanes;
+  private long sequence;
 
   public Dispatcher(int limit, @Nullable AdmissionPolicy policy) {
     this.limit = limit;
     this.policy = policy;
   }
 
-  public void lock() {
+  public void setName(String name) {
+    underLock(() -> this.name = name);
+  }
+
+  public void setLimit(int limit) {
+    try (var _ = lock()) {
+      this.limit = limit;
+      admit();
+    }
+  }
+
+  public Load load(@Nullable Priority goal) {
+    return read(() -> counts.load(slotsInUse, goal));
+  }
+
+  public LaneGroup.Stats stats() {
+    try (var _ = lock()) {
+      Load load = counts.load(slotsInUse, null);
+      int queued =
+          Math.clamp(candidates.stream().mapToLong(Candidate::queued).sum(), 0, Integer.MAX_VALUE);
+      String shown = name == null ? "group" : name;
+      return new LaneGroup.Stats(
+          shown, limit, liveLanes, slotsInUse, queued, load.completed(), load.failed());
+    }
+  }
+
+  Hold lock() {
     lock.lock();
+    return hold;
   }
 
-  /** Unlocks, and then starts the threads that ready work needs. */
-  public void unlock() {
-    unlockAndStartStandbys();
-  }
-
-  /** For rare calls. The paths that every task takes lock by hand, and so allocate no lambda. */
+  /** For rare calls. The paths that every task takes use {@link #lock}, and allocate no lambda. */
   void underLock(Runnable action) {
-    lock();
-    try {
+    try (var _ = lock()) {
       action.run();
-    } finally {
-      unlock();
     }
   }
 
   /** As {@link #underLock}, with a result. */
-  public <T> T read(Supplier<T> query) {
-    lock();
-    try {
+  <T> T read(Supplier<T> query) {
+    try (var _ = lock()) {
       return query.get();
+    }
+  }
+
+  /** Lets go of the lock for a wait. */
+  void withoutLock(Runnable wait) {
+    try {
+      hold.close();
+      wait.run();
     } finally {
-      unlock();
+      lock.lock();
     }
   }
 
-  private boolean unlockAndStartStandbys() {
-    int standbys = workers.reserveStandbys();
-    lock.unlock();
-    if (standbys == 0) {
-      return false;
-    }
-    int failed = standbys - workers.start(standbys);
-    if (failed > 0) {
-      lock();
-      workers.cancelStandbys(failed);
-      lock.unlock();
-    }
-    return true;
-  }
-
-  /**
-   * Parks without the lock until the condition holds, the time is up or the thread is interrupted.
-   * The interrupt stays pending.
-   */
-  public void await(BooleanSupplier condition, long timeoutNanos) {
-    long start = System.nanoTime();
-    long left = timeoutNanos;
-    while (!condition.getAsBoolean() && left > 0 && !Thread.currentThread().isInterrupted()) {
-      try {
-        // Starting a thread may park, and so consume this thread's unpark. The condition is then
-        // checked again before parking.
-        if (!unlockAndStartStandbys()) {
-          park(left);
-        }
-      } finally {
-        lock();
-      }
-      if (timeoutNanos != Long.MAX_VALUE) {
-        left = timeoutNanos - (System.nanoTime() - start);
-      }
+  /** A group that is given no name takes that of its first lane. */
+  void laneOpened(String laneName) {
+    name = name == null ? laneName : name;
+    if (isShared() && liveLanes++ == 0) {
+      Registry.GROUPS.add(listing);
     }
   }
 
-  private void park(long nanos) {
-    if (nanos == Long.MAX_VALUE) {
-      LockSupport.park(this);
-    } else {
-      LockSupport.parkNanos(this, nanos);
+  void laneTerminated() {
+    if (isShared() && --liveLanes == 0) {
+      Registry.GROUPS.remove(listing);
     }
   }
 
-  void awaitUninterruptibly(BooleanSupplier condition) {
-    boolean interrupted = false;
-    while (!condition.getAsBoolean()) {
-      interrupted |= Thread.interrupted();
-      await(condition, Long.MAX_VALUE);
-    }
-    if (interrupted) {
-      Thread.currentThread().interrupt();
-    }
-  }
-
-  long nextLaneIndex() {
-    return read(() -> lanes++);
-  }
-
-  public void setLimit(int limit) {
-    underLock(
-        () -> {
-          this.limit = limit;
-          admit();
-        });
-  }
-
-  /** Takes the lock, and reads the group's slots. */
-  public SlotUse slotUse(@Nullable Priority band) {
-    return read(() -> slotCounts.snapshot(limit, slotsInUse, band));
-  }
-
-  /** The queued work of the lanes that have a slot of their own free, and lack the group's. */
-  int queuedForSlot() {
-    long queued = candidates.stream().mapToLong(Candidate::queued).sum();
-    return Math.clamp(queued, 0, Integer.MAX_VALUE);
-  }
-
-  long nextArrival() {
-    return arrivals++;
+  /** Numbers the group's lanes and arrivals. */
+  long nextNumber() {
+    return sequence++;
   }
 
   boolean isShared() {
@@ -170,29 +153,30 @@ public final class Dispatcher {
     return slotsInUse < limit;
   }
 
-  void takeSlot(Job job) {
-    job.hasGroupSlot = true;
-    slotsInUse++;
+  /** The caller's innermost job in this group that passes the test. */
+  @Nullable Job callersJob(Predicate<Job> test) {
+    return JobStack.find(job -> job.lane.dispatcher == this && test.test(job));
   }
 
-  public void releaseSlot(Job job) {
+  void takeSlot(Job job) {
+    if (!job.hasGroupSlot && job.state != Job.State.ENDED) {
+      job.hasGroupSlot = true;
+      slotsInUse++;
+    }
+  }
+
+  void releaseSlot(Job job) {
     if (job.hasGroupSlot) {
       job.hasGroupSlot = false;
       slotsInUse--;
     }
   }
 
-  /** Queues a running job for a group slot, ahead of all work that has not started. */
-  void addReturning(Job job) {
-    returning.add(job);
-    admit();
-  }
-
-  void setCandidate(LaneCore lane, boolean wantsSlot) {
+  void updateCandidate(LaneCore lane) {
     int position = Collections.binarySearch(candidates, lane, BY_INDEX);
-    if (wantsSlot && position < 0) {
+    if (lane.wantsSlot() && position < 0) {
       candidates.add(-position - 1, lane);
-    } else if (!wantsSlot && position >= 0) {
+    } else if (!lane.wantsSlot() && position >= 0) {
       candidates.remove(position);
     }
   }
@@ -202,37 +186,36 @@ public final class Dispatcher {
    * still have room.
    */
   void admit() {
-    fillSlots();
+    while (hasFreeSlot() && !claims.isEmpty()) {
+      takeSlot(claims.element().job());
+      claims.remove().granted().give();
+    }
+    while (policy != null && hasFreeSlot() && !candidates.isEmpty()) {
+      LaneCore lane = choose(policy);
+      lane.admitNext();
+      updateCandidate(lane);
+    }
     roomWatchers.announce();
   }
 
-  private void fillSlots() {
-    while (hasFreeSlot()) {
-      Job job = returning.poll();
-      if (job != null) {
-        takeSlot(job);
-        LockSupport.unpark(job.thread);
-      } else if (policy == null || candidates.isEmpty()) {
-        return;
-      } else {
-        LaneCore lane = choose(policy);
-        lane.admitNext();
-        setCandidate(lane, lane.wantsSlot());
+  /** Jobs that go first do so in order of arrival. The policy does not see or charge them. */
+  private LaneCore choose(AdmissionPolicy policy) {
+    Job oldest = null;
+    for (LaneCore lane : candidates) {
+      Job next = lane.pending.next();
+      if (next.goesFirst && (oldest == null || next.arrival < oldest.arrival)) {
+        oldest = next;
       }
     }
-  }
-
-  private LaneCore choose(AdmissionPolicy policy) {
     try {
-      Candidate choice = policy.choose(candidatesView);
+      Candidate choice = oldest != null ? oldest.lane : policy.choose(candidatesView);
       if (choice instanceof LaneCore lane && lane.dispatcher == this && lane.wantsSlot()) {
         return lane;
       }
       throw new IllegalStateException("the admission policy chose no candidate: " + choice);
     } catch (RuntimeException | Error fault) {
-      LaneCore first = (LaneCore) candidates.getFirst();
-      first.callBack(() -> Uncaught.report(fault));
-      return first;
+      candidates.getFirst().callBack(() -> Uncaught.report(fault));
+      return candidates.getFirst();
     }
   }
 }

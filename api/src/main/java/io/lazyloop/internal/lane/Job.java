@@ -1,13 +1,20 @@
 package io.lazyloop.internal.lane;
 
-import io.lazyloop.DroppableTask;
+import io.lazyloop.LaneRejectedException;
 import io.lazyloop.LaneRejectedException.Reason;
 import io.lazyloop.Priority;
-import io.lazyloop.internal.TaskFuture;
+import io.lazyloop.Slot;
+import io.lazyloop.internal.ExecutedTask;
+import io.lazyloop.internal.JobQueue;
+import io.lazyloop.internal.Signal;
+import io.lazyloop.internal.SubmittedTask;
+import io.lazyloop.internal.Task;
+import io.lazyloop.internal.Task.Outcome;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One piece of work on its way through a lane. The dispatcher's lock guards every mutable field.
+ * One piece of work on its way through a lane, and the slot of a caller that entered. The
+ * dispatcher's lock guards the mutable fields.
  *
  * <pre>
  * NEW     -> WAITING  no room, and the poster waits
@@ -19,8 +26,8 @@ import org.jspecify.annotations.Nullable;
  * DELAYED -> ENDED    expired, cancelled or dropped (also from READY)
  * </pre>
  */
-public final class Job {
-  public enum Kind {
+public final class Job extends JobQueue.Entry<Job> implements Slot, SubmittedTask.Place {
+  enum Kind {
     /** Needs a slot and a worker. */
     TASK,
     /** Needs a slot, and brings its own thread. */
@@ -33,7 +40,7 @@ public final class Job {
     CALLBACK
   }
 
-  public enum State {
+  enum State {
     NEW,
     WAITING,
     DELAYED,
@@ -42,103 +49,87 @@ public final class Job {
     ENDED
   }
 
-  public enum Outcome {
-    COMPLETED,
-    FAILED,
-    CANCELLED,
-    EXPIRED
-  }
+  /** The task of a job that brings its own thread. */
+  static final Task NO_TASK = new ExecutedTask(() -> {}, null, null);
 
-  /** A task whose future the lane made itself. */
-  public interface SubmittedTask extends DroppableTask {
-    void fail(Throwable why);
-  }
-
-  public final LaneCore lane;
+  final LaneCore lane;
   final Kind kind;
   final Priority band;
+  final Task task;
 
-  /** What the poster gave, and is told if the job is dropped. */
-  final Runnable task;
+  State state = State.NEW;
+  boolean hasLaneSlot;
+  boolean hasGroupSlot;
+  boolean postedFromInside;
 
-  /** What a worker runs: the task, in the lane's decorator. */
-  final Runnable body;
+  /** Whether it goes ahead of every band, and of its group's policy. */
+  boolean goesFirst;
 
-  public final @Nullable TaskFuture future;
+  /** Whether the job counts as failed even if it returns. */
+  boolean markedFailed;
 
-  public State state = State.NEW;
-  public boolean hasLaneSlot;
-  public boolean hasGroupSlot;
+  /** Written under the monitor of the {@link TimeLimit}, until the job ends. */
+  boolean timedOut;
 
-  /** Whether its thread is waiting to get a lent slot back. Nobody may lend its slots meanwhile. */
-  public boolean reclaiming;
-
-  public boolean postedFromInside;
   long arrival;
 
   /** The end of the deadline, and once the job runs, of its time limit. */
   long expiresAtNanos;
 
-  public boolean timedOut;
-
-  /** Whether the job counts as failed even if it returns. */
-  boolean markedFailed;
+  /** Ends the wait of a thread for this job to get in. */
+  @Nullable Signal turn;
 
   /** Why the lane refused this job, for the thread that waits for it to get in. */
-  public @Nullable Reason refusal;
+  @Nullable Reason refusal;
 
   /** The highest band whose quota had no room for this job. That of HIGH is the whole queue. */
-  Priority fullQuota = Priority.HIGH;
+  @Nullable Priority fullQuota;
 
-  /** The thread that waits for this job to get in, and later the one that runs it. */
-  public @Nullable Thread thread;
+  @Nullable Thread thread;
 
-  @Nullable Job previous;
-  @Nullable Job next;
+  /** The job within which its thread entered this one. Only that thread uses it. */
+  @Nullable Job outer;
 
-  public Job(LaneCore lane, Kind kind, Priority band, Runnable task) {
-    this(lane, kind, band, task, task, null);
-  }
-
-  private Job(
-      LaneCore lane,
-      Kind kind,
-      Priority band,
-      Runnable task,
-      Runnable body,
-      @Nullable TaskFuture future) {
+  Job(LaneCore lane, Kind kind, Priority band, Task task) {
     this.lane = lane;
     this.kind = kind;
     this.band = band;
     this.task = task;
-    this.body = body;
-    this.future = future;
   }
 
-  /** Makes the job for a user's task. This calls the decorator, so the lock must not be held. */
-  public static Job ofUserTask(LaneCore lane, Kind kind, Priority band, Runnable task) {
-    Runnable body =
-        task instanceof DroppableTask droppable
-            ? lane.decorator.decorate(task, failure -> lane.tellSkipped(droppable, failure))
-            : lane.decorator.decorate(task);
-    return new Job(lane, kind, band, task, body, TaskFuture.of(task));
+  @Override
+  public void cancel(boolean interruptIfRunning) {
+    lane.cancel(this, interruptIfRunning);
+  }
+
+  @Override
+  public void fail() {
+    lane.dispatcher.underLock(() -> markedFailed = true);
+  }
+
+  @Override
+  public void close() {
+    if (kind == Kind.INLINE && !Thread.currentThread().equals(thread)) {
+      throw new WrongThreadException(
+          "this slot must be closed by the thread that entered, "
+              + thread
+              + "; enterAsync gives one that any thread can close");
+    }
+    lane.leave(this, Outcome.COMPLETED);
   }
 
   boolean needsWorker() {
     return kind != Kind.INLINE && kind != Kind.ASYNC;
   }
 
-  /** A task whose future is out of reach has to run, or its caller would wait for ever. */
-  boolean isDroppable() {
-    return future == null || future.isReachable();
+  /** The exception for a job that found no room. It needs no lock. */
+  LaneRejectedException full() {
+    return new LaneRejectedException(lane.name(), fullQuota == null ? Priority.HIGH : fullQuota);
   }
 
-  /** Fails the task's future, if it has one. The lock must not be held. */
-  void failFuture(Throwable why) {
-    if (task instanceof SubmittedTask call) {
-      call.fail(why);
-    } else if (future != null) {
-      future.fail(why);
+  void wake() {
+    if (turn != null) {
+      turn.give();
     }
   }
 

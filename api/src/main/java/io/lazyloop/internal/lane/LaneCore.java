@@ -1,80 +1,109 @@
 package io.lazyloop.internal.lane;
 
-import io.lazyloop.AdmissionPolicy;
-import io.lazyloop.DroppableTask;
+import static java.util.Objects.requireNonNull;
+
+import io.lazyloop.AdmissionPolicy.Candidate;
+import io.lazyloop.Lane;
 import io.lazyloop.LaneRejectedException;
 import io.lazyloop.LaneRejectedException.Reason;
 import io.lazyloop.LaneStats;
 import io.lazyloop.Priority;
 import io.lazyloop.Quotas;
-import io.lazyloop.internal.OpenSlots;
-import io.lazyloop.internal.TaskDecorator;
+import io.lazyloop.Slot;
+import io.lazyloop.internal.Alarm;
+import io.lazyloop.internal.Drain;
+import io.lazyloop.internal.ExecutedTask;
+import io.lazyloop.internal.JobQueue;
+import io.lazyloop.internal.Load;
+import io.lazyloop.internal.Signal;
+import io.lazyloop.internal.SubmittedTask;
+import io.lazyloop.internal.Task;
+import io.lazyloop.internal.Task.Outcome;
 import io.lazyloop.internal.lane.Job.Kind;
-import io.lazyloop.internal.lane.Job.Outcome;
 import io.lazyloop.internal.lane.Job.State;
+import io.lazyloop.internal.link.Registry;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Executor;
-import java.util.concurrent.locks.LockSupport;
+import java.util.Queue;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The state of one lane. It accepts {@link Job}s, queues them, gives them slots and counts how they
- * end. The dispatcher's lock guards all fields. Callers must hold it, but for the setters and the
- * methods that say that they take it.
+ * end. The dispatcher's lock guards all fields.
+ *
+ * <pre>
+ * open     -> draining    shutdown: only the lane's own work, and follow-ups, still get in
+ * open     -> stopping    shutdownNow: nothing gets in (also from draining)
+ * draining -> terminated  the last job finished (also from stopping)
+ * </pre>
  */
-public final class LaneCore implements AdmissionPolicy.Candidate {
-  public final Dispatcher dispatcher;
-  final PendingJobs pending;
-  public final TaskDecorator decorator;
-  public final @Nullable TimeLimit timeLimit;
-  final LaneCounts counts = new LaneCounts();
-  public final Lifecycle lifecycle = new Lifecycle(this);
+public final class LaneCore implements Candidate {
+  /** Under overload, jobs expire in batches of this length, and do not each wake the timer. */
+  private static final long EXPIRY_GRAIN_NANOS = 1_000_000;
+
+  final Dispatcher dispatcher;
+  final LaneSettings settings;
+  final PendingJobs pending = new PendingJobs();
+  final Queue<Loan.Claim> claims = new ArrayDeque<>(0);
+  final @Nullable TimeLimit timeLimit;
   final @Nullable ClassLoader classLoader = Thread.currentThread().getContextClassLoader();
 
-  private final SlotCounts slotCounts = new SlotCounts();
-  private final String name;
+  /** All the unfinished jobs count as one here, so that a task costs no atomic operation. */
+  final Drain drain = new Drain();
+
+  /** The registry holds this weakly, so it lists the lane for as long as anything can use it. */
+  private final Supplier<LaneStats> listing = this::stats;
+
+  private final LaneCounts counts = new LaneCounts();
+  private final JobQueue<Job> running = new JobQueue<>();
+  private final @Nullable Alarm expiry;
   private final long index;
-  private final int quantum;
-  private final int burst;
-  private final int rank;
-  private final @Nullable ExpiryTimer expiry;
-  private final Executor timerStarter;
-
-  /** Jobs that lent out their slot in this lane and want it back. */
-  private final JobList returning = new JobList();
-
   private int limit;
   private int slotsInUse;
+  private long unfinishedJobs;
+  private boolean stopping;
 
   public LaneCore(LaneSettings settings, Dispatcher dispatcher) {
     this.dispatcher = dispatcher;
-    name = settings.name();
+    this.settings = settings;
     limit = settings.limit();
-    quantum = settings.quantum();
-    burst = settings.burst();
-    rank = settings.rank();
-    pending = new PendingJobs(settings.queueCapacity(), settings.quotas());
-    decorator = settings.decorator();
-    timerStarter = settings.timerStarter();
-    timeLimit =
-        settings.timeLimitNanos() == 0 ? null : new TimeLimit(this, settings.timeLimitNanos());
-    index = dispatcher.nextLaneIndex();
-    expiry = settings.deadlineNanos() == 0 ? null : new ExpiryTimer(this, settings.deadlineNanos());
+    pending.resize(settings.queueCapacity(), settings.quotas());
+    timeLimit = settings.timeLimitNanos() == 0 ? null : new TimeLimit(settings.timeLimitNanos());
+    expiry = settings.deadlineNanos() == 0 ? null : new Alarm(this::expireOnTime);
+    drain.tryEnter();
+    index = dispatcher.read(dispatcher::nextNumber);
+    dispatcher.underLock(() -> dispatcher.laneOpened(name()));
+    Registry.LANES.add(listing);
   }
 
-  /** Takes the lock, and accepts work that needs no slot. */
-  public void followUp(Runnable task) {
-    Job job = Job.ofUserTask(this, Kind.FOLLOW_UP, Priority.HIGH, task);
-    dispatcher.lock();
-    try {
-      lifecycle.checkTakesFollowUps();
-      counts.accepted++;
-      lifecycle.jobBegan();
-      dispatcher.workers.add(job);
-    } finally {
-      dispatcher.unlock();
-    }
+  public static LaneCore of(Lane lane) {
+    return ((BandEntrance) lane.band(Priority.HIGH)).lane;
+  }
+
+  public Dispatcher group() {
+    return dispatcher;
+  }
+
+  public LaneStats stats() {
+    return dispatcher.read(() -> counts.snapshot(name(), limit, slotsInUse, pending));
+  }
+
+  public Load load(@Nullable Priority goal) {
+    return dispatcher.read(() -> counts.load(slotsInUse, goal));
+  }
+
+  /** The tasks that have started and not ended. */
+  public List<Task> runningTasks() {
+    return dispatcher.read(running::toList).stream().map(job -> job.task).toList();
+  }
+
+  /** Whether the caller is running a task, a pass or a callback of this lane. */
+  public boolean callerIsInside() {
+    return JobStack.find(job -> job.lane == this) != null;
   }
 
   public void setLimit(int slots) {
@@ -91,18 +120,172 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
 
   /** Takes the lock, changes a setting, and hands out the room that the change has made. */
   private void change(Runnable setting) {
-    dispatcher.underLock(
-        () -> {
-          setting.run();
-          dispatch();
-        });
+    try (var _ = dispatcher.lock()) {
+      setting.run();
+      dispatch();
+    }
   }
 
-  /** Gives a new job a slot or a place in the queue. Returns false if neither is free. */
-  public boolean offer(Job job) {
+  /** Makes the job for one of the library's own tasks, which may go ahead of all others. */
+  public Job newJob(Task task, boolean goesFirst) {
+    Job job = new Job(this, Kind.TASK, Priority.HIGH, task);
+    job.goesFirst = goesFirst;
+    return job;
+  }
+
+  /** Accepts a job, or throws if the lane is full or closed. */
+  public void execute(Job job) {
+    if (!post(job, 0)) {
+      throw job.full();
+    }
+  }
+
+  /** Accepts work that needs no slot. */
+  public void followUp(Runnable work) {
+    Task task = new ExecutedTask(work, settings.decorator(), name());
+    try (var _ = dispatcher.lock()) {
+      if (stopping || drain.isDrained()) {
+        throw closed();
+      }
+      counts.accepted++;
+      unfinishedJobs++;
+      dispatcher.workers.add(new Job(this, Kind.FOLLOW_UP, Priority.HIGH, task));
+    }
+  }
+
+  /**
+   * Takes the lock, and gives a job a slot or a place. Returns false if there was neither by the
+   * timeout or an interrupt, which stays pending.
+   */
+  boolean post(Job job, long timeoutNanos) {
+    try (var _ = dispatcher.lock()) {
+      checkOpen();
+      return tryAccept(job) || awaitRoom(job, timeoutNanos);
+    }
+  }
+
+  private boolean awaitRoom(Job job, long timeoutNanos) {
+    if (timeoutNanos <= 0) {
+      counts.rejected++;
+      return false;
+    }
+    Signal turn = new Signal();
+    job.turn = turn;
+    job.postedFromInside = callerIsInside();
+    job.arrival = dispatcher.nextNumber();
+    pending.add(job, State.WAITING);
+    dispatch();
+    Loan loan = Loan.ofCaller(this);
+    dispatcher.withoutLock(() -> turn.await(timeoutNanos));
+    if (job.state == State.WAITING) {
+      refuse(job, Reason.FULL);
+      dispatch();
+    }
+    loan.reclaim();
+    if (job.refusal == Reason.CLOSED) {
+      throw new LaneRejectedException(name(), Reason.CLOSED);
+    }
+    return job.refusal == null;
+  }
+
+  /** Takes the lock, and waits in the delay queue for a slot of the calling thread's own. */
+  Slot enter(Job job, long timeoutNanos) throws InterruptedException {
+    try (var _ = dispatcher.lock()) {
+      Job holder = callersSlot();
+      if (holder != null) {
+        return new NestedSlot(holder);
+      }
+      checkOpen();
+      Loan loan = Loan.ofCaller(this);
+      if (!tryAccept(job)) {
+        counts.rejected++;
+      } else if (job.state == State.DELAYED) {
+        Signal turn = new Signal();
+        job.turn = turn;
+        dispatcher.withoutLock(() -> turn.await(timeoutNanos));
+      }
+      if (job.state == State.RUNNING) {
+        JobStack.push(job);
+        return job;
+      }
+      boolean interrupted = job.state == State.DELAYED && Thread.interrupted();
+      if (job.state == State.DELAYED) {
+        job.refusal = Reason.EXPIRED;
+        withdraw(job, interrupted ? Outcome.CANCELLED : Outcome.EXPIRED);
+        dispatch();
+      }
+      loan.reclaim();
+      if (interrupted) {
+        throw new InterruptedException();
+      }
+    }
+    throw job.refusal == null ? job.full() : new LaneRejectedException(name(), job.refusal);
+  }
+
+  /**
+   * Takes the lock, and a slot if one is free. The caller's group slot is as good as a free one.
+   */
+  @Nullable Slot tryEnter(Job job) {
+    try (var _ = dispatcher.lock()) {
+      Job holder = callersSlot();
+      if (holder != null) {
+        return new NestedSlot(holder);
+      }
+      checkOpen();
+      Job outer = dispatcher.callersJob(other -> other.hasGroupSlot);
+      if (outer != null && slotsInUse < limit && pending.isEmpty()) {
+        dispatcher.releaseSlot(outer);
+        if (!dispatcher.hasFreeSlot()) {
+          dispatcher.takeSlot(outer); // The group is over a limit that was lowered.
+        }
+      }
+      if (!hasFreeSlot() || !tryAccept(job)) {
+        counts.rejected++;
+        return null;
+      }
+      JobStack.push(job);
+      return job;
+    }
+  }
+
+  /** Takes the lock, and gives back the slot of a caller that entered. */
+  void leave(Job job, Outcome outcome) {
+    try (var _ = dispatcher.lock()) {
+      if (job.state == State.RUNNING) {
+        finish(job, outcome);
+        if (job.kind == Kind.INLINE) {
+          JobStack.remove(job);
+          Loan.resumeOuterJob(this);
+        }
+      }
+    }
+  }
+
+  /** Takes the lock, and withdraws a job that has not started, or else may interrupt it. */
+  void cancel(Job job, boolean interruptIfRunning) {
+    try (var _ = dispatcher.lock()) {
+      if (job.state == State.DELAYED || job.state == State.READY) {
+        withdraw(job, Outcome.CANCELLED);
+        dispatch();
+      } else if (interruptIfRunning) {
+        if (timeLimit != null) {
+          timeLimit.unwatch(job); // A second interrupt would hit the task's clean-up.
+        }
+        if (!job.timedOut) {
+          job.interruptIfRunning();
+        }
+      }
+    }
+  }
+
+  @Nullable Job callersSlot() {
+    return JobStack.find(job -> job.lane == this && job.hasLaneSlot);
+  }
+
+  /** Every new job passes here. It gets a slot or a place in the queue, if either is free. */
+  private boolean tryAccept(Job job) {
     if (!hasRoom(job.band) && !(expireOverdue() && hasRoom(job.band))) {
-      Priority fullQuota = pending.fullQuotaFor(job.band);
-      job.fullQuota = fullQuota == null ? Priority.HIGH : fullQuota;
+      job.fullQuota = requireNonNull(pending.fullQuotaFor(job.band));
       counts.foundFull(job.fullQuota);
       return false;
     }
@@ -110,70 +293,13 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
     if (hasFreeSlot()) {
       start(job);
     } else {
-      job.arrival = dispatcher.nextArrival();
+      job.arrival = dispatcher.nextNumber();
       delay(job);
       if (dispatcher.isShared()) {
-        dispatcher.setCandidate(this, wantsSlot());
+        dispatcher.updateCandidate(this);
       }
     }
     return true;
-  }
-
-  /** As {@link #offer}, for a poster that will not wait for room. Throws if the lane is closed. */
-  public boolean offerOrRefuse(Job job) {
-    lifecycle.checkTakesPosts();
-    if (offer(job)) {
-      return true;
-    }
-    counts.rejected++;
-    return false;
-  }
-
-  /**
-   * Gives a new job a slot if it need not wait for one. It takes the group slot of the caller's
-   * outer job, if there is one, since that is as good as a free one.
-   */
-  public boolean offerWithoutWaiting(Job job, @Nullable Job groupSlotOwner) {
-    lifecycle.checkTakesPosts();
-    if (groupSlotOwner != null && slotsInUse < limit && pending.isEmpty()) {
-      dispatcher.releaseSlot(groupSlotOwner);
-      if (!dispatcher.hasFreeSlot()) {
-        dispatcher.takeSlot(groupSlotOwner); // The group is over a limit that was lowered.
-      }
-    }
-    if (hasFreeSlot()) {
-      return offer(job);
-    }
-    counts.rejected++;
-    return false;
-  }
-
-  /** The exception for a job that {@link #offer} refused. It needs no lock. */
-  public LaneRejectedException full(Job job) {
-    return new LaneRejectedException(name, job.fullQuota);
-  }
-
-  /** Lets a job that {@link #offer} refused wait. Its thread is unparked when that changes. */
-  public void addWaiting(Job job) {
-    job.thread = Thread.currentThread();
-    job.arrival = dispatcher.nextArrival();
-    pending.addWaiting(job);
-    dispatch();
-  }
-
-  /** Refuses a waiting job, and wakes its poster. */
-  public void refuse(Job job, Reason reason) {
-    pending.remove(job);
-    job.state = State.ENDED;
-    job.refusal = reason;
-    counts.rejected++;
-    LockSupport.unpark(job.thread);
-  }
-
-  /** Has a worker call user code, which must not run under the lock. */
-  void callBack(Runnable call) {
-    lifecycle.jobBegan();
-    dispatcher.workers.add(new Job(this, Kind.CALLBACK, Priority.HIGH, call));
   }
 
   private boolean hasFreeSlot() {
@@ -184,58 +310,72 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
     return hasFreeSlot() || pending.fullQuotaFor(band) == null;
   }
 
+  boolean wantsSlot() {
+    return slotsInUse < limit && !pending.isEmpty();
+  }
+
   private void accept(Job job) {
     counts.accepted++;
-    lifecycle.jobBegan();
+    unfinishedJobs++;
     if (expiry != null) {
-      expiry.stamp(job);
+      job.expiresAtNanos = System.nanoTime() + settings.deadlineNanos();
     }
   }
 
   private void delay(Job job) {
     counts.delayed++;
-    pending.addDelayed(job);
+    pending.add(job, State.DELAYED);
     if (expiry != null) {
-      expiry.watch();
+      expiry.ensureSet(settings.deadlineNanos());
     }
   }
 
   private void start(Job job) {
-    slotsInUse++;
-    job.hasLaneSlot = true;
+    takeSlot(job);
     dispatcher.takeSlot(job);
     if (job.needsWorker()) {
       dispatcher.workers.add(job);
     } else {
-      job.state = State.RUNNING;
+      begin(job);
     }
   }
 
-  boolean wantsSlot() {
-    return slotsInUse < limit && !pending.isEmpty();
+  /** Marks a job as running. A worker calls this on its own thread, with no interrupt pending. */
+  void begin(Job job) {
+    job.state = State.RUNNING;
+    running.add(job);
+    if (timeLimit != null && job.kind == Kind.TASK) {
+      timeLimit.watch(job);
+    }
+    if (stopping && !job.task.isDroppable()) {
+      job.interruptIfRunning();
+    }
   }
 
   /** Gives the next pending job a slot, and the place that it leaves to a waiting post. */
+  @SuppressWarnings("unchecked") // The task of such a job is the future of its slot.
   void admitNext() {
     Job job = pending.next();
-    if (!job.needsWorker() && expiry != null && ExpiryTimer.hasPassed(job)) {
-      // Workers check the deadline before they start a job, but this job needs no worker.
-      drop(job, Reason.EXPIRED);
-      fillPlaces();
-      return;
+    if (!job.needsWorker() && isOverdue(job)) {
+      drop(job, Reason.EXPIRED); // Workers check the deadline of the other jobs.
+    } else {
+      pending.remove(job);
+      if (job.state == State.WAITING) {
+        accept(job);
+        counts.delayed++;
+      } else if (job.kind == Kind.ASYNC) {
+        callBack(() -> grant(job, (SubmittedTask<Slot>) job.task));
+      }
+      start(job);
+      job.wake();
     }
-    pending.remove(job);
-    if (job.state == State.WAITING) {
-      accept(job);
-      counts.delayed++;
-      LockSupport.unpark(job.thread);
-    } else if (job.kind == Kind.INLINE) {
-      LockSupport.unpark(job.thread);
-    } else if (job.kind == Kind.ASYNC) {
-      callBack(job.task);
-    }
-    start(job);
     fillPlaces();
+  }
+
+  private void grant(Job job, SubmittedTask<Slot> future) {
+    if (!future.settle(job)) {
+      leave(job, Outcome.CANCELLED); // The caller gave up just now, and will never see the slot.
+    }
   }
 
   private void fillPlaces() {
@@ -243,7 +383,8 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
       pending.remove(job);
       accept(job);
       delay(job);
-      LockSupport.unpark(job.thread);
+      job.wake();
+      job.turn = null;
     }
   }
 
@@ -251,14 +392,13 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
    * Gives the free slots and queue places to the jobs that wait for them. It must be called after
    * every change to the slots, the pending jobs or the settings.
    */
-  public void dispatch() {
-    for (Job job; slotsInUse < limit && (job = returning.poll()) != null; ) {
-      slotsInUse++;
-      job.hasLaneSlot = true;
-      LockSupport.unpark(job.thread);
+  void dispatch() {
+    while (slotsInUse < limit && !claims.isEmpty()) {
+      takeSlot(claims.element().job());
+      claims.remove().granted().give();
     }
     if (dispatcher.isShared()) {
-      dispatcher.setCandidate(this, wantsSlot());
+      dispatcher.updateCandidate(this);
     } else {
       while (wantsSlot()) {
         admitNext();
@@ -268,145 +408,101 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
     dispatcher.admit();
   }
 
-  /** Queues a running job for the slot that it lent, ahead of all work that has not started. */
-  void addReturning(Job job) {
-    returning.add(job);
-    dispatch();
+  private void takeSlot(Job job) {
+    if (!job.hasLaneSlot && job.state != State.ENDED) {
+      job.hasLaneSlot = true;
+      slotsInUse++;
+    }
   }
 
-  public void releaseLaneSlot(Job job) {
+  void releaseSlot(Job job) {
     if (job.hasLaneSlot) {
       job.hasLaneSlot = false;
       slotsInUse--;
     }
   }
 
-  private void releaseSlots(Job job) {
-    releaseLaneSlot(job);
-    dispatcher.releaseSlot(job);
+  /** Has a worker call user code, which must not run under the lock. */
+  void callBack(Runnable call) {
+    unfinishedJobs++;
+    Task task = new ExecutedTask(call, null, null);
+    dispatcher.workers.add(new Job(this, Kind.CALLBACK, Priority.HIGH, task));
   }
 
   /** Counts a running job's outcome and frees its slots. Only the first call has an effect. */
-  private void end(Job job, Outcome ending) {
-    if (job.state == State.ENDED) {
-      return;
-    }
-    job.state = State.ENDED;
-    Outcome outcome = job.markedFailed ? Outcome.FAILED : ending;
-    if (job.kind != Kind.CALLBACK) {
-      counts.ended(outcome);
-    }
-    if (timeLimit != null) {
-      timeLimit.unwatch(job);
-    }
-    // An event's handler may end while its slots are lent, and counts all the same.
-    if (job.kind != Kind.CALLBACK && job.kind != Kind.FOLLOW_UP) {
-      slotCounts.ended(job.band, outcome);
-      dispatcher.slotCounts.ended(job.band, outcome);
-    }
-    if (job.hasLaneSlot) {
-      if (pending.isEmpty() && returning.size() == 0) {
+  void end(Job job, Outcome outcome) {
+    if (job.state == State.RUNNING) {
+      running.remove(job);
+      if (timeLimit != null) {
+        timeLimit.unwatch(job);
+      }
+      if (job.hasLaneSlot && pending.isEmpty() && claims.isEmpty()) {
         counts.emptyPolls++;
       }
-      releaseSlots(job);
+      retire(job, job.markedFailed || job.timedOut ? Outcome.FAILED : outcome);
       dispatch();
     }
   }
 
-  /**
-   * Takes the lock, and ends the caller's job before its future completes. So whoever sees the
-   * result finds room, and dependent stages get neither the job's slots nor its interrupt.
-   */
-  public void endBeforeReturning(Job job, Outcome outcome) {
-    OpenSlots.closeLeaked();
-    dispatcher.lock();
-    try {
-      end(job, outcome);
-    } finally {
-      dispatcher.unlock();
-    }
-    Thread.interrupted();
-  }
-
-  /** Takes the lock, and makes a running job count as failed however it ends. */
-  public void markFailed(Job job) {
-    dispatcher.underLock(() -> job.markedFailed = true);
-  }
-
   /** Ends a job whose thread is done with it, so that the lane may terminate. */
-  public void finish(Job job, Outcome outcome) {
+  void finish(Job job, Outcome outcome) {
     end(job, outcome);
-    lifecycle.jobFinished();
+    jobFinished();
   }
 
   /** Removes a job that was accepted and has not started. The caller must then dispatch. */
-  public void withdraw(Job job, Outcome outcome) {
+  private void withdraw(Job job, Outcome outcome) {
     if (job.state == State.READY) {
-      dispatcher.workers.remove(job);
+      dispatcher.workers.ready.remove(job);
     } else {
       pending.remove(job);
     }
-    job.state = State.ENDED;
-    counts.ended(outcome);
-    releaseSlots(job);
-    lifecycle.jobFinished();
+    retire(job, outcome);
+    jobFinished();
   }
 
-  /** Takes the lock, and withdraws a job that has not started, or else may interrupt it. */
-  public void cancel(Job job, boolean interruptIfRunning) {
-    dispatcher.lock();
-    try {
-      if (job.state == State.DELAYED || job.state == State.READY) {
-        withdraw(job, Outcome.CANCELLED);
-        dispatch();
-      } else if (interruptIfRunning && !job.timedOut) {
-        job.interruptIfRunning();
+  private void retire(Job job, Outcome outcome) {
+    job.state = State.ENDED;
+    releaseSlot(job);
+    dispatcher.releaseSlot(job);
+    if (job.kind != Kind.CALLBACK) {
+      counts.ended(job, outcome);
+      if (dispatcher.isShared()) {
+        dispatcher.counts.ended(job, outcome);
       }
-    } finally {
-      dispatcher.unlock();
     }
+  }
+
+  /** Refuses a waiting job, and wakes its poster. */
+  private void refuse(Job job, Reason reason) {
+    pending.remove(job);
+    job.state = State.ENDED;
+    job.refusal = reason;
+    counts.rejected++;
+    job.wake();
   }
 
   /** Withdraws a job and tells its owner why. The caller must then dispatch. */
   void drop(Job job, Reason reason) {
     if (job.kind == Kind.INLINE) {
       job.refusal = reason;
-      LockSupport.unpark(job.thread);
+      job.wake();
     } else {
-      callBack(() -> notifyDropped(job, new LaneRejectedException(name, reason)));
+      callBack(() -> job.task.drop(new LaneRejectedException(name(), reason)));
     }
     withdraw(job, reason == Reason.EXPIRED ? Outcome.EXPIRED : Outcome.CANCELLED);
   }
 
-  /** Takes the lock, and has a worker tell a task that the decorator did not run it. */
-  void tellSkipped(DroppableTask task, Throwable failure) {
-    var why = new LaneRejectedException(name, Reason.DECORATOR_FAILED);
-    why.initCause(failure);
-    dispatcher.underLock(() -> callBack(() -> task.dropped(why)));
-  }
-
-  static boolean hearsOfDrop(Job job) {
-    return job.kind == Kind.INLINE || job.task instanceof DroppableTask || job.future != null;
-  }
-
-  private static void notifyDropped(Job job, LaneRejectedException why) {
-    if (job.task instanceof DroppableTask droppable) {
-      droppable.dropped(why);
-    } else if (job.future != null) {
-      job.future.fail(why);
-    } else {
-      throw why;
-    }
+  boolean isOverdue(Job job) {
+    return expiry != null && System.nanoTime() - job.expiresAtNanos >= 0 && job.task.isDroppable();
   }
 
   /** Drops the delayed jobs whose deadline has passed, and returns whether there were any. */
-  boolean expireOverdue() {
+  private boolean expireOverdue() {
     boolean any = false;
-    for (Job job; expiry != null && (job = pending.firstToExpire()) != null; any = true) {
-      if (!ExpiryTimer.hasPassed(job)) {
-        break;
-      }
+    for (Job job; expiry != null && (job = pending.firstToExpire()) != null && isOverdue(job); ) {
       drop(job, Reason.EXPIRED);
+      any = true;
     }
     if (any) {
       dispatch();
@@ -414,57 +510,85 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
     return any;
   }
 
-  /** Drops a ready job if its deadline has passed, and returns whether it did. */
-  boolean expireIfLate(Job job) {
-    if (expiry == null || job.kind != Kind.TASK || !ExpiryTimer.hasPassed(job)) {
-      return false;
-    }
-    drop(job, Reason.EXPIRED);
-    dispatch();
-    return true;
-  }
-
-  List<Job> droppableJobs() {
-    List<Job> jobs = new ArrayList<>(dispatcher.workers.readyJobsOf(this));
-    jobs.addAll(pending.delayedJobs());
-    jobs.removeIf(job -> job.kind == Kind.CALLBACK || !job.isDroppable());
-    return jobs;
-  }
-
-  /**
-   * Returns false if the timer got no thread; the next job that needs it tries again. Throwing
-   * would leave the caller's job half accepted, or half started.
-   */
-  boolean tryStartTimer(Runnable start) {
-    try {
-      timerStarter.execute(start);
-      return true;
-    } catch (OutOfMemoryError | StackOverflowError noThread) {
-      return false;
+  private long expireOnTime() {
+    try (var _ = dispatcher.lock()) {
+      expireOverdue();
+      Job next = pending.firstToExpire();
+      return next == null
+          ? Alarm.NEVER
+          : Math.max(EXPIRY_GRAIN_NANOS, next.expiresAtNanos - System.nanoTime());
     }
   }
 
-  void stopTimers() {
-    if (timeLimit != null) {
-      timeLimit.stop();
-    }
-    if (expiry != null) {
-      expiry.wake();
+  /** Takes the lock, and shuts the lane down. To stop, it is given a way to drop a job. */
+  void shutDown(@Nullable Consumer<Job> drop) {
+    try (var _ = dispatcher.lock()) {
+      // This counts as a job, so that the lane cannot terminate before its callbacks are queued.
+      unfinishedJobs++;
+      drain.close();
+      stopping |= drop != null;
+      for (Job job : pending.list(State.WAITING)) {
+        if (stopping || !job.postedFromInside) {
+          refuse(job, Reason.CLOSED);
+        }
+      }
+      if (drop != null) {
+        Stream.concat(
+                dispatcher.workers.ready.toList().stream(), pending.list(State.DELAYED).stream())
+            .filter(job -> job.lane == this && job.kind != Kind.CALLBACK && job.task.isDroppable())
+            .forEach(drop);
+        running.toList().forEach(Job::interruptIfRunning);
+      }
+      dispatch();
+      jobFinished();
     }
   }
 
-  /** Takes the lock, and reads the lane's slots. */
-  public SlotUse slotUse(@Nullable Priority band) {
-    return dispatcher.read(() -> slotCounts.snapshot(limit, slotsInUse, band));
+  /** Stops the lane, and returns the dropped tasks that have no other way to hear of it. */
+  public List<Runnable> shutdownNow() {
+    List<Runnable> unnotified = new ArrayList<>();
+    shutDown(
+        job -> {
+          if (job.task instanceof ExecutedTask task
+              && task.ifUnnotified() instanceof Runnable work
+              && job.needsWorker()) {
+            unnotified.add(work);
+            withdraw(job, Outcome.CANCELLED);
+          } else {
+            drop(job, Reason.CLOSED);
+          }
+        });
+    return unnotified;
   }
 
-  LaneStats stats() {
-    return counts.snapshot(name, limit, slotsInUse, pending);
+  private void jobFinished() {
+    if (--unfinishedJobs == 0 && drain.isClosed() && !drain.isDrained()) {
+      if (timeLimit != null) {
+        timeLimit.alarm.stop();
+      }
+      if (expiry != null) {
+        expiry.stop();
+      }
+      Registry.LANES.remove(listing);
+      dispatcher.laneTerminated();
+      drain.exit();
+    }
+  }
+
+  private void checkOpen() {
+    if (drain.isClosed() && (stopping || !callerIsInside())) {
+      throw closed();
+    }
+  }
+
+  private LaneRejectedException closed() {
+    counts.rejected++;
+    return new LaneRejectedException(name(), Reason.CLOSED);
   }
 
   @Override
   public String name() {
-    return name;
+    return settings.name();
   }
 
   @Override
@@ -474,17 +598,17 @@ public final class LaneCore implements AdmissionPolicy.Candidate {
 
   @Override
   public int quantum() {
-    return quantum;
+    return settings.quantum();
   }
 
   @Override
   public int burst() {
-    return burst;
+    return settings.burst();
   }
 
   @Override
   public int rank() {
-    return rank;
+    return settings.rank();
   }
 
   @Override

@@ -2,36 +2,45 @@ package io.lazyloop.internal.lane;
 
 import io.lazyloop.LaneStats;
 import io.lazyloop.Priority;
+import io.lazyloop.internal.Load;
+import io.lazyloop.internal.Task.Outcome;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
-/** The totals that {@link LaneStats} describes. The dispatcher's lock guards them. */
+/** The totals of a lane or a group, as {@link LaneStats} describes them. Its lock guards them. */
+@SuppressWarnings("EnumOrdinal") // An EnumMap would box each count.
 final class LaneCounts {
   long accepted;
   long delayed;
   long rejected;
   long emptyPolls;
-  private long completed;
-  private long failed;
-  private long cancelled;
-  private long expired;
-  private long fullPosts;
-  private long lowQuotaPosts;
-  private long mediumQuotaPosts;
 
-  void ended(Job.Outcome outcome) {
-    switch (outcome) {
-      case COMPLETED -> completed++;
-      case FAILED -> failed++;
-      case CANCELLED -> cancelled++;
-      case EXPIRED -> expired++;
+  private final long[] byOutcome = new long[Outcome.values().length];
+  private final long[] byFullQuota = new long[Priority.values().length];
+
+  // These two leave out follow-ups, which hold no slot.
+  private final long[] completedByBand = new long[Priority.values().length];
+  private long failedInSlot;
+
+  void ended(Job job, Outcome outcome) {
+    byOutcome[outcome.ordinal()]++;
+    if (job.kind != Job.Kind.FOLLOW_UP && outcome == Outcome.COMPLETED) {
+      completedByBand[job.band.ordinal()]++;
+    } else if (job.kind != Job.Kind.FOLLOW_UP && outcome == Outcome.FAILED) {
+      failedInSlot++;
     }
   }
 
   void foundFull(Priority fullQuota) {
-    switch (fullQuota) {
-      case LOW -> lowQuotaPosts++;
-      case MEDIUM -> mediumQuotaPosts++;
-      case HIGH -> fullPosts++;
-    }
+    byFullQuota[fullQuota.ordinal()]++;
+  }
+
+  Load load(int running, @Nullable Priority goal) {
+    long completed = Arrays.stream(completedByBand).sum();
+    long full = byFullQuota[Priority.HIGH.ordinal()];
+    long overQuota = Arrays.stream(byFullQuota).sum() - full;
+    long ofGoal = goal == null ? completed : completedByBand[goal.ordinal()];
+    return new Load(running, completed, ofGoal, failedInSlot, full, overQuota, emptyPolls);
   }
 
   LaneStats snapshot(String name, int limit, int running, PendingJobs pending) {
@@ -45,14 +54,14 @@ final class LaneCounts {
         pending.waitingCount(),
         accepted,
         delayed,
-        completed,
-        failed,
-        cancelled,
-        expired,
+        byOutcome[Outcome.COMPLETED.ordinal()],
+        byOutcome[Outcome.FAILED.ordinal()],
+        byOutcome[Outcome.CANCELLED.ordinal()],
+        byOutcome[Outcome.EXPIRED.ordinal()],
         rejected,
-        fullPosts,
-        lowQuotaPosts,
-        mediumQuotaPosts,
+        byFullQuota[Priority.HIGH.ordinal()],
+        byFullQuota[Priority.LOW.ordinal()],
+        byFullQuota[Priority.MEDIUM.ordinal()],
         emptyPolls);
   }
 }

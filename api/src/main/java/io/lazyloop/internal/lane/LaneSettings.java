@@ -1,15 +1,14 @@
 package io.lazyloop.internal.lane;
 
 import io.lazyloop.Quotas;
-import io.lazyloop.internal.TaskDecorator;
-import java.util.concurrent.Executor;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The checked settings of a new lane, as {@link io.lazyloop.LaneBuilder} describes them.
  *
  * @param deadlineNanos 0 for no deadline
  * @param timeLimitNanos 0 for no time limit
- * @param timerStarter runs, in place, each call that may start a thread for one of those
  */
 public record LaneSettings(
     String name,
@@ -18,8 +17,7 @@ public record LaneSettings(
     Quotas quotas,
     long deadlineNanos,
     long timeLimitNanos,
-    TaskDecorator decorator,
+    @Nullable UnaryOperator<Runnable> decorator,
     int quantum,
     int burst,
-    int rank,
-    Executor timerStarter) {}
+    int rank) {}

@@ -2,8 +2,10 @@ package io.lazyloop.internal.lane;
 
 import io.lazyloop.Priority;
 import io.lazyloop.Quotas;
-import java.util.ArrayList;
+import io.lazyloop.internal.JobQueue;
+import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,23 +16,24 @@ import org.jspecify.annotations.Nullable;
 final class PendingJobs {
   private static final Priority[] BANDS = Priority.values();
 
-  private final JobList[] delayed = {new JobList(), new JobList(), new JobList()};
-  private final JobList[] waiting = {new JobList(), new JobList(), new JobList()};
+  /** The index, above the bands, of the jobs that go first. */
+  private static final int FIRST = BANDS.length;
+
+  private final JobQueue<Job>[] delayed = newQueues();
+  private final JobQueue<Job>[] waiting = newQueues();
   private final int[] places = new int[BANDS.length];
-  private Quotas quotas;
+  private Quotas quotas = Quotas.NONE;
   private int delayedCount;
   private int waitingCount;
 
-  PendingJobs(int capacity, Quotas quotas) {
-    this.quotas = quotas;
-    resize(capacity, quotas);
+  @SuppressWarnings("unchecked") // An array has no type arguments.
+  private static JobQueue<Job>[] newQueues() {
+    return Stream.generate(JobQueue<Job>::new).limit(FIRST + 1).toArray(JobQueue[]::new);
   }
 
   void resize(int capacity, Quotas quotas) {
     this.quotas = quotas;
-    for (Priority band : BANDS) {
-      places[band.ordinal()] = quotas.places(band, capacity);
-    }
+    Arrays.setAll(places, band -> quotas.places(BANDS[band], capacity));
   }
 
   int capacity() {
@@ -58,7 +61,7 @@ final class PendingJobs {
    * room. The quota of HIGH is the whole queue.
    */
   @Nullable Priority fullQuotaFor(Priority band) {
-    int used = delayedCount;
+    int used = delayedCount - delayed[FIRST].size();
     for (int index = BANDS.length - 1; index >= band.ordinal(); index--) {
       if (used >= places[index]) {
         return BANDS[index];
@@ -68,26 +71,24 @@ final class PendingJobs {
     return null;
   }
 
-  void addDelayed(Job job) {
-    job.state = Job.State.DELAYED;
-    delayed[job.band.ordinal()].add(job);
-    delayedCount++;
-  }
-
-  void addWaiting(Job job) {
-    job.state = Job.State.WAITING;
-    waiting[job.band.ordinal()].add(job);
-    waitingCount++;
+  void add(Job job, Job.State state) {
+    job.state = state;
+    count(job, 1).add(job);
   }
 
   void remove(Job job) {
+    count(job, -1).remove(job);
+  }
+
+  /** Counts a job in or out, and returns its queue. */
+  private JobQueue<Job> count(Job job, int change) {
+    int index = job.goesFirst ? FIRST : job.band.ordinal();
     if (job.state == Job.State.DELAYED) {
-      delayed[job.band.ordinal()].remove(job);
-      delayedCount--;
-    } else {
-      waiting[job.band.ordinal()].remove(job);
-      waitingCount--;
+      delayedCount += change;
+      return delayed[index];
     }
+    waitingCount += change;
+    return waiting[index];
   }
 
   /**
@@ -95,13 +96,12 @@ final class PendingJobs {
    * queue capacity of 0 has no others.
    */
   Job next() {
-    for (int index = BANDS.length - 1; index >= 0; index--) {
+    for (int index = FIRST; ; index--) {
       Job job = delayed[index].size() > 0 ? delayed[index].first() : waiting[index].first();
       if (job != null) {
         return job;
       }
     }
-    throw new IllegalStateException("no job is pending");
   }
 
   /** The waiting post that should get a place, if one is free for it. */
@@ -117,10 +117,10 @@ final class PendingJobs {
   /** A lane has one deadline, so each band is in order of expiry. */
   @Nullable Job firstToExpire() {
     Job soonest = null;
-    for (JobList band : delayed) {
+    for (JobQueue<Job> band : delayed) {
       Job job = band.first();
-      while (job != null && !job.isDroppable()) {
-        job = job.next;
+      while (job != null && !job.task.isDroppable()) {
+        job = band.after(job);
       }
       if (job != null && (soonest == null || job.expiresAtNanos - soonest.expiresAtNanos < 0)) {
         soonest = job;
@@ -129,19 +129,9 @@ final class PendingJobs {
     return soonest;
   }
 
-  List<Job> delayedJobs() {
-    return highestFirst(delayed);
-  }
-
-  List<Job> waitingJobs() {
-    return highestFirst(waiting);
-  }
-
-  private static List<Job> highestFirst(JobList[] bands) {
-    List<Job> jobs = new ArrayList<>();
-    for (int index = bands.length - 1; index >= 0; index--) {
-      bands[index].copyTo(jobs);
-    }
-    return jobs;
+  /** The delayed or the waiting jobs, the highest band first. */
+  List<Job> list(Job.State state) {
+    var bands = List.of(state == Job.State.DELAYED ? delayed : waiting).reversed();
+    return bands.stream().flatMap(band -> band.toList().stream()).toList();
   }
 }

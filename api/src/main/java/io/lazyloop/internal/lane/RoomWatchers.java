@@ -12,14 +12,14 @@ import java.util.concurrent.ConcurrentHashMap;
  * The futures of {@link Entrance#whenRoom()}. They are kept for the whole group, because a slot
  * that one lane frees can be room for another. The dispatcher's lock guards them.
  */
-public final class RoomWatchers {
+final class RoomWatchers {
   /** A caller that gives up removes its own future from {@code rooms}, without the lock. */
   private record Watch(LaneCore lane, Priority band, Set<CompletableFuture<Void>> rooms) {}
 
   private final List<Watch> watches = new ArrayList<>();
 
   @SuppressWarnings("CollectionUndefinedEquality") // A future is equal only to itself.
-  public CompletableFuture<Void> watch(LaneCore lane, Priority band) {
+  CompletableFuture<Void> watch(LaneCore lane, Priority band) {
     if (isDue(lane, band)) {
       return CompletableFuture.allOf();
     }
@@ -41,7 +41,7 @@ public final class RoomWatchers {
   }
 
   private static boolean isDue(LaneCore lane, Priority band) {
-    return lane.hasRoom(band) || lane.lifecycle.isShutdown();
+    return lane.hasRoom(band) || lane.drain.isClosed();
   }
 
   @SuppressWarnings("NullAway") // Null is the only Void.

@@ -1,85 +1,57 @@
 package io.lazyloop.internal.lane;
 
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.Objects.requireNonNull;
 
+import io.lazyloop.internal.Alarm;
+import io.lazyloop.internal.Threads;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.SequencedSet;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Interrupts a lane's tasks that run for too long. A task that starts later never times out sooner,
- * so one alarm for the oldest is enough. The alarm rings on the JDK's delay thread, because tasks
- * that compute can keep a virtual thread from running. The dispatcher's lock guards all fields.
+ * so one alarm for the oldest is enough. It rings on the timer's own thread, because tasks that
+ * compute can keep a virtual thread from running. So it must not wait for the lane's lock, and this
+ * object's monitor guards the running jobs.
  */
-public final class TimeLimit {
-  private final LaneCore lane;
-  private final long nanos;
-  private final SequencedSet<Job> running = new LinkedHashSet<>();
-  private @Nullable CompletableFuture<Boolean> alarm;
+final class TimeLimit {
+  final Alarm alarm = new Alarm(Runnable::run, this::interruptOverdue);
 
-  TimeLimit(LaneCore lane, long nanos) {
-    this.lane = lane;
+  private final SequencedSet<Job> running = new LinkedHashSet<>();
+  private final long nanos;
+
+  TimeLimit(long nanos) {
     this.nanos = nanos;
   }
 
-  void watch(Job job) {
+  synchronized void watch(Job job) {
     job.expiresAtNanos = System.nanoTime() + nanos;
     running.add(job);
-    if (alarm == null) {
-      setAlarm(running.getFirst().expiresAtNanos - System.nanoTime());
-    }
+    alarm.ensureSet(nanos);
   }
 
-  void unwatch(Job job) {
+  /** From its return on, the job is not interrupted. */
+  synchronized void unwatch(Job job) {
     running.remove(job);
   }
 
-  /** Lets go of the alarm, which would otherwise keep a terminated lane reachable. */
-  void stop() {
-    if (alarm != null) {
-      alarm.complete(false);
-    }
+  void failFuture(Job job) {
+    String limit = ": the task ran past the time limit of " + Duration.ofNanos(nanos);
+    job.task.fail(new TimeoutException("lane " + job.lane.name() + limit));
   }
 
-  public TimeoutException exceeded() {
-    return new TimeoutException(
-        "lane " + lane.name() + ": the task ran past the time limit of " + Duration.ofNanos(nanos));
-  }
-
-  private void setAlarm(long delayNanos) {
-    CompletableFuture<Boolean> next = new CompletableFuture<>();
-    // The action comes first. Added to an alarm that had rung, it would run here, under the lock.
-    var _ =
-        next.thenAccept(
-            rang -> {
-              if (rang) {
-                lane.dispatcher.underLock(this::interruptOverdue);
-              }
-            });
-    if (lane.tryStartTimer(
-        () -> {
-          var _ = next.completeOnTimeout(true, delayNanos, NANOSECONDS);
-        })) {
-      alarm = next;
-    }
-  }
-
-  private void interruptOverdue() {
-    alarm = null;
+  private synchronized long interruptOverdue() {
     while (!running.isEmpty()) {
       long leftNanos = running.getFirst().expiresAtNanos - System.nanoTime();
       if (leftNanos > 0) {
-        setAlarm(leftNanos);
-        return;
+        return leftNanos;
       }
       Job job = running.removeFirst();
       job.timedOut = true;
-      job.markedFailed = true;
-      job.interruptIfRunning();
-      lane.callBack(() -> job.failFuture(exceeded()));
+      requireNonNull(job.thread).interrupt();
+      Threads.start("time-limit", () -> failFuture(job));
     }
+    return Alarm.NEVER;
   }
 }

@@ -1,13 +1,13 @@
 package io.lazyloop.internal.lane;
 
-import io.lazyloop.internal.OpenSlots;
-import io.lazyloop.internal.TaskFuture;
+import static java.util.Objects.requireNonNull;
+
+import io.lazyloop.LaneRejectedException.Reason;
+import io.lazyloop.internal.JobQueue;
+import io.lazyloop.internal.Task.Outcome;
+import io.lazyloop.internal.Threads;
 import io.lazyloop.internal.Uncaught;
-import io.lazyloop.internal.lane.Job.Outcome;
 import io.lazyloop.internal.link.AgentLink;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.concurrent.ThreadFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,14 +31,13 @@ final class Workers {
   /** Only the agent can wipe a thread's thread-locals, so without it each job gets a new thread. */
   private static final boolean REUSE_THREADS = AgentLink.present();
 
-  private static final ThreadFactory THREADS =
-      Thread.ofVirtual().inheritInheritableThreadLocals(false).factory();
-
   private static final int BUSY_PER_EXTRA_STANDBY = 16;
   private static final int MAX_STANDBYS = 16;
 
+  final JobQueue<Job> ready = new JobQueue<>();
+
   private final Dispatcher dispatcher;
-  private final JobList ready = new JobList();
+
   private final Runnable work = this::work;
   private int standbys;
   private int busy;
@@ -47,24 +46,9 @@ final class Workers {
     this.dispatcher = dispatcher;
   }
 
-  static Thread newThread(Runnable body) {
-    return THREADS.newThread(body);
-  }
-
   void add(Job job) {
     job.state = Job.State.READY;
     ready.add(job);
-  }
-
-  void remove(Job job) {
-    ready.remove(job);
-  }
-
-  List<Job> readyJobsOf(LaneCore lane) {
-    List<Job> jobs = new ArrayList<>();
-    ready.copyTo(jobs);
-    jobs.removeIf(job -> job.lane != lane);
-    return jobs;
   }
 
   /** Counts the missing standbys as present. The caller must {@link #start} them. */
@@ -94,9 +78,9 @@ final class Workers {
     try {
       for (; started < count; started++) {
         if (loop < 0) {
-          newThread(work).start();
+          Threads.virtual("", work).start();
         } else {
-          AgentLink.startOn(newThread(work), loop);
+          AgentLink.startOn(Threads.virtual("", work), loop);
         }
       }
     } catch (OutOfMemoryError | StackOverflowError failure) {
@@ -111,24 +95,22 @@ final class Workers {
   }
 
   private void work() {
-    JobStacks.Frame frame;
+    JobStack stack = JobStack.open();
     Job job;
-    dispatcher.lock();
-    try {
+    try (var _ = dispatcher.lock()) {
       standbys--;
-      frame = dispatcher.jobStacks.push();
-      job = takeOrExit(frame);
-    } finally {
-      dispatcher.unlock();
+      job = take();
     }
     TimeSlice slice = new TimeSlice();
     while (job != null) {
-      job = next(frame, job, run(job), slice);
+      stack.innermost = job;
+      job = next(job, run(job, stack), slice);
     }
+    JobStack.discard();
   }
 
   @SuppressWarnings("ReferenceEquality") // It must be the very same loader and handler.
-  private static Outcome run(Job job) {
+  private Outcome run(Job job, JobStack stack) {
     Thread thread = Thread.currentThread();
     if (!job.lane.name().equals(thread.getName())) {
       thread.setName(job.lane.name());
@@ -136,87 +118,79 @@ final class Workers {
     if (thread.getContextClassLoader() != job.lane.classLoader) {
       thread.setContextClassLoader(job.lane.classLoader);
     }
+    Outcome outcome = Outcome.FAILED;
     try {
-      return runBody(job);
+      outcome = job.task.execute();
+      if (job.task.hasResult()) {
+        deliver(job, outcome, stack);
+      }
     } catch (Throwable failure) {
       Uncaught.report(failure);
-      job.failFuture(failure); // The decorator may have thrown before it ran the task.
-      return Outcome.FAILED;
-    } finally {
-      OpenSlots.closeLeaked();
-      AgentLink.resetThread();
-      if (thread.getUncaughtExceptionHandler() != thread.getThreadGroup()) {
-        thread.setUncaughtExceptionHandler(null);
-      }
     }
+    closeLeaked(job, stack);
+    AgentLink.resetThread();
+    if (thread.getUncaughtExceptionHandler() != thread.getThreadGroup()) {
+      thread.setUncaughtExceptionHandler(null);
+    }
+    return outcome;
   }
 
-  /** A task with a future of its own always returns, so only that future tells how it ended. */
-  private static Outcome runBody(Job job) {
-    TaskFuture future = job.future;
-    boolean cancelled = future != null && future.isDone();
-    job.body.run();
-    if (cancelled) {
-      return Outcome.CANCELLED;
+  /**
+   * Ends a job before its future completes. So whoever sees the result finds room, and dependent
+   * stages get neither the job's slots nor its interrupt.
+   */
+  private void deliver(Job job, Outcome outcome, JobStack stack) {
+    closeLeaked(job, stack);
+    try (var _ = dispatcher.lock()) {
+      job.lane.end(job, outcome);
     }
-    return future != null && future.hasFailed() ? Outcome.FAILED : Outcome.COMPLETED;
+    Thread.interrupted();
+    if (job.timedOut) {
+      requireNonNull(job.lane.timeLimit).failFuture(job);
+    }
+    job.task.deliver();
+  }
+
+  private static void closeLeaked(Job job, JobStack stack) {
+    if (stack.innermost != job) {
+      JobStack.closeLeaked();
+    }
   }
 
   /** Ends one job and takes the next, in the usual case under a single hold of the lock. */
-  private @Nullable Job next(JobStacks.Frame frame, Job done, Outcome outcome, TimeSlice slice) {
+  @SuppressWarnings("ThreadPriorityCheck") // A virtual thread yields to the tail of its loop.
+  private @Nullable Job next(Job done, Outcome outcome, TimeSlice slice) {
     boolean sliceIsOver = REUSE_THREADS && slice.isOver();
-    dispatcher.lock();
-    try {
+    try (var _ = dispatcher.lock()) {
       busy--;
-      frame.job = null;
       done.lane.finish(done, outcome);
       if (!REUSE_THREADS || (sliceIsOver && standbys > wantedStandbys())) {
-        dispatcher.jobStacks.remove(frame);
         return null;
       }
       if (sliceIsOver && ready.size() > 0) {
-        standBy();
+        standbys++;
+        dispatcher.withoutLock(Thread::yield);
+        standbys--;
       }
-      return takeOrExit(frame);
-    } finally {
-      dispatcher.unlock();
+      return take();
     }
   }
 
-  @SuppressWarnings("ThreadPriorityCheck") // A virtual thread yields to the tail of its loop.
-  private void standBy() {
-    standbys++;
-    try {
-      dispatcher.unlock();
-      Thread.yield();
-    } finally {
-      dispatcher.lock();
-      standbys--;
+  private @Nullable Job take() {
+    Job job;
+    while ((job = ready.first()) != null && job.kind == Job.Kind.TASK && job.lane.isOverdue(job)) {
+      job.lane.drop(job, Reason.EXPIRED);
+      job.lane.dispatch();
     }
-  }
-
-  private @Nullable Job takeOrExit(JobStacks.Frame frame) {
-    for (Job job; (job = ready.first()) != null; ) {
-      if (job.lane.expireIfLate(job)) {
-        continue;
-      }
+    if (job != null) {
       ready.remove(job);
-      // Lanes interrupt only under the lock, and only a RUNNING job's thread. So whatever is
-      // pending now was meant for an earlier job, and whatever comes later is meant for this one.
+      // Lanes interrupt only a RUNNING job's thread. So whatever is pending now was meant for an
+      // earlier job, and whatever comes later is meant for this one.
       Thread.interrupted();
-      if (!job.isDroppable() && job.lane.lifecycle.isStopping()) {
-        Thread.currentThread().interrupt();
-      }
-      if (job.lane.timeLimit != null && job.kind == Job.Kind.TASK) {
-        job.lane.timeLimit.watch(job);
-      }
-      job.state = Job.State.RUNNING;
       job.thread = Thread.currentThread();
-      frame.job = job;
+      job.lane.begin(job);
       busy++;
-      return job;
     }
-    dispatcher.jobStacks.remove(frame);
-    return null;
+    return job;
   }
 }

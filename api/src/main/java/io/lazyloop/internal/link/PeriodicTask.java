@@ -3,30 +3,15 @@ package io.lazyloop.internal.link;
 import static java.lang.invoke.MethodType.methodType;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.lazyloop.internal.Uncaught;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
+import io.lazyloop.internal.Alarm;
+import io.lazyloop.internal.Threads;
 import java.util.function.BooleanSupplier;
 
 /**
  * A job that keeps metrics up to date, run once a second until it returns false or the task is
- * collected. All tasks share one daemon thread, which ends when there are none.
+ * collected. Unlike an {@link Alarm}, it does not keep the library loaded.
  */
 public final class PeriodicTask {
-  /** The common pool would do, but using it fixes its settings before the application can. */
-  private static final ScheduledThreadPoolExecutor TIMER =
-      new ScheduledThreadPoolExecutor(
-          1,
-          Thread.ofPlatform()
-              .name("lazyloop-metrics")
-              .daemon()
-              .inheritInheritableThreadLocals(false)
-              .factory());
-
-  static {
-    TIMER.setKeepAliveTime(2, SECONDS);
-    TIMER.allowCoreThreadTimeOut(true);
-  }
-
   private final BooleanSupplier job;
 
   /** The timer holds this weakly. It is a class, because a first lambda slows start-up. */
@@ -34,9 +19,7 @@ public final class PeriodicTask {
       new Runnable() {
         @Override
         public void run() {
-          if (runJob()) {
-            schedule(WeakCalls.to(this, Runnable.class, "run", methodType(void.class)));
-          }
+          Threads.start("metrics", PeriodicTask.this::runJob);
         }
       };
 
@@ -51,16 +34,13 @@ public final class PeriodicTask {
     schedule(round);
   }
 
-  private boolean runJob() {
-    try {
-      return job.getAsBoolean();
-    } catch (RuntimeException | Error failure) {
-      Uncaught.report(failure);
-      return false;
+  private void runJob() {
+    if (job.getAsBoolean()) {
+      schedule(WeakCalls.to(round, Runnable.class, "run", methodType(void.class)));
     }
   }
 
   private static void schedule(Runnable task) {
-    var _ = TIMER.schedule(task, 1, SECONDS);
+    var _ = Alarm.TIMER.schedule(task, 1, SECONDS);
   }
 }

@@ -1,25 +1,43 @@
 package io.lazyloop.internal.offload;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import io.lazyloop.OffloadPool;
+import io.lazyloop.internal.Alarm;
+import io.lazyloop.internal.Checks;
 import io.lazyloop.internal.Drain;
+import io.lazyloop.internal.JobQueue;
+import io.lazyloop.internal.Signal;
+import io.lazyloop.internal.SubmittedTask;
+import io.lazyloop.internal.Task;
+import io.lazyloop.internal.Task.Outcome;
+import io.lazyloop.internal.lane.JobStack;
+import io.lazyloop.internal.link.Registry;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.atomic.LongAdder;
-import java.util.function.Consumer;
-import java.util.function.IntUnaryOperator;
-import java.util.function.Predicate;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The workers of one offload pool. It hands each job to a worker or a queue. Posting takes no lock,
- * as the poster may be a pinned green thread.
- *
- * <p>No job stays queued beside a free worker, because each side writes before it reads:
+ * The workers of one offload pool, each with a queue. This object's monitor guards the pool, its
+ * workers and their jobs: unlike a lock's, a wait for it uses up no unpark of the poster's, who may
+ * stand in for a call that never parks. Whenever it is free, no job is queued beside an idle
+ * worker, and no caller waits beside a free place.
  *
  * <pre>
- * poster: 1. adds the job to a queue   2. looks for an idle or stopped worker, and claims it
- * worker: 1. becomes idle              2. looks at every queue, and becomes busy again
+ * no thread -> busy       it is given a job, and its thread starts
+ * idle      -> busy       it is given a job
+ * busy      -> busy       its job has ended, and another is queued
+ * busy      -> idle       none is queued, or it is over the limit
+ * idle      -> no thread  idle for too long, over the limit, or the pool has closed
  * </pre>
  */
 public final class OffloadWorkers {
@@ -30,379 +48,449 @@ public final class OffloadWorkers {
     QUEUE_OR_WAIT
   }
 
-  /** Chooses the worker that is offered a job first, given each worker's number of jobs. */
-  public interface Dispatcher {
-    int choose(int workers, IntUnaryOperator load);
+  /** A task on its way through the pool. */
+  public final class Job extends JobQueue.Entry<Job> implements SubmittedTask.Place {
+    private final Task task;
+
+    /** Given once the task has really ended, if its poster waits for that. */
+    private final @Nullable Signal caller;
+
+    private @Nullable JobQueue<Job> queue;
+    private @Nullable Thread thread;
+
+    /** The job that is running inside this one, which called its own pool. */
+    private @Nullable Job inner;
+
+    private boolean cancelled;
+    private boolean interrupted;
+    private boolean ended;
+
+    public Job(Task task, @Nullable Signal caller) {
+      this.task = task;
+      this.caller = caller;
+    }
+
+    @Override
+    public void cancel(boolean interruptIfRunning) {
+      withdraw(this, interruptIfRunning);
+    }
   }
 
-  public final String name;
-  final long keepAliveNanos;
-  final Consumer<Thread> starter;
-  public final Drain drain = new Drain();
+  private static final class Worker {
+    final JobQueue<Job> queue = new JobQueue<>();
+    final int index;
+    @Nullable Thread thread;
+    @Nullable Job job;
+    long polls;
 
-  // Any thread adds to these totals.
-  public final LongAdder succeeded = new LongAdder();
-  public final LongAdder failed = new LongAdder();
-  public final LongAdder cancelled = new LongAdder();
-  public final LongAdder fullPosts = new LongAdder();
-  public final LongAdder emptyPolls = new LongAdder();
+    Worker(int index) {
+      this.index = index;
+    }
+  }
 
-  private final Dispatcher dispatcher;
-  private final Runnable onClose;
+  /** Every so many jobs a worker looks at a neighbour's queue before its own. */
+  private static final int NEIGHBOUR_INTERVAL = 4;
 
-  /**
-   * The jobs of callers who found the queues full. It needs no bound, as each of them is parked.
-   */
-  private final OffloadQueue waiting = new OffloadQueue();
+  private static final long RETRY_NANOS = 1_000_000;
 
-  /** Written by {@link #resize}. The array only grows, and does so before the limit. */
-  private volatile OffloadWorker[] workers = {};
+  private final String name;
+  private final long keepAliveNanos;
+  private final OffloadPool.Dispatcher dispatcher;
+  private final ThreadFactory factory;
+  private final Drain drain = new Drain();
 
-  private volatile int limit;
-  private volatile int capacityPerWorker;
+  /** The registry holds this weakly, so it lists the pool while that has a user or a thread. */
+  private final Supplier<OffloadPool.Stats> listing = this::stats;
 
-  /** Set by whoever closes the pool by force. */
-  private volatile boolean aborted;
+  /** It only grows. Those beyond the limit take no more jobs. */
+  private final List<Worker> workers = new ArrayList<>();
+
+  /** The workers that have a thread. Each thread may look for itself without the monitor. */
+  private final Map<Thread, Worker> byThread = new ConcurrentHashMap<>();
+
+  /** The jobs of callers who found the queues full. It needs no bound, as each is parked. */
+  private final JobQueue<Job> waiting = new JobQueue<>();
+
+  private int limit;
+  private int capacity;
+  private int queued;
+  private boolean aborted;
+  private long succeeded;
+  private long failed;
+  private long cancelled;
+  private long fullPosts;
+  private long emptyPolls;
 
   public OffloadWorkers(
-      String name,
-      long keepAliveNanos,
-      Dispatcher dispatcher,
-      Consumer<Thread> starter,
-      Runnable onClose) {
+      String name, long keepAliveNanos, OffloadPool.Dispatcher dispatcher, ThreadFactory factory) {
     this.name = name;
     this.keepAliveNanos = keepAliveNanos;
     this.dispatcher = dispatcher;
-    this.starter = starter;
-    this.onClose = onClose;
+    this.factory = factory;
+    Registry.POOLS.add(listing);
   }
 
-  /** Returns whether the pool took the job, whose poster it will then notify of the outcome. */
-  public boolean post(OffloadJob<?> job, WhenBusy whenBusy) {
-    if (!drain.tryEnter()) {
-      return false;
-    }
-    boolean taken = false;
-    try {
-      taken = place(job, whenBusy);
-      return taken;
-    } finally {
-      if (!taken) {
-        drain.exit();
+  /** Returns whether the pool took the job. It throws instead, unless the poster would give up. */
+  public boolean post(Job job, WhenBusy whenBusy) {
+    Thread idle = null;
+    synchronized (this) {
+      if (drain.isClosed()) {
+        return refuse(whenBusy, " is closed", null);
       }
-    }
-  }
-
-  /** As {@link #post}, but throws if the pool does not take the job. */
-  public void postOrThrow(OffloadJob<?> job, WhenBusy whenBusy) {
-    if (!post(job, whenBusy)) {
-      throw new RejectedExecutionException(
-          "offload pool " + name + (isClosed() ? " is closed" : " is full"));
-    }
-  }
-
-  /** Posts a job and waits for its end. Returns false if the time ran out. */
-  public boolean postAndAwait(OffloadJob.Awaited<?> job, long timeoutNanos)
-      throws InterruptedException {
-    if (Thread.interrupted()) {
-      throw new InterruptedException();
-    }
-    OffloadWorker caller = OffloadWorker.currentOf(this);
-    if (caller == null) {
-      postOrThrow(job, WhenBusy.QUEUE_OR_WAIT);
-    }
-    if (caller != null && !post(job, WhenBusy.GIVE_UP)) {
-      caller.runInPlace(job, timeoutNanos);
-    } else if (job.await(timeoutNanos)) {
-      return true;
-    } else {
-      withdraw(job, true);
-    }
-    if (!job.isCancelled()) {
-      return true; // It ended in time, if only just, and its result may be something to close.
-    }
-    if (Thread.interrupted()) {
-      throw new InterruptedException();
-    }
-    return false;
-  }
-
-  private boolean place(OffloadJob<?> job, WhenBusy whenBusy) {
-    int count = limit;
-    OffloadWorker[] all = workers;
-    int first = dispatcher.choose(count, index -> load(all[index]));
-    if (first < 0 || first >= count) {
-      throw new IllegalStateException(
-          "the dispatcher of offload pool " + name + " chose worker " + first + " of " + count);
-    }
-    if (waiting.isEmpty() && handOver(job, first, count)) {
-      return true;
-    }
-    if (whenBusy == WhenBusy.GIVE_UP || !enqueue(job, first, count)) {
-      fullPosts.increment();
-      if (whenBusy != WhenBusy.QUEUE_OR_WAIT) {
-        return false;
+      int first = dispatcher.choose(limit, this::load);
+      if (first < 0 || first >= limit) {
+        throw new IllegalStateException(
+            "the dispatcher of offload pool " + name + " chose worker " + first + " of " + limit);
       }
-      waiting.offer(job, Integer.MAX_VALUE);
-      // A place may have come free just before the job was there to be given it.
-      for (int i = 0; i < count; i++) {
-        admitWaiting(all[i].queue);
+      Worker free = null;
+      try {
+        free = freeWorker(first);
+      } catch (OutOfMemoryError noThread) {
+        if (byThread.isEmpty()) {
+          failed++;
+          return refuse(whenBusy, " cannot start a thread", noThread);
+        }
       }
+      if (free != null) {
+        free.job = job;
+        idle = free.thread;
+      } else if (whenBusy == WhenBusy.GIVE_UP || !enqueue(job, first)) {
+        fullPosts++;
+        if (whenBusy != WhenBusy.QUEUE_OR_WAIT) {
+          return refuse(whenBusy, " is full", null);
+        }
+        move(job, waiting);
+      }
+      drain.tryEnter();
     }
-    wakeForQueued();
+    LockSupport.unpark(idle);
     return true;
   }
 
-  /**
-   * Gives the job a place, after the callers who wait for one. It fails only after a pass over the
-   * queues during which no place came free, so all of them were full at one moment.
-   */
-  private boolean enqueue(OffloadJob<?> job, int first, int count) {
-    OffloadWorker[] all = workers;
-    long freedBefore;
-    long freed = -1;
-    do {
-      for (int i = 0; i < count; i++) {
-        OffloadQueue queue = all[(first + i) % count].queue;
-        admitWaiting(queue);
-        if (queue.offer(job, capacityPerWorker)) {
-          return true;
-        }
-      }
-      freedBefore = freed;
-      freed = 0;
-      for (int i = 0; i < count; i++) {
-        freed += all[i].queue.placesFreed();
-      }
-    } while (freed != freedBefore);
+  private boolean refuse(WhenBusy whenBusy, String why, @Nullable Throwable cause) {
+    if (whenBusy != WhenBusy.GIVE_UP) {
+      throw new RejectedExecutionException("offload pool " + name + why, cause);
+    }
     return false;
   }
 
-  /** Claims an idle worker, or else starts one. With no job, the worker looks at the queues. */
-  private boolean handOver(@Nullable OffloadJob<?> job, int first, int count) {
-    OffloadWorker[] all = workers;
-    for (int i = 0; i < count; i++) {
-      if (all[(first + i) % count].wake(job)) {
+  /** Posts a task and waits for its end. Returns false if the time ran out. */
+  public boolean call(Task task, long timeoutNanos) throws InterruptedException {
+    Checks.notInterrupted();
+    Signal ended = new Signal();
+    Job job = new Job(task, ended);
+    Worker caller = byThread.get(Thread.currentThread());
+    if (!post(job, caller == null ? WhenBusy.QUEUE_OR_WAIT : WhenBusy.GIVE_UP)) {
+      if (runInPlace(requireNonNull(requireNonNull(caller).job), job, timeoutNanos)) {
+        return true;
+      }
+    } else if (ended.await(timeoutNanos) || !withdraw(job, true)) {
+      ended.awaitUninterruptibly(); // It may only just have ended, with a result to close.
+      return true;
+    }
+    Checks.notInterrupted();
+    return false;
+  }
+
+  /** Runs a job inside the caller's own. Returns false if it was cancelled at the timeout. */
+  private boolean runInPlace(Job outermost, Job job, long timeoutNanos) {
+    Job outer = outermost;
+    while (outer.inner != null) {
+      outer = outer.inner;
+    }
+    job.thread = Thread.currentThread();
+    Future<?> timeout = Alarm.TIMER.schedule(() -> job.cancel(true), timeoutNanos, NANOSECONDS);
+    outer.inner = job;
+    job.task.execute();
+    outer.inner = null;
+    timeout.cancel(false);
+    synchronized (this) {
+      job.ended = true;
+      boolean outerInterrupted = false;
+      for (Job each = outermost; each != null; each = each.inner) {
+        outerInterrupted |= each.interrupted;
+      }
+      if (job.cancelled && !outerInterrupted) {
+        Thread.interrupted(); // The timeout's interrupt is not for the outer jobs.
+      }
+      return !job.cancelled;
+    }
+  }
+
+  private int load(int index) {
+    return workers.get(index).queue.size() + (workers.get(index).job == null ? 0 : 1);
+  }
+
+  /** Finds an idle worker, or else starts one, whose thread waits for the monitor. */
+  private @Nullable Worker freeWorker(int first) {
+    Worker unstarted = null;
+    for (int i = 0; i < limit; i++) {
+      Worker worker = workers.get((first + i) % limit);
+      if (worker.thread != null && worker.job == null) {
+        return worker;
+      }
+      unstarted = unstarted == null && worker.thread == null ? worker : unstarted;
+    }
+    if (unstarted != null) {
+      start(unstarted);
+    }
+    return unstarted;
+  }
+
+  private void start(Worker worker) {
+    Thread thread = factory.newThread(() -> work(worker));
+    thread.setName("lazyloop-offload-" + name + "-" + worker.index);
+    try {
+      byThread.put(thread, worker);
+      thread.start();
+      worker.thread = thread;
+    } finally {
+      if (worker.thread == null) {
+        byThread.remove(thread);
+      }
+    }
+  }
+
+  private boolean enqueue(Job job, int first) {
+    for (int i = 0; i < limit; i++) {
+      JobQueue<Job> queue = workers.get((first + i) % limit).queue;
+      if (queue.size() < capacity) {
+        move(job, queue);
         return true;
       }
     }
-    for (int i = 0; i < count; i++) {
-      OffloadWorker worker = all[(first + i) % count];
-      if (worker.claimStopped(job)) {
-        return start(worker);
-      }
-    }
     return false;
   }
 
-  private boolean start(OffloadWorker worker) {
-    try {
-      worker.start();
-      return true;
-    } catch (RuntimeException | Error noThread) {
-      // Jobs may have been queued for the thread that failed to start. Any other thread will take
-      // them, or will fail to start and get here too. If there is none, the jobs must fail.
-      OffloadJob<?> stranded;
-      while (!hasThreads() && (stranded = poll(0)) != null) {
-        stranded.fail(
-            new RejectedExecutionException(
-                "offload pool " + name + " cannot start a thread", noThread));
-        finish(stranded);
-      }
-      // A worker may have become idle after handOver looked at it, so wake one now.
-      for (OffloadWorker other : workers) {
-        if (other.wake(null)) {
-          break;
-        }
-      }
-      return false;
+  /** Takes a job out of its queue, if it is in one, and puts it into another, if one is given. */
+  private void move(Job job, @Nullable JobQueue<Job> to) {
+    if (job.queue != null) {
+      job.queue.remove(job);
+      queued--;
+    }
+    job.queue = to;
+    if (to != null) {
+      to.add(job);
+      queued++;
     }
   }
 
-  void wakeForQueued() {
-    if (hasQueued()) {
-      handOver(null, 0, limit);
+  /** Gives the free places to the callers who have waited longest. */
+  private void admitWaiting() {
+    for (Job job = waiting.first(); job != null && enqueue(job, 0); ) {
+      job = waiting.first();
     }
   }
 
-  /** A worker's next job: from the queue at {@code first} if it has one, else from any. */
-  @Nullable OffloadJob<?> take(long first) {
-    OffloadJob<?> job = poll(first);
-    if (job == null) {
-      emptyPolls.increment();
-    } else {
-      admitWaiting(job.queue);
-    }
-    return job;
-  }
-
-  private @Nullable OffloadJob<?> poll(long first) {
-    OffloadWorker[] all = workers;
-    int start = (int) (first % all.length);
-    for (int i = 0; i < all.length; i++) {
-      OffloadJob<?> job = all[(start + i) % all.length].queue.poll();
-      if (job != null) {
-        return job;
-      }
-    }
-    return waiting.poll();
-  }
-
-  /** Gives a queue's free places to the callers who have waited longest. */
-  private void admitWaiting(@Nullable OffloadQueue queue) {
-    if (queue == null || queue == waiting) {
+  /** Gives a worker its next job, or leaves it idle. */
+  private void takeNext(Worker worker) {
+    // Workers sometimes poll a neighbour first, or jobs behind a slow one would starve.
+    long skip = ++worker.polls % NEIGHBOUR_INTERVAL == 0 ? worker.polls / NEIGHBOUR_INTERVAL : 0;
+    worker.job = null;
+    // A worker beyond the limit goes on only if no thread could be started within it.
+    if (worker.index >= limit && byThread.values().stream().anyMatch(w -> w.index < limit)) {
       return;
     }
-    for (OffloadJob<?> job; (job = queue.refillFrom(waiting, capacityPerWorker)) != null; ) {
-      // While it moved the job was in no queue. So whoever cancelled it may have missed it, and so
-      // may a worker that has become idle.
-      if (job.isCancelled() && !job.mustRun() && queue.remove(job)) {
-        finish(job);
-      } else {
-        wakeForQueued();
+    Job job = null;
+    for (int i = 0; job == null && queued > 0 && i < workers.size(); i++) {
+      job = workers.get((int) ((worker.index + skip + i) % workers.size())).queue.first();
+    }
+    worker.job = job == null ? waiting.first() : job;
+    if (worker.job == null) {
+      emptyPolls++;
+    } else {
+      move(worker.job, null);
+      admitWaiting();
+    }
+  }
+
+  private void work(Worker worker) {
+    for (Job job; (job = awaitJob(worker)) != null; ) {
+      boolean runs = job.thread != null;
+      Outcome outcome = runs ? job.task.execute() : Outcome.CANCELLED;
+      closeLeakedSlots();
+      synchronized (this) {
+        end(job, outcome);
+        Thread.interrupted();
+        // A parked caller is woken last, so that its next call finds this worker free. A future's
+        // callbacks run here and may be slow, so the worker stays busy for them.
+        if (job.caller != null) {
+          takeNext(worker);
+        }
+      }
+      tellPoster(job, runs);
+      if (job.caller == null) {
+        closeLeakedSlots();
+        synchronized (this) {
+          takeNext(worker);
+        }
       }
     }
   }
 
-  /** Cancels a job. If it is queued its place is free at once; otherwise its owner ends it. */
-  void withdraw(OffloadJob<?> job, boolean interrupt) {
-    if (job.cancel(interrupt)) {
-      OffloadQueue queue = job.queue;
-      if (queue != null && queue.remove(job)) {
-        admitWaiting(queue);
-        finish(job);
+  private static void closeLeakedSlots() {
+    try {
+      JobStack.closeLeaked();
+    } catch (OutOfMemoryError | LinkageError full) {
+      // The worker must go on. The end of its next job tries again.
+    }
+  }
+
+  /** Returns null once the thread is to end. The job gets the thread only if it is to run. */
+  private @Nullable Job awaitJob(Worker worker) {
+    for (long idleSince = System.nanoTime(), leftNanos; ; LockSupport.parkNanos(this, leftNanos)) {
+      synchronized (this) {
+        Thread.interrupted();
+        Job job = worker.job;
+        if (job != null) {
+          job.thread = job.cancelled && job.task.isDroppable() ? null : Thread.currentThread();
+          if (aborted && job.thread != null) {
+            job.thread.interrupt();
+          }
+          return job;
+        }
+        leftNanos = keepAliveNanos - (System.nanoTime() - idleSince);
+        if (leftNanos <= 0 || worker.index >= limit || drain.isClosed()) {
+          byThread.remove(worker.thread);
+          worker.thread = null;
+          return null;
+        }
       }
     }
   }
 
-  /** Called once for each job that the pool took, by its last owner. */
-  void finish(OffloadJob<?> job) {
-    switch (job.state()) {
-      case SUCCESS -> succeeded.increment();
-      case FAILED -> failed.increment();
-      default -> cancelled.increment();
+  private void end(Job job, Outcome outcome) {
+    job.ended = true;
+    if (job.cancelled || outcome == Outcome.CANCELLED) {
+      cancelled++;
+    } else if (outcome == Outcome.FAILED) {
+      failed++;
+    } else {
+      succeeded++;
     }
-    job.notifyPoster();
+  }
+
+  /** Called once for each job that has ended, without the monitor. */
+  private void tellPoster(Job job, boolean ran) {
+    for (boolean told = false; !told; ) {
+      try {
+        if (!ran || (job.cancelled && job.task.hasResult())) {
+          job.task.drop(new CancellationException("the offload pool was closed"));
+        } else if (job.task.hasResult()) {
+          job.task.deliver();
+        }
+        told = true;
+      } catch (OutOfMemoryError full) {
+        LockSupport.parkNanos(RETRY_NANOS); // Giving up would leave the poster waiting for ever.
+      }
+    }
+    if (job.caller != null) {
+      job.caller.give();
+    }
     drain.exit();
   }
 
-  public void resize(int newLimit, int newCapacityPerWorker) {
-    int oldLimit;
+  /** Cancels a job unless it has ended, and returns whether it did. Its place is free at once. */
+  private boolean withdraw(Job job, boolean interrupt) {
     synchronized (this) {
-      OffloadWorker[] grown = Arrays.copyOf(workers, Math.max(workers.length, newLimit));
-      for (int i = workers.length; i < grown.length; i++) {
-        grown[i] = new OffloadWorker(this, i);
+      if (job.ended || job.queue == null) {
+        return cancelTaken(job, interrupt);
       }
-      workers = grown;
-      oldLimit = limit;
-      limit = newLimit;
-      capacityPerWorker = newCapacityPerWorker;
+      move(job, null);
+      admitWaiting();
+      end(job, Outcome.CANCELLED);
     }
-    OffloadWorker[] all = workers;
-    for (int i = 0; i < all.length; i++) {
-      if (i >= newLimit) {
-        all[i].unpark();
-        continue;
-      }
-      admitWaiting(all[i].queue);
-      if (i >= oldLimit) {
-        wakeForQueued();
-      }
-    }
+    tellPoster(job, false);
+    return true;
   }
 
+  private boolean cancelTaken(Job job, boolean interrupt) {
+    if (!job.ended && !job.cancelled) {
+      job.cancelled = true;
+      job.interrupted = interrupt;
+      if (interrupt && job.thread != null) {
+        job.thread.interrupt();
+      }
+    }
+    return !job.ended;
+  }
+
+  public synchronized void resize(int newLimit, int newCapacity) {
+    while (workers.size() < newLimit) {
+      workers.add(new Worker(workers.size()));
+    }
+    limit = newLimit;
+    capacity = newCapacity;
+    try {
+      for (Worker free; queued > 0 && (free = freeWorker(0)) != null; ) {
+        takeNext(free);
+        LockSupport.unpark(free.thread);
+      }
+    } catch (OutOfMemoryError noThread) {
+      // The queued jobs go to the threads that there are.
+    }
+    admitWaiting();
+    wakeIdle();
+  }
+
+  /** Refuses new jobs. To abort, it cancels the others too. */
   public void close(boolean abort) {
-    drain.close();
-    onClose.run();
-    if (abort) {
-      aborted = true;
-      cancelQueued();
-    }
-    for (OffloadWorker worker : workers) {
+    List<Job> dropped = new ArrayList<>();
+    synchronized (this) {
+      drain.close();
+      aborted |= abort;
       if (abort) {
-        worker.cancelRunning();
+        workers.forEach(worker -> dropped.addAll(worker.queue.toList()));
+        dropped.addAll(waiting.toList());
+        dropped.removeIf(job -> !job.task.isDroppable());
+        for (Job job : dropped) {
+          move(job, null);
+          end(job, Outcome.CANCELLED);
+        }
+        for (Worker worker : workers) {
+          if (worker.job != null) {
+            cancelTaken(worker.job, true);
+          }
+        }
       }
-      worker.unpark();
+      wakeIdle();
     }
+    Registry.POOLS.remove(listing);
+    dropped.forEach(job -> tellPoster(job, false));
   }
 
-  private void cancelQueued() {
-    List<OffloadJob<?>> kept = new ArrayList<>();
-    for (OffloadJob<?> job = poll(0); job != null; job = poll(0)) {
-      if (job.mustRun()) {
-        kept.add(job);
-      } else {
-        job.cancel(false);
-        finish(job);
-      }
-    }
-    kept.forEach(job -> waiting.offer(job, Integer.MAX_VALUE));
-    wakeForQueued();
+  /** A busy worker is left alone, as its job might take the unpark for its own. */
+  private void wakeIdle() {
+    workers.stream()
+        .filter(worker -> worker.job == null)
+        .forEach(idle -> LockSupport.unpark(idle.thread));
   }
 
-  boolean hasQueued() {
-    for (OffloadWorker worker : workers) {
-      if (!worker.queue.isEmpty()) {
-        return true;
-      }
-    }
-    return !waiting.isEmpty();
-  }
-
-  private boolean hasThreads() {
-    for (OffloadWorker worker : workers) {
-      if (worker.hasThread()) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  boolean isWithinLimit(OffloadWorker worker) {
-    return worker.index < limit;
+  public void awaitDrained() {
+    drain.await(() -> close(true));
   }
 
   public boolean isClosed() {
     return drain.isClosed();
   }
 
-  boolean isAborted() {
-    return aborted;
-  }
-
-  private static int load(OffloadWorker worker) {
-    return worker.queue.size() + (worker.isBusy() ? 1 : 0);
-  }
-
   public boolean ownsCurrentThread() {
-    return OffloadWorker.currentOf(this) != null;
+    return byThread.containsKey(Thread.currentThread());
   }
 
-  public int limit() {
-    return limit;
-  }
-
-  public int capacityPerWorker() {
-    return capacityPerWorker;
-  }
-
-  public int threadCount() {
-    return count(OffloadWorker::hasThread);
-  }
-
-  public int runningCount() {
-    return count(OffloadWorker::isBusy);
-  }
-
-  public int queuedCount() {
-    return Arrays.stream(workers).mapToInt(worker -> worker.queue.size()).sum();
-  }
-
-  public int waitingCount() {
-    return waiting.size();
-  }
-
-  private int count(Predicate<OffloadWorker> test) {
-    return (int) Arrays.stream(workers).filter(test).count();
+  public synchronized OffloadPool.Stats stats() {
+    return new OffloadPool.Stats(
+        name,
+        limit,
+        capacity,
+        byThread.size(),
+        (int) workers.stream().filter(worker -> worker.job != null).count(),
+        queued - waiting.size(),
+        waiting.size(),
+        succeeded,
+        failed,
+        cancelled,
+        fullPosts,
+        emptyPolls);
   }
 }

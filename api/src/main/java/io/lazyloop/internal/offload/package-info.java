@@ -1,7 +1,4 @@
-/**
- * The queues and threads behind an offload pool. This package knows neither the public types nor
- * the metrics.
- */
+/** The queues and threads behind an offload pool. */
 @NullMarked
 package io.lazyloop.internal.offload;
 

@@ -1,8 +1,8 @@
 package io.lazyloop.internal.tuner;
 
 import io.lazyloop.Priority;
+import io.lazyloop.internal.Load;
 import io.lazyloop.internal.lane.Dispatcher;
-import io.lazyloop.internal.lane.SlotUse;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,14 +12,13 @@ import org.jspecify.annotations.Nullable;
  */
 public record TunedGroup(Dispatcher group, @Nullable Priority goal) implements TunerTarget {
   @Override
-  public Counts counts() {
-    SlotUse now = group.slotUse(goal);
-    return new Counts(now.running(), now.completed(), now.completedInBand(), now.failed(), 0, 0, 0);
+  public Load counts() {
+    return group.load(goal);
   }
 
   @Override
   public int concurrency() {
-    return group.slotUse(goal).limit();
+    return group.stats().limit();
   }
 
   @Override

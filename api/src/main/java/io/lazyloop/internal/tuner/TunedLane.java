@@ -4,8 +4,8 @@ import io.lazyloop.Lane;
 import io.lazyloop.LaneStats;
 import io.lazyloop.Priority;
 import io.lazyloop.Quotas;
+import io.lazyloop.internal.Load;
 import io.lazyloop.internal.lane.LaneCore;
-import io.lazyloop.internal.lane.SlotUse;
 import org.jspecify.annotations.Nullable;
 
 /** Lets a tuner read and change a lane. Only the tuner's thread calls it. */
@@ -34,17 +34,8 @@ public final class TunedLane implements TunerTarget {
   }
 
   @Override
-  public Counts counts() {
-    LaneStats now = lane.stats();
-    SlotUse slots = core.slotUse(goal);
-    return new Counts(
-        slots.running(),
-        slots.completed(),
-        slots.completedInBand(),
-        slots.failed(),
-        now.fullPosts(),
-        now.quotaPosts(),
-        now.emptyPolls());
+  public Load counts() {
+    return core.load(goal);
   }
 
   @Override

@@ -1,6 +1,7 @@
 package io.lazyloop.internal.tuner;
 
 import io.lazyloop.OffloadPool;
+import io.lazyloop.internal.Load;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -8,9 +9,9 @@ import org.jspecify.annotations.Nullable;
 public record TunedPool(OffloadPool pool, BooleanSupplier closed, int maxQueuePerWorker)
     implements TunerTarget {
   @Override
-  public Counts counts() {
+  public Load counts() {
     OffloadPool.Stats now = pool.stats();
-    return new Counts(
+    return new Load(
         now.running(),
         now.succeeded(),
         now.succeeded(),

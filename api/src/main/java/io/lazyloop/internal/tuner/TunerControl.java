@@ -1,6 +1,7 @@
 package io.lazyloop.internal.tuner;
 
 import io.lazyloop.Tuner.Decision;
+import io.lazyloop.internal.Load;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +32,7 @@ public final class TunerControl {
   private final TunerSearch search;
 
   private long lastTickNanos;
-  private TunerTarget.Counts lastCounts;
+  private Load lastCounts;
   private long lastGapNanos;
   private @Nullable TunerCut cut;
 
@@ -63,7 +64,7 @@ public final class TunerControl {
       search.forgetCuts();
       search.restart();
     }
-    TunerTarget.Counts counts = target.counts();
+    Load counts = target.counts();
     TunerWindow tick =
         TunerWindow.between(lastCounts, counts, nowNanos - lastTickNanos, limit.applied());
     lastCounts = counts;

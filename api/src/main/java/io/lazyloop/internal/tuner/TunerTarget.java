@@ -1,23 +1,10 @@
 package io.lazyloop.internal.tuner;
 
+import io.lazyloop.internal.Load;
 import org.jspecify.annotations.Nullable;
 
 /** A lane, a group or a pool, as the tuner sees it. */
 public interface TunerTarget {
-  /**
-   * What is running now, and totals since the start.
-   *
-   * @param goal the completions that the search counts: those of one band, or all
-   */
-  record Counts(
-      int running,
-      long completed,
-      long goal,
-      long failed,
-      long fullPosts,
-      long quotaPosts,
-      long emptyPolls) {}
-
   record Growth(int from, int to) {
     /** Doubles a setting, up to a bound. Returns null if it is there already. */
     public static @Nullable Growth doubling(int from, int bound) {
@@ -25,7 +12,7 @@ public interface TunerTarget {
     }
   }
 
-  Counts counts();
+  Load counts();
 
   int concurrency();
 

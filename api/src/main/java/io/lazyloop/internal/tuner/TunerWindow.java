@@ -1,5 +1,7 @@
 package io.lazyloop.internal.tuner;
 
+import io.lazyloop.internal.Load;
+
 /**
  * What the target did during some of the tuner's ticks.
  *
@@ -24,8 +26,7 @@ record TunerWindow(
   static final TunerWindow EMPTY = new TunerWindow(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
 
   /** The window of one tick, during which the limit was {@code limit}. */
-  static TunerWindow between(
-      TunerTarget.Counts before, TunerTarget.Counts now, long nanos, int limit) {
+  static TunerWindow between(Load before, Load now, long nanos, int limit) {
     long fullPosts = now.fullPosts() - before.fullPosts();
     long quotaPosts = now.quotaPosts() - before.quotaPosts();
     return new TunerWindow(

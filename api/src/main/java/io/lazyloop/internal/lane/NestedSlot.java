@@ -1,7 +1,6 @@
-package io.lazyloop.internal.entrance;
+package io.lazyloop.internal.lane;
 
 import io.lazyloop.Slot;
-import io.lazyloop.internal.lane.Job;
 
 /** What {@code enter} returns to a thread that already holds one of the lane's slots. */
 final class NestedSlot implements Slot {
@@ -17,7 +16,7 @@ final class NestedSlot implements Slot {
   @Override
   public void fail() {
     if (!closed) {
-      holder.lane.markFailed(holder);
+      holder.fail();
     }
   }
 

@@ -1,5 +1,8 @@
-package io.lazyloop.internal.entrance;
+package io.lazyloop.internal.lane;
 
+import io.lazyloop.internal.Checks;
+import io.lazyloop.internal.Signal;
+import io.lazyloop.internal.SubmittedTask;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -13,33 +16,31 @@ import java.util.concurrent.atomic.AtomicInteger;
  * One call of {@code invokeAll} or {@code invokeAny}. The JDK's versions will not do: they fail on
  * a full lane, and its {@code invokeAny} waits for ever for a task that has expired.
  */
-final class BulkInvocation<T> {
+public final class BulkInvocation<T> {
   private final BandEntrance band;
-  private final List<LaneFuture<T>> futures = new ArrayList<>();
+  private final List<SubmittedTask<T>> futures = new ArrayList<>();
   private final long startNanos = System.nanoTime();
   private final long timeoutNanos;
 
-  BulkInvocation(BandEntrance band, Collection<? extends Callable<T>> tasks, long timeoutNanos) {
+  public BulkInvocation(BandEntrance band, Collection<? extends Callable<T>> tasks, long nanos) {
     this.band = band;
-    this.timeoutNanos = Math.max(0, timeoutNanos);
-    for (Callable<T> task : tasks) {
-      futures.add(band.newFuture(task));
-    }
+    timeoutNanos = Math.max(0, nanos);
+    tasks.forEach(task -> futures.add(new SubmittedTask<T>(task, band.lane.settings.decorator())));
   }
 
-  List<Future<T>> all() throws InterruptedException {
+  public List<Future<T>> all() throws InterruptedException {
     runUntil(CompletableFuture.allOf(futures.toArray(CompletableFuture<?>[]::new)));
     return new ArrayList<>(futures);
   }
 
   /** The first success, or else the last failure; not done if the time ran out. */
-  Future<T> any() throws InterruptedException {
+  public Future<T> any() throws InterruptedException {
     if (futures.isEmpty()) {
       throw new IllegalArgumentException("invokeAny needs at least one task");
     }
     CompletableFuture<T> first = new CompletableFuture<>();
     AtomicInteger unfailed = new AtomicInteger(futures.size());
-    for (LaneFuture<T> future : futures) {
+    for (SubmittedTask<T> future : futures) {
       var _ =
           future.whenComplete(
               (result, failure) -> {
@@ -57,12 +58,20 @@ final class BulkInvocation<T> {
   /** Posts and waits until the goal is done or the time is up, then cancels what is left. */
   private boolean runUntil(CompletableFuture<?> goal) throws InterruptedException {
     try {
-      for (LaneFuture<T> future : futures) {
-        if (goal.isDone() || nanosLeft() <= 0 || !band.offer(future.job, nanosLeft())) {
+      for (SubmittedTask<T> future : futures) {
+        Job job = band.newJob(Job.Kind.TASK, future);
+        if (goal.isDone() || nanosLeft() <= 0 || !band.post(job, nanosLeft())) {
           return goal.isDone();
         }
       }
-      band.awaitLendingSlots(goal, nanosLeft());
+      Signal done = new Signal();
+      var _ = goal.whenComplete((_, _) -> done.give());
+      Loan loan = band.lane.dispatcher.read(() -> Loan.ofCaller(band.lane));
+      done.await(nanosLeft());
+      loan.end();
+      if (!goal.isDone()) {
+        Checks.notInterrupted();
+      }
       return goal.isDone();
     } finally {
       // Cancel in reverse order, so that a slot freed here does not start a task that is about to
@@ -72,8 +81,6 @@ final class BulkInvocation<T> {
   }
 
   private long nanosLeft() {
-    return timeoutNanos == Long.MAX_VALUE
-        ? Long.MAX_VALUE
-        : timeoutNanos - (System.nanoTime() - startNanos);
+    return timeoutNanos - (timeoutNanos == Long.MAX_VALUE ? 0 : System.nanoTime() - startNanos);
   }
 }

@@ -1,0 +1,147 @@
+package io.lazyloop.events;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.lazyloop.internal.Alarm;
+import io.lazyloop.internal.Threads;
+import io.lazyloop.internal.Uncaught;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Ends the waits that the library is not told of, such as those for {@code allOf} or a latch. It
+ * cannot know what such a wait is for, so it lends no slot. It acts only once a handler has waited
+ * for ten seconds, without a timeout, while an event that it caused can start only after a handler
+ * that is waiting likewise. It then takes one step a second, for as long as the wait goes on:
+ *
+ * <pre>
+ * 1. the futures of the handler's posts fail
+ * 2. the handler is interrupted
+ * 3. its own event's future fails, and the deadlock goes to the uncaught-exception handler
+ * </pre>
+ */
+final class DeadlockWatch {
+  private static final long LOOK_NANOS = SECONDS.toNanos(1);
+  private static final int PATIENCE_LOOKS = 10;
+
+  /** A handler that has raised an event. The watch writes the fields, under its monitor. */
+  static final class Suspect {
+    /** The unfinished cascades of its posts. The handler adds each, which later removes itself. */
+    final Set<Cascade> posts = ConcurrentHashMap.newKeySet();
+
+    private @Nullable Object blocker;
+    private int looks;
+    private int steps;
+    private volatile @Nullable Throwable interruptedFor;
+
+    /** What a handler throws on the watch's interrupt does not name the cause. */
+    Throwable explain(Throwable thrown) {
+      Throwable deadlock = interruptedFor;
+      return deadlock == null ? thrown : new IllegalStateException(deadlock.getMessage(), thrown);
+    }
+  }
+
+  final Alarm alarm = new Alarm(this::look);
+  private final Collection<EventQueue> queues;
+
+  DeadlockWatch(Collection<EventQueue> queues) {
+    this.queues = queues;
+  }
+
+  /** Notes that a handler is raising an event. */
+  Suspect watch(Delivery handler) {
+    Suspect suspect = handler.suspect;
+    if (suspect == null) {
+      suspect = new Suspect();
+      handler.suspect = suspect;
+      alarm.ensureSet(LOOK_NANOS);
+    }
+    return suspect;
+  }
+
+  private synchronized long look() {
+    List<Delivery> suspects =
+        queues.stream()
+            .flatMap(queue -> queue.core().runningTasks().stream())
+            .flatMap(
+                task ->
+                    task instanceof Delivery event && event.suspect != null
+                        ? Stream.of(event)
+                        : Stream.empty())
+            .toList();
+    List<Delivery> stalled = suspects.stream().filter(DeadlockWatch::hasWaitedTooLong).toList();
+    for (Delivery handler : stalled) {
+      handler.cascade.neededEvents().stream()
+          .filter(event -> event.generation > handler.generation && isHeldUp(event, stalled))
+          .findAny()
+          .ifPresent(event -> takeStep(handler, event));
+    }
+    return suspects.isEmpty() ? Alarm.NEVER : LOOK_NANOS;
+  }
+
+  private static boolean hasWaitedTooLong(Delivery handler) {
+    Suspect suspect = requireNonNull(handler.suspect);
+    Object blocker = awaitedSignal(requireNonNull(handler.thread));
+    boolean same = blocker != null && blocker.equals(suspect.blocker);
+    suspect.blocker = blocker;
+    suspect.looks = same ? suspect.looks + 1 : 0;
+    suspect.steps = same ? suspect.steps : 0;
+    return suspect.looks >= PATIENCE_LOOKS;
+  }
+
+  /** Stands for a thread's untimed wait for another. It is null for I/O, a lane or a pool. */
+  private static @Nullable Object awaitedSignal(Thread thread) {
+    if (thread.getState() != Thread.State.WAITING) {
+      return null;
+    }
+    Object blocker = LockSupport.getBlocker(thread);
+    if (blocker != null) {
+      return blocker.getClass().getName().startsWith("java.util.concurrent.") ? blocker : null;
+    }
+    List<StackTraceElement> stack = List.of(thread.getStackTrace());
+    return !stack.isEmpty() && stack.getFirst().getMethodName().startsWith("wait") ? stack : null;
+  }
+
+  /** Whether stalled handlers have the event's session, or all of a kind of slot that it needs. */
+  private static boolean isHeldUp(Delivery event, List<Delivery> stalled) {
+    Delivery next = requireNonNullElse(event.session.current, event);
+    if (next.thread != null) {
+      return !next.equals(event) && stalled.contains(next);
+    }
+    long ofType = stalled.stream().filter(handler -> handler.queue.equals(next.queue)).count();
+    return ofType >= next.queue.lane().stats().limit()
+        || stalled.size() >= next.queue.core().group().stats().limit();
+  }
+
+  private static void takeStep(Delivery handler, Delivery stuck) {
+    Suspect suspect = requireNonNull(handler.suspect);
+    var deadlock =
+        new IllegalStateException(
+            ("deadlock: %s has waited %d s without a timeout, and the %s that it caused cannot"
+                    + " start, as waiting handlers hold its session or the slots that it needs")
+                .formatted(handler, PATIENCE_LOOKS, stuck.event.getClass().getName()));
+    // Each future's callbacks get a thread, since they may block.
+    Consumer<Cascade> fail =
+        cascade -> Threads.start("deadlock", () -> cascade.done.completeExceptionally(deadlock));
+    switch (++suspect.steps) {
+      case 1 -> suspect.posts.forEach(fail);
+      case 2 -> {
+        suspect.interruptedFor = deadlock;
+        handler.job.cancel(true);
+      }
+      case 3 -> {
+        fail.accept(handler.cascade);
+        Uncaught.report(deadlock);
+      }
+      default -> {}
+    }
+  }
+}

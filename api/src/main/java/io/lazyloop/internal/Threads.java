@@ -1,0 +1,32 @@
+package io.lazyloop.internal;
+
+import java.util.concurrent.ThreadFactory;
+
+/** The library's own threads. They outlive whoever starts them, so they inherit nothing. */
+public final class Threads {
+  private static final ThreadFactory VIRTUAL =
+      Thread.ofVirtual().inheritInheritableThreadLocals(false).factory();
+
+  private Threads() {}
+
+  public static Thread virtual(String name, Runnable body) {
+    Thread thread = VIRTUAL.newThread(body);
+    thread.setName(name);
+    return thread;
+  }
+
+  public static void start(String job, Runnable body) {
+    virtual("lazyloop-" + job, body).start();
+  }
+
+  /** The factory is the JDK's own, so a thread that holds it does not keep the library loaded. */
+  public static ThreadFactory daemons(String name) {
+    return Thread.ofPlatform()
+        .name(name)
+        .group(ThreadGroups.root())
+        .priority(Thread.NORM_PRIORITY)
+        .daemon()
+        .inheritInheritableThreadLocals(false)
+        .factory();
+  }
+}
