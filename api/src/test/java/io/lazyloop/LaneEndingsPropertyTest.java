@@ -174,7 +174,7 @@ class LaneEndingsPropertyTest {
     LaneStats end = lane.stats();
     int accepted = count(task -> !task.way.isPool() && task.accepted);
     int ran = count(task -> !task.way.isPool() && task.ran());
-    int threw = count(task -> !task.way.isPool() && task.ran() && task.fails);
+    int threw = count(task -> !task.way.isPool() && task.ran() && task.fails && !task.isStage());
     // A future of the JDK's can be stopped after the lane has started its task, which then skips
     // the work.
     int skipped = count(task -> !task.way.isPool() && task.mayHaveBeenSkipped());
@@ -184,7 +184,7 @@ class LaneEndingsPropertyTest {
         .isBetween((long) accepted, (long) accepted + count(task -> task.mayHaveBeenQueued));
     assertThat(end.accepted() + end.rejected()).isEqualTo(count(task -> !task.way.isPool()));
     assertThat(end.completed() + end.failed()).isBetween((long) ran, (long) ran + skipped);
-    int hidden = count(task -> !task.way.isPool() && task.givenUp && task.hasJdkFuture());
+    int hidden = count(task -> !task.way.isPool() && task.givenUp && task.way == Way.FUTURE_TASK);
     long mostFailed = hasTimeLimit ? ran + skipped : threw + hidden;
     assertThat(end.failed()).isBetween((long) threw - hidden, mostFailed);
   }
@@ -417,12 +417,16 @@ class LaneEndingsPropertyTest {
       return fails && ran() && way.compareTo(Way.FOLLOW_UP) <= 0;
     }
 
-    boolean hasJdkFuture() {
-      return way == Way.FUTURE_TASK || way == Way.SUPPLY_ASYNC || way == Way.THEN_APPLY_ASYNC;
+    /** A stage hides its outcome from the lane. */
+    boolean isStage() {
+      return way == Way.SUPPLY_ASYNC || way == Way.THEN_APPLY_ASYNC;
     }
 
     boolean mayHaveBeenSkipped() {
-      return accepted && !ran() && hasJdkFuture() && (givenUp || hasTimeLimit);
+      return accepted
+          && !ran()
+          && (isStage() || way == Way.FUTURE_TASK)
+          && (givenUp || hasTimeLimit);
     }
 
     void awaitAndCheckEnding() throws Exception {
