@@ -15,7 +15,8 @@
 
   <properties>
     <module.name>io.lazyloop.agent</module.name>
-    <behaviour.flags>--enable-native-access=ALL-UNNAMED -Dbehaviour.disk=target</behaviour.flags>
+    <!-- The tests' own native calls would keep every later file read and look-up in place. -->
+    <behaviour.flags>--enable-native-access=ALL-UNNAMED -Dlazyloop.internal.ignoreNativeCode=true -Dbehaviour.disk=target</behaviour.flags>
     <behaviour.agent>-javaagent:target/lazyloop.jar=strict=true</behaviour.agent>
     <behaviour.loops>8</behaviour.loops>
   </properties>

@@ -5,7 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.lazyloop.Lane;
 import io.lazyloop.internal.link.AgentLink;
 import java.io.File;
+import java.io.FileInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -147,11 +149,11 @@ final class Probes {
     return requests();
   }
 
-  /** Whether a socket's write and a pipe's read reach the agent's handlers. */
+  /** Whether a socket's write and a device's read reach the agent's handlers. */
   static String handlers() throws Exception {
     return loops()
         + (green(Probes::stackOfFailedWrite).get().contains("Sends") ? " batching" : "")
-        + (stackOfBlockedRead().contains("FileReads") ? " files" : "");
+        + (deviceReadsReachHandler() ? " files" : "");
   }
 
   private static String stackOfFailedWrite() throws IOException {
@@ -166,19 +168,26 @@ final class Probes {
     }
   }
 
-  private static String stackOfBlockedRead() throws Exception {
-    Process child = new ProcessBuilder("cat").start();
-    try {
-      Thread reader = Thread.startVirtualThread(new FutureTask<>(child.getInputStream()::read));
-      String stack = "";
-      while (!stack.matches(".*(FileInputStream.readBytes|Completion.await).*")) {
-        Thread.sleep(5);
-        stack = Arrays.toString(reader.getStackTrace());
+  /** The handler polls a device before each read, so about half of the samples find it there. */
+  private static boolean deviceReadsReachHandler() throws Exception {
+    try (InputStream zeros = new FileInputStream("/dev/zero")) {
+      Thread reader = Thread.startVirtualThread(new FutureTask<>(() -> readByteByByte(zeros)));
+      for (int samples = 0; samples < 100; Thread.sleep(1)) {
+        String stack = Arrays.toString(reader.getStackTrace());
+        if (stack.contains("FileReads")) {
+          return true;
+        }
+        samples += stack.contains("FileInputStream.read") ? 1 : 0;
       }
-      return stack;
-    } finally {
-      child.destroy();
+      return false;
     }
+  }
+
+  private static int readByteByByte(InputStream in) throws IOException {
+    while (in.read() >= 0) {
+      Thread.onSpinWait();
+    }
+    return -1;
   }
 
   /** The same, and whether a thread that this class makes is converted and still knows itself. */

@@ -1,6 +1,5 @@
 package io.lazyloop.behaviour;
 
-import static java.nio.file.StandardOpenOption.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -9,13 +8,11 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.RandomAccessFile;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
@@ -50,18 +47,13 @@ class FileSchedulingIT {
   }
 
   @Test
-  void fewOfABatchWaitUnmountedForSyncsAndSynchronousWrites() throws Exception {
-    run("batchesOfWriters");
-  }
-
-  @Test
   void aFileThatRefusesTheProbeIsAskedOnce() throws Exception {
     assumeTrue(Files.exists(Path.of("/proc/self/io")), "the kernel counts no calls");
     assumeTrue(Files.isWritable(Path.of("/dev/shm")), "there is no tmpfs");
     run("refusedProbes");
   }
 
-  private static void assumeTheCacheAnswers() throws IOException {
+  static void assumeTheCacheAnswers() throws IOException {
     assumeTrue(
         Files.getFileStore(Path.of("target")).type().matches("ext4|xfs|btrfs"),
         "this file system may not say what is cached");
@@ -171,7 +163,7 @@ class FileSchedulingIT {
         files[number] = folder.cold(new byte[2 * MB]);
       }
       int peak =
-          mostAtOnce(
+          Task.mostAtOnce(
               files.length,
               number -> {
                 try (InputStream in = Files.newInputStream(files[number])) {
@@ -179,36 +171,6 @@ class FileSchedulingIT {
                 }
               });
       assertThat(peak).isLessThanOrEqualTo(BUDGET_MB / 2 + 1);
-    }
-
-    static void batchesOfWriters(DiskFolder folder) throws Exception {
-      Path file = folder.cached(new byte[MB]);
-      byte[] content = new byte[MB];
-      // A call that is made in place keeps a carrier, as on stock.
-      int syncing =
-          mostAtOnce(
-              40,
-              number -> {
-                compute(2_000_000);
-                try (FileChannel channel = FileChannel.open(file, WRITE);
-                    var stream = new RandomAccessFile(file.toFile(), "rw")) {
-                  if (number % 2 == 0) {
-                    channel.force(true);
-                  } else {
-                    stream.getFD().sync();
-                  }
-                }
-              });
-      assertThat(syncing).isLessThanOrEqualTo(2 + carriers());
-      int writing =
-          mostAtOnce(
-              40,
-              _ -> {
-                try (var out = new RandomAccessFile(file.toFile(), "rwd")) {
-                  out.write(content);
-                }
-              });
-      assertThat(writing).isLessThanOrEqualTo(BUDGET_MB + carriers());
     }
 
     static void refusedProbes(DiskFolder unused) throws Exception {
@@ -231,26 +193,6 @@ class FileSchedulingIT {
         }
       }
       return Libc.count("/proc/thread-self/io", "syscr") - before;
-    }
-
-    private static int mostAtOnce(int tasks, Task.NumberedBody body) throws Exception {
-      AtomicInteger running = new AtomicInteger();
-      AtomicInteger peak = new AtomicInteger();
-      Task.inParallel(
-          tasks,
-          number -> {
-            peak.accumulateAndGet(running.incrementAndGet(), Math::max);
-            body.run(number);
-            running.decrementAndGet();
-          });
-      return peak.get();
-    }
-
-    private static int carriers() {
-      return (int)
-          Thread.getAllStackTraces().keySet().stream()
-              .filter(thread -> thread.getName().startsWith("lazyloop-carrier"))
-              .count();
     }
 
     private static void compute(long nanos) {

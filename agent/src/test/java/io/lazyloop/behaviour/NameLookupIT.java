@@ -10,8 +10,10 @@ import java.net.UnknownHostException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -23,6 +25,9 @@ import org.junit.jupiter.api.io.TempDir;
 class NameLookupIT {
   private static final String HOSTS =
       "127.0.0.5 one.test\n127.0.0.6 two.test\n127.0.0.7 two.test\n";
+
+  /** With so few carriers, none can be spared for a look-up in place. */
+  static final String NONE_IN_PLACE = "-Djdk.virtualThreadScheduler.maxPoolSize=3";
 
   @TempDir private Path folder;
 
@@ -38,10 +43,30 @@ class NameLookupIT {
     run(Stalled.class);
   }
 
-  private void run(Class<?> main) throws Exception {
+  @Test
+  @AgentOnly
+  void lookUpsThatWorkersMakeGiveTheSameAnswers() throws Exception {
+    run(Ordinary.class, NONE_IN_PLACE);
+  }
+
+  @Test
+  @AgentOnly
+  @OnVirtualThreads
+  void quickLookUpsByWorkersDoNotLetAWholeBatchStart() throws Exception {
+    run(Batch.class, NONE_IN_PLACE);
+  }
+
+  @Test
+  @AgentOnly
+  void aLookUpEndsThoughItsWorkerRunsOutOfMemory() throws Exception {
+    run(EndlessLine.class, NONE_IN_PLACE, "-Xmx32m");
+  }
+
+  private void run(Class<?> main, String... more) throws Exception {
     Path hosts = Files.writeString(folder.resolve("hosts"), HOSTS);
-    Run.inChildJvm(List.of("-Djdk.net.hosts.file=" + hosts, "-Dsun.net.inetaddr.ttl=0"), main)
-        .succeeded();
+    List<String> flags = new ArrayList<>(List.of(more));
+    flags.addAll(List.of("-Djdk.net.hosts.file=" + hosts, "-Dsun.net.inetaddr.ttl=0"));
+    Run.inChildJvm(flags, main).succeeded();
   }
 
   private static List<String> resolve(String name) throws UnknownHostException {
@@ -79,6 +104,30 @@ class NameLookupIT {
                 .isTrue();
             assertThat(Thread.interrupted()).isTrue();
           });
+    }
+  }
+
+  static final class Batch {
+    public static void main(String[] arguments) throws Exception {
+      Path hosts = Path.of(System.getProperty("jdk.net.hosts.file"));
+      int tasks = 400;
+      Files.write(
+          hosts, IntStream.range(0, tasks).mapToObj("127.0.0.5 %d.test"::formatted).toList());
+      // A look-up that the machine holds up may count as slow, and let another task start.
+      assertThat(Task.mostAtOnce(tasks, number -> resolve(number + ".test"))).isLessThan(tasks / 8);
+    }
+  }
+
+  static final class EndlessLine {
+    public static void main(String[] arguments) throws Exception {
+      Path hosts = Path.of(System.getProperty("jdk.net.hosts.file"));
+      try (RandomAccessFile file = new RandomAccessFile(hosts.toFile(), "rw")) {
+        file.setLength(Runtime.getRuntime().maxMemory());
+      }
+      assertThatThrownBy(() -> Task.green(() -> resolve("one.test")).get())
+          .isInstanceOf(OutOfMemoryError.class);
+      Files.writeString(hosts, HOSTS);
+      assertThat(Task.green(() -> resolve("one.test")).get()).containsExactly("127.0.0.5");
     }
   }
 

@@ -8,6 +8,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
@@ -62,6 +63,20 @@ final class Task<T> {
 
   static void inParallel(int count, NumberedBody body) throws Exception {
     joinAll(many(count, body));
+  }
+
+  /** Runs a batch, and returns how many of its tasks were under way at once. */
+  static int mostAtOnce(int count, NumberedBody body) throws Exception {
+    AtomicInteger running = new AtomicInteger();
+    AtomicInteger peak = new AtomicInteger();
+    inParallel(
+        count,
+        number -> {
+          peak.accumulateAndGet(running.incrementAndGet(), Math::max);
+          body.run(number);
+          running.decrementAndGet();
+        });
+    return peak.get();
   }
 
   static void joinAll(List<? extends Task<?>> tasks) throws Exception {

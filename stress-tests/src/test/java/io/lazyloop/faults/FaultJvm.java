@@ -17,6 +17,8 @@ final class FaultJvm {
   static ChildProcess.Builder of(List<String> flags, Class<?> main, List<String> arguments) {
     return new ChildJvm()
         .flags("-Xmx256m", "-Xlog:os+thread=off", "--enable-native-access=ALL-UNNAMED")
+        // The faults are made with native code, which would keep every file read in place.
+        .flags("-Dlazyloop.internal.ignoreNativeCode=true")
         .flags(flags)
         .classPath("target/test-classes")
         .main(main, arguments.toArray(String[]::new))

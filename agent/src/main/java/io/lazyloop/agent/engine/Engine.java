@@ -15,6 +15,7 @@ import io.lazyloop.agent.jdk.hooks.HookTable;
 import io.lazyloop.internal.io.Backend;
 import io.lazyloop.internal.io.CarrierBuffers;
 import io.lazyloop.internal.io.Io;
+import io.lazyloop.internal.io.NativeCode;
 import io.lazyloop.internal.io.file.FileReads;
 import io.lazyloop.internal.io.poll.Waits;
 import io.lazyloop.internal.io.uuid.Uuids;
@@ -110,7 +111,7 @@ public final class Engine {
     boolean running = false;
     try {
       installer.install();
-      Io.initialize(Completion.class, CarrierBuffers.class, Uuids.class);
+      Io.initialize(Completion.class, CarrierBuffers.class, NativeCode.class, Uuids.class);
       Waits.loadClasses();
       Backends.Opened opened = opening.get();
       if (opened.backend().isLinux() != expected.isLinux()) {
@@ -138,6 +139,11 @@ public final class Engine {
       Io.install(relief, machine, opened.backend());
       relief.start();
       gateway.switchOn();
+      if (installer.has(Feature.NATIVE_CODE)) {
+        NativeCode.lookBack(instrumentation.getAllLoadedClasses(), JavaBase.jvmOptions());
+      } else {
+        NativeCode.assumeInUse();
+      }
       SelfTest.passOrThrow(scheduler);
       Diagnostics.start(
           options.getOrDefault("stall-report", ""),

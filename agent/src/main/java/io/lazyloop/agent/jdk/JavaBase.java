@@ -13,6 +13,7 @@ import jdk.internal.access.SharedSecrets;
 import jdk.internal.logger.LazyLoggers;
 import jdk.internal.misc.CDS;
 import jdk.internal.misc.Unsafe;
+import jdk.internal.misc.VM;
 import org.jspecify.annotations.Nullable;
 
 /** Access to the JDK's own module: its internal packages, its class loader and static fields. */
@@ -46,6 +47,12 @@ public final class JavaBase {
     Jdk.install(new ThreadInternals());
     Io.install(new IoInternals());
     CFunction.linkWith(new DirectFunction.Linking());
+  }
+
+  /** The options that this JVM was started with, which JMX would be slow to give. */
+  public static List<String> jvmOptions() {
+    String[] options = VM.getRuntimeArguments();
+    return options == null ? List.of() : List.of(options);
   }
 
   /** Whether this JVM records which classes an AOT cache or a CDS archive is to hold. */

@@ -23,7 +23,11 @@ import org.jspecify.annotations.Nullable;
  * yield early. A stack trace taken meanwhile also resumes the thread, so it waits in a loop.
  */
 public class Completion {
-  private static final long PINNED_POLL_NANOS = 50_000;
+  // A thread that waits on its carrier looks again after an eighth of the time that it has waited.
+  private static final int WAIT_PER_PAUSE = 8;
+  private static final long SHORTEST_PAUSE_NANOS = 50_000;
+  private static final long LONGEST_PAUSE_NANOS = 10_000_000;
+
   private static final int RESERVED_FRAMES = 200;
   private static final Completion DONE = new Completion();
 
@@ -103,10 +107,20 @@ public class Completion {
 
   /** Waits until it is done, on the carrier if it must. */
   public final void await() {
-    while (!tryAwait()) {
-      requireNonNull(Carrier.current()).willBlock();
-      Jdk.pausePlatformThread(PINNED_POLL_NANOS);
+    if (!tryAwait()) {
+      awaitMounted(Long.MAX_VALUE);
     }
+  }
+
+  /** Waits on the carrier, which gets relief, for about so long. Returns whether it is done. */
+  public final boolean awaitMounted(long nanos) {
+    long start = System.nanoTime();
+    for (long waited = 0; !done && waited < nanos; waited = System.nanoTime() - start) {
+      requireNonNull(Carrier.current()).willBlock();
+      Jdk.pausePlatformThread(
+          Math.clamp(waited / WAIT_PER_PAUSE, SHORTEST_PAUSE_NANOS, LONGEST_PAUSE_NANOS));
+    }
+    return done;
   }
 
   /** Any thread. Resumes the waiter on the loop where it waited, however long memory is short. */

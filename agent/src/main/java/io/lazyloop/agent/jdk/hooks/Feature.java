@@ -9,6 +9,7 @@ public enum Feature {
   BATCHING("each socket read and write makes its own system call"),
   FILES("files and pipes block their carrier until it gets relief"),
   NAMES("name look-ups block their carrier until it gets relief"),
+  NATIVE_CODE("file reads and name look-ups are all made in place"),
   UUIDS("random UUIDs take the JDK's lock");
 
   /** What happens without it. */

@@ -18,10 +18,9 @@ import io.lazyloop.agent.jdk.GreenThreads;
 import io.lazyloop.agent.jdk.TemporaryBuffers;
 import io.lazyloop.agent.jdk.hooks.Hook.Input;
 import io.lazyloop.internal.io.Backend;
+import io.lazyloop.internal.io.NativeCode;
 import io.lazyloop.internal.io.file.BlockingHint;
 import io.lazyloop.internal.io.file.FileReads;
-import io.lazyloop.internal.io.file.FileWrites;
-import io.lazyloop.internal.io.file.Pipes;
 import io.lazyloop.internal.io.name.NameLookups;
 import io.lazyloop.internal.io.poll.Waits;
 import io.lazyloop.internal.io.socket.Receives;
@@ -73,6 +72,9 @@ public final class HookTable {
   /** The hooks that go in at start-up if they can, of each feature that a backend has. */
   public static Map<Feature, List<Hook>> features(Backend backend, boolean convertsLibrariesOnly) {
     Map<Feature, List<Hook>> features = new TreeMap<>();
+    HookTable nativeCode = new HookTable();
+    nativeCode.nativeCode();
+    features.put(Feature.NATIVE_CODE, nativeCode.hooks);
     HookTable names = new HookTable();
     names.names();
     features.put(Feature.NAMES, names.hooks);
@@ -143,18 +145,26 @@ public final class HookTable {
             .calls(GreenThreads.class, "hasQueuedWork"));
   }
 
+  private void nativeCode() {
+    hooks.add(
+        in(
+                "jdk.internal.reflect.Reflection",
+                "ensureNativeAccess(Ljava/lang/Class;Ljava/lang/Class;Ljava/lang/String;Z)V")
+            .calls(NativeCode.class, "checkedFor", A0));
+  }
+
   private void names() {
-    for (String type :
-        List.of(
-            "java.net.InetAddress$PlatformResolver", "java.net.InetAddress$HostsFileResolver")) {
+    String system = "java.net.InetAddress$PlatformResolver";
+    String byName =
+        "lookupByName(Ljava/lang/String;Ljava/net/spi/InetAddressResolver$LookupPolicy;)Ljava/util/stream/Stream;";
+    String byAddress = "lookupByAddress([B)Ljava/lang/String;";
+    for (String type : List.of(system, "java.net.InetAddress$HostsFileResolver")) {
+      hooks.add(in(type, byName).calls(NameLookups.class, "byName", self(), A0, A1));
+      hooks.add(in(type, byAddress).calls(NameLookups.class, "byAddress", self(), A0));
+    }
+    for (String method : List.of(byName, byAddress)) {
       hooks.add(
-          in(
-                  type,
-                  "lookupByName(Ljava/lang/String;Ljava/net/spi/InetAddressResolver$LookupPolicy;)Ljava/util/stream/Stream;")
-              .calls(NameLookups.class, "byName", self(), A0, A1));
-      hooks.add(
-          in(type, "lookupByAddress([B)Ljava/lang/String;")
-              .calls(NameLookups.class, "byAddress", self(), A0));
+          in(system, method).beforeCallTo("begin()Z").calls(BlockingHint.class, "relieveNow"));
     }
   }
 
@@ -180,30 +190,33 @@ public final class HookTable {
             .calls(Budget.class, "beforeReceive"));
   }
 
-  private void blockingCalls(boolean waitsForFiles) {
+  /** The calls that are made in place, for which stock adds a carrier. */
+  private void blockingCalls(boolean probesReads) {
     hooks.add(in("jdk.internal.misc.Blocker", "begin()Z").calls(BlockingHint.class, "begin"));
     hooks.add(in("jdk.internal.misc.Blocker", "end(Z)V").calls(BlockingHint.class, "end"));
     hooks.add(
-        in("java.io.FileDescriptor", "sync()V")
-            .beforeCallTo("sync0()V")
-            .calls(BlockingHint.class, "inPlace", self()));
-    String lock = "lock(" + FD + "ZJJZ)I";
-    List<String> inPlace =
-        new ArrayList<>(List.of("readv(" + FD + "JI)J", "writev(" + FD + "JI)J"));
-    if (waitsForFiles) {
-      hooks.add(in(DISPATCHER, lock).calls(Pipes.class, "noteLock", A0));
-    } else {
-      inPlace.addAll(
-          List.of(
-              lock,
-              "read(" + FD + "JI)I",
-              "pread(" + FD + "JIJ)I",
-              "write(" + FD + "JI)I",
-              "pwrite(" + FD + "JIJ)I",
-              "force(" + FD + "Z)I"));
+        in("java.io.FileOutputStream", "write([BII)V")
+            .calls(BlockingHint.class, "beforeStreamWrite", OWN_FD, A2));
+    String random = "java.io.RandomAccessFile";
+    List<Hook.Site> sites =
+        new ArrayList<>(
+            List.of(
+                in("java.io.FileDescriptor", "sync()V").beforeCallTo("sync0()V"),
+                in(random, "implWrite(I)V").beforeCallTo("write0(I)V"),
+                in(random, "implWriteBytes([BII)V").beforeCallTo("writeBytes0([BII)V"),
+                in(DISPATCHER, "write(" + FD + "JI)I"),
+                in(DISPATCHER, "pwrite(" + FD + "JIJ)I"),
+                in(DISPATCHER, "readv(" + FD + "JI)J"),
+                in(DISPATCHER, "writev(" + FD + "JI)J"),
+                in(DISPATCHER, "force(" + FD + "Z)I"),
+                in(DISPATCHER, "lock(" + FD + "ZJJZ)I")));
+    if (!probesReads) {
+      sites.add(in(DISPATCHER, "read(" + FD + "JI)I"));
+      sites.add(in(DISPATCHER, "pread(" + FD + "JIJ)I"));
+      sites.add(in("java.io.FileInputStream", "read([BII)I"));
     }
-    for (String method : inPlace) {
-      hooks.add(in(DISPATCHER, method).calls(BlockingHint.class, "inPlace", A0));
+    for (Hook.Site site : sites) {
+      hooks.add(site.calls(BlockingHint.class, "inPlace"));
     }
   }
 
@@ -261,13 +274,6 @@ public final class HookTable {
     hooks.add(
         in(DISPATCHER, "pread(" + FD + "JIJ)I")
             .calls(FileReads.class, "intoMemoryAt", A0, A1, A2, A3));
-    hooks.add(
-        in(DISPATCHER, "write(" + FD + "JI)I").calls(FileWrites.class, "fromMemory", A0, A1, A2));
-    hooks.add(
-        in(DISPATCHER, "pwrite(" + FD + "JIJ)I")
-            .calls(FileWrites.class, "fromMemoryAt", A0, A1, A2, A3));
-    hooks.add(in(DISPATCHER, "force(" + FD + "Z)I").calls(FileWrites.class, "force", A0, A1));
-    hooks.add(in("java.io.FileDescriptor", "sync()V").calls(FileWrites.class, "sync", self()));
   }
 
   /**
@@ -275,46 +281,27 @@ public final class HookTable {
    */
   private void fileStreams() {
     String input = "java.io.FileInputStream";
-    String output = "java.io.FileOutputStream";
     String random = "java.io.RandomAccessFile";
-    for (String method : List.of("read()I", "traceRead0()I")) {
-      hooks.add(
-          in(input, method).beforeCallTo("read0()I").calls(FileReads.class, "oneByte", OWN_FD));
-      hooks.add(
-          in(random, method).beforeCallTo("read0()I").calls(FileReads.class, "oneByte", OWN_FD));
+    for (String type : List.of(input, random)) {
+      for (String method : List.of("read()I", "traceRead0()I")) {
+        hooks.add(
+            in(type, method)
+                .beforeCallTo("read0()I")
+                .calls(FileReads.class, "beforeByteRead", OWN_FD));
+      }
     }
     for (String method : List.of("read([B)I", "read([BII)I", "traceReadBytes([BII)I")) {
       hooks.add(
           in(input, method)
               .beforeCallTo("readBytes([BII)I")
-              .calls(FileReads.class, "intoArray", OWN_FD, A0, A1, A2));
+              .calls(FileReads.class, "beforeStreamRead", OWN_FD, A2));
     }
     for (String method : List.of("readBytes([BII)I", "traceReadBytes0([BII)I")) {
       hooks.add(
           in(random, method)
               .beforeCallTo("readBytes0([BII)I")
-              .calls(FileReads.class, "intoArray", OWN_FD, A0, A1, A2));
+              .calls(FileReads.class, "beforeStreamRead", OWN_FD, A2));
     }
-    for (String method : List.of("write(I)V", "traceWrite(IZ)V")) {
-      hooks.add(
-          in(output, method)
-              .beforeCallTo("write(IZ)V")
-              .calls(Pipes.class, "writeByte", OWN_FD, A0));
-    }
-    for (String method : List.of("write([B)V", "write([BII)V", "traceWriteBytes([BIIZ)V")) {
-      hooks.add(
-          in(output, method)
-              .beforeCallTo("writeBytes([BIIZ)V")
-              .calls(Pipes.class, "write", OWN_FD, A0, A1, A2));
-    }
-    hooks.add(
-        in(random, "implWrite(I)V")
-            .beforeCallTo("write0(I)V")
-            .calls(FileWrites.class, "oneByte", OWN_FD, A0));
-    hooks.add(
-        in(random, "implWriteBytes([BII)V")
-            .beforeCallTo("writeBytes0([BII)V")
-            .calls(FileWrites.class, "fromArray", OWN_FD, A0, A1, A2));
   }
 
   private void uuids() {

@@ -1,18 +1,22 @@
 package io.lazyloop.internal.io.file;
 
 import static io.lazyloop.internal.io.JdkIo.JDK;
-import static java.util.Objects.requireNonNull;
 
+import io.lazyloop.internal.io.CarrierBuffers;
+import io.lazyloop.internal.io.Io;
 import io.lazyloop.internal.loop.Carrier;
 import java.io.FileDescriptor;
 
 /**
  * The JDK's hint that the next call will block, at which its own scheduler adds a carrier. It comes
- * for direct and synchronous files, process pipes and standard streams. It does not bring relief by
- * itself, because every {@code println} gives it.
+ * for syncs, locks, direct and synchronous files, process pipes and standard streams. It does not
+ * bring relief by itself, because every {@code println} gives it, and a direct read may unmount.
  */
 public final class BlockingHint {
   private static final int LAST_STANDARD_STREAM = 2;
+
+  /** A pipe that polls as writable takes this much at once. */
+  private static final int PIPE_BUF = 4096;
 
   private BlockingHint() {}
 
@@ -31,26 +35,45 @@ public final class BlockingHint {
     }
   }
 
-  /**
-   * Returns whether the JDK marked this call as blocking, and clears the mark. Standard streams
-   * never count.
-   */
-  static boolean take(Carrier carrier, FileDescriptor fd) {
-    boolean hinted = carrier.expectsToBlock;
+  /** Returns whether the JDK marked a green thread's call as blocking, and clears the mark. */
+  static boolean take() {
+    Carrier carrier = Carrier.ofGreenThread();
+    if (carrier == null || !carrier.expectsToBlock) {
+      return false;
+    }
     carrier.expectsToBlock = false;
-    return hinted && JDK.number(fd) > LAST_STANDARD_STREAM;
+    return true;
   }
 
-  /** Precedes a call that is always made in place, and asks for relief if it will block. */
-  public static void inPlace(FileDescriptor fd) {
-    Carrier carrier = Carrier.ofGreenThread();
-    if (carrier != null && take(carrier, fd)) {
-      carrier.willBlock();
+  /** Precedes a call that is always made in place, and asks for relief if it has the hint. */
+  public static void inPlace() {
+    if (take()) {
+      relieveNow();
     }
   }
 
+  /** Precedes a stream's write, which has the hint if it goes to a process or a standard stream. */
+  public static void beforeStreamWrite(FileDescriptor fd, int length) {
+    if (take()
+        && JDK.number(fd) > LAST_STANDARD_STREAM
+        && (length > PIPE_BUF || wouldBlock(fd, true))) {
+      relieveNow();
+    }
+  }
+
+  /**
+   * Whether a pipe or a device is not ready. Only the Linux backends can ask, so others say yes.
+   */
+  static boolean wouldBlock(FileDescriptor fd, boolean writing) {
+    return !Io.backend().isLinux()
+        || CarrierBuffers.ofCurrent().syscalls.wouldBlock(JDK.number(fd), writing);
+  }
+
   /** Has a spare carrier take over the calling green thread's loop, before a call in place. */
-  static void relieveNow() {
-    requireNonNull(Carrier.current()).willBlock();
+  public static void relieveNow() {
+    Carrier carrier = Carrier.ofGreenThread();
+    if (carrier != null) {
+      carrier.willBlock();
+    }
   }
 }

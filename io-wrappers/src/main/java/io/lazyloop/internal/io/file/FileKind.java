@@ -5,11 +5,11 @@ import static io.lazyloop.internal.io.JdkIo.JDK;
 import java.io.FileDescriptor;
 import java.util.concurrent.atomic.AtomicLongArray;
 
-/** What has been learnt of an open file: how to tell whether a call on it would block. */
+/** What has been learnt of an open file: how to tell whether a read of it would block. */
 enum FileKind {
   /** A file whose page cache can be asked, or one that nothing has looked at yet. */
   ORDINARY,
-  /** A file that refuses calls that must not wait, as on tmpfs and overlayfs. */
+  /** A file that is not probed, as on tmpfs and overlayfs, which cannot say what is cached. */
   OPAQUE,
   /** A pipe, a terminal or another device, which can be polled. */
   POLLABLE;

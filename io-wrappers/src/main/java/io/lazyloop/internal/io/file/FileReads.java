@@ -6,16 +6,16 @@ import static io.lazyloop.internal.io.HookResult.PASS;
 import static io.lazyloop.internal.io.JdkIo.JDK;
 
 import io.lazyloop.bridge.Syscalls;
+import io.lazyloop.internal.io.Backend;
 import io.lazyloop.internal.io.CarrierBuffers;
 import io.lazyloop.internal.io.Io;
-import io.lazyloop.internal.io.Offload;
+import io.lazyloop.internal.io.NativeCode;
 import io.lazyloop.internal.loop.Carrier;
 import java.io.FileDescriptor;
-import java.io.IOException;
-import org.jspecify.annotations.Nullable;
 
 /**
- * The handlers for reads of files, pipes and devices.
+ * The handlers for reads of files, pipes and devices. Only a read that waits for a disk unmounts
+ * its thread. A read of an empty pipe is made in place, with relief at once.
  *
  * <p>To probe whether a read would block costs more than a small cached read itself. So a carrier
  * probes at intervals, and on every read for a while after one that would have blocked. A read that
@@ -34,65 +34,45 @@ public final class FileReads {
 
   private FileReads() {}
 
-  /** Initialises the classes that calls on files need: see {@link Io#initialize}. */
+  /** Initialises the classes that reads need: see {@link Io#initialize}. */
   public static void loadClasses() throws ClassNotFoundException {
-    Io.initialize(
-        FileKind.class,
-        FileOp.class,
-        FileOp.Kind.class,
-        Offload.Pool.class,
-        Pipes.class,
-        WaitBudget.class);
+    Io.initialize(FileKind.class, AsyncRead.class, WaitBudget.class);
   }
 
   /** A channel's read at the file's own position. */
-  public static int intoMemory(FileDescriptor fd, long address, int length) throws IOException {
+  public static int intoMemory(FileDescriptor fd, long address, int length) {
     return intoMemoryAt(fd, address, length, CURRENT_POSITION);
   }
 
-  /** A channel's read. The channel's close waits for it. */
-  public static int intoMemoryAt(FileDescriptor fd, long address, int length, long position)
-      throws IOException {
-    Carrier carrier = Carrier.ofGreenThread();
-    if (carrier == null) {
-      return PASS;
-    }
-    if (BlockingHint.take(carrier, fd)) {
+  /** A channel's read, which has the hint if it is direct. The channel's close waits for it. */
+  public static int intoMemoryAt(FileDescriptor fd, long address, int length, long position) {
+    if (BlockingHint.take()) {
       return readDirect(JDK.number(fd), address, length, position);
     }
-    return shouldProbe(fd) ? probe(fd, null, address, length, position) : PASS;
-  }
-
-  /** A stream's read, whose arguments nobody has checked yet. */
-  public static int intoArray(FileDescriptor fd, byte @Nullable [] array, int offset, int length)
-      throws IOException {
-    return shouldProbeStream(fd) && holds(array, offset, length)
-        ? probe(fd, array, JDK.arrayOffset(offset), length, CURRENT_POSITION)
-        : PASS;
-  }
-
-  /** A stream's read of one byte. */
-  public static int oneByte(FileDescriptor fd) throws IOException {
-    if (!shouldProbeStream(fd)) {
-      return PASS;
+    if (shouldProbe(fd)) {
+      probe(fd, length, position, false);
     }
-    byte[] one = new byte[1];
-    int count = probe(fd, one, JDK.arrayOffset(0), 1, CURRENT_POSITION);
-    return count == 1 ? one[0] & 0xff : count;
+    return PASS;
   }
 
-  /** Whether the range is in the array, and not empty. The JDK deals with any other. */
-  static boolean holds(byte @Nullable [] array, int offset, int length) {
-    return array != null && offset >= 0 && length > 0 && length <= array.length - offset;
+  /** Precedes a stream's read, which has the hint if it is of a process or standard input. */
+  public static void beforeStreamRead(FileDescriptor fd, int length) {
+    if (BlockingHint.take()) {
+      relieveIfEmpty(fd);
+    } else if (length > 0 && shouldProbe(fd)) {
+      probe(fd, length, CURRENT_POSITION, true);
+    }
   }
 
-  /** The JDK's hint comes with each read of a process pipe. */
-  private static boolean shouldProbeStream(FileDescriptor fd) {
-    Carrier carrier = Carrier.ofGreenThread();
-    return carrier != null && (BlockingHint.take(carrier, fd) || shouldProbe(fd));
+  /** The same for a read of one byte. */
+  public static void beforeByteRead(FileDescriptor fd) {
+    beforeStreamRead(fd, 1);
   }
 
   private static boolean shouldProbe(FileDescriptor fd) {
+    if (Carrier.ofGreenThread() == null) {
+      return false;
+    }
     FileKind kind = FileKind.of(fd);
     if (kind != FileKind.ORDINARY) {
       return kind == FileKind.POLLABLE;
@@ -114,48 +94,68 @@ public final class FileReads {
     return true;
   }
 
-  /** Waits if the read would block. Returns its result if that was on a pipe, and else PASS. */
-  private static int probe(
-      FileDescriptor fd, byte @Nullable [] array, long offset, int length, long position)
-      throws IOException {
-    boolean isPollable =
-        FileKind.of(fd) == FileKind.POLLABLE || !probeCache(fd, length, position, array != null);
-    return isPollable && position == CURRENT_POSITION
-        ? Pipes.read(fd, array, offset, length)
-        : PASS;
+  private static void probe(FileDescriptor fd, int length, long position, boolean isStream) {
+    try {
+      if (FileKind.of(fd) == FileKind.POLLABLE || !probeCache(fd, length, position, isStream)) {
+        relieveIfEmpty(fd);
+      }
+    } catch (OutOfMemoryError ignored) {
+      // A probe changes nothing, and the read itself may need no heap.
+    }
   }
 
   /** Returns false if the file turns out to be a pipe or a device, which has no page cache. */
   private static boolean probeCache(
       FileDescriptor fd, int length, long position, boolean isStream) {
-    try {
-      CarrierBuffers buffers = CarrierBuffers.ofCurrent();
-      int type = buffers.syscalls.stat(JDK.number(fd));
-      if (Syscalls.isOnDisk(type)) {
-        long size = type == Syscalls.S_IFREG ? buffers.syscalls.statSize() : Long.MAX_VALUE;
-        PageCache.prefetchIfMissing(fd, size, length, position, isStream);
-      } else if (type > 0) {
-        FileKind.POLLABLE.remember(fd);
-        buffers.probesDue = PROBES_AFTER_MISS;
-        return false;
-      }
-    } catch (OutOfMemoryError ignored) {
-      // A probe changes nothing, and the read itself may need no heap.
+    CarrierBuffers buffers = CarrierBuffers.ofCurrent();
+    int type = buffers.syscalls.stat(JDK.number(fd));
+    if (type > 0 && !Syscalls.isOnDisk(type)) {
+      FileKind.POLLABLE.remember(fd);
+      buffers.probesDue = PROBES_AFTER_MISS;
+      return false;
+    }
+    if (type > 0 && !NativeCode.isInUse()) {
+      long size = type == Syscalls.S_IFREG ? buffers.syscalls.statSize() : Long.MAX_VALUE;
+      PageCache.prefetchIfMissing(fd, size, length, position, isStream);
     }
     return true;
   }
 
-  /**
-   * A direct channel shares its position with nothing, and its caller holds the lock on it. A read
-   * that fails has changed nothing, so the JDK makes it again and reports it in its own words.
-   */
+  private static void relieveIfEmpty(FileDescriptor pipe) {
+    if (BlockingHint.wouldBlock(pipe, false)) {
+      BlockingHint.relieveNow();
+    }
+  }
+
+  /** A read that fails has changed nothing, so the JDK makes it again and reports it itself. */
   private static int readDirect(int fd, long address, int length, long position) {
+    // Without io_uring a worker would block in the carrier's place, at the cost of two hand-overs.
+    boolean mayUnmount = Io.backend() == Backend.IO_URING && !NativeCode.isInUse();
+    long share = mayUnmount ? WaitBudget.take(length) : WaitBudget.REFUSED;
+    int count = AsyncRead.NOT_MADE;
+    if (share != WaitBudget.REFUSED) {
+      try {
+        count = readUnmounted(fd, address, length, position);
+      } finally {
+        WaitBudget.giveBack(share);
+      }
+    }
+    if (count < 0) {
+      BlockingHint.relieveNow();
+      return PASS;
+    }
+    return count == 0 ? END_OF_STREAM : count;
+  }
+
+  /** A direct channel shares its position with nothing, and its caller holds the lock on it. */
+  private static int readUnmounted(int fd, long address, int length, long position) {
     long at =
         position == CURRENT_POSITION ? CarrierBuffers.ofCurrent().syscalls.position(fd) : position;
-    int count = at < 0 ? PASS : FileOp.performHinted(FileOp.Kind.READ, fd, address, length, at);
+    int count =
+        at < 0 ? AsyncRead.NOT_MADE : new AsyncRead(fd, null, address, length, at).perform();
     if (count > 0 && position == CURRENT_POSITION) {
       CarrierBuffers.ofCurrent().syscalls.seek(fd, at + count);
     }
-    return count > 0 ? count : count == 0 ? END_OF_STREAM : PASS;
+    return count;
   }
 }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.lazyloop.bridge.EventFd;
 import io.lazyloop.bridge.IoUring;
 import io.lazyloop.bridge.Libc;
-import io.lazyloop.bridge.LinuxAbi;
 import io.lazyloop.bridge.Syscalls;
 import io.lazyloop.internal.io.Io;
 import io.lazyloop.internal.loop.Loop;
@@ -17,7 +16,7 @@ import org.agrona.collections.IntArrayList;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A thread that submits file requests to its io_uring and resumes their threads.
+ * A thread that submits file reads to its io_uring and resumes their threads.
  *
  * <p>Carriers do not submit, because the kernel finishes a request on the thread that submitted it:
  * a carrier may be stuck in the kernel by then, or have retired and so cancelled it.
@@ -26,7 +25,7 @@ final class FileRing extends Thread {
   private static final int LOOPS_PER_RING = 8;
   private static final int ENTRIES = 256;
 
-  /** The most kernel threads for calls that cannot be asynchronous, which are chiefly syncs. */
+  /** The most kernel threads for reads that their file system cannot make asynchronously. */
   private static final int KERNEL_WORKERS = 64;
 
   private static final int WAKE_UP_TAG = -1;
@@ -46,7 +45,7 @@ final class FileRing extends Thread {
    * Linked, so that one compare-and-set adds a request. Array queues claim a slot and then fill it,
    * and a stack overflow in an application's thread between the two would block the queue for good.
    */
-  private final ConcurrentLinkedQueue<FileOp> queue = new ConcurrentLinkedQueue<>();
+  private final ConcurrentLinkedQueue<AsyncRead> queue = new ConcurrentLinkedQueue<>();
 
   /** Set by the ring's thread before its last look at the queue. Cleared by it or by its waker. */
   private final AtomicBoolean asleep = new AtomicBoolean();
@@ -60,7 +59,7 @@ final class FileRing extends Thread {
 
   // Only the ring's own thread uses these.
   private final long wakeUpBuffer = Libc.allocate(Long.BYTES);
-  private final @Nullable FileOp[] inFlight = new FileOp[ENTRIES - 1];
+  private final @Nullable AsyncRead[] inFlight = new AsyncRead[ENTRIES - 1];
   private final IntArrayList freeTags = new IntArrayList(ENTRIES, WAKE_UP_TAG);
   private boolean wakeUpArmed;
 
@@ -76,7 +75,7 @@ final class FileRing extends Thread {
   }
 
   /** Returns false if there is no ring to take it. */
-  static boolean offer(FileOp op, Loop loop) {
+  static boolean offer(AsyncRead read, Loop loop) {
     int index = loop.index() / LOOPS_PER_RING;
     FileRing ring = RINGS.get(index);
     if (ring == null) {
@@ -85,7 +84,7 @@ final class FileRing extends Thread {
     if (ring == null) {
       return false;
     }
-    ring.queue.add(op);
+    ring.queue.add(read);
     if (ring.asleep.get() && ring.asleep.getAndSet(false)) {
       ring.wake();
     }
@@ -148,7 +147,7 @@ final class FileRing extends Thread {
       asleep.set(false);
       if (submitted < 0 && ring.unsubmitted() > 0) {
         while (ring.unsubmitted() > 0) {
-          finish(ring.withdraw(), FileOp.NOT_MADE);
+          finish(ring.withdraw(), AsyncRead.NOT_MADE);
         }
         Thread.interrupted(); // an interrupted thread would not pause
         LockSupport.parkNanos(REFUSAL_PAUSE_NANOS);
@@ -164,10 +163,10 @@ final class FileRing extends Thread {
       ring.read(wakeUp.fd(), wakeUpBuffer, Long.BYTES, 0, WAKE_UP_TAG);
       wakeUpArmed = true;
     }
-    for (FileOp op; !freeTags.isEmpty() && (op = queue.poll()) != null; ) {
+    for (AsyncRead read; !freeTags.isEmpty() && (read = queue.poll()) != null; ) {
       int tag = freeTags.popInt();
-      inFlight[tag] = op;
-      op.prepareIn(ring, tag);
+      inFlight[tag] = read;
+      read.prepareIn(ring, tag);
     }
   }
 
@@ -176,11 +175,9 @@ final class FileRing extends Thread {
       wakeUpArmed = false;
       return;
     }
-    FileOp op = requireNonNull(inFlight[tag]);
+    AsyncRead read = requireNonNull(inFlight[tag]);
     inFlight[tag] = null;
     freeTags.pushInt(tag);
-    // A request that the kernel gave up on for reasons of its own is made again, in place.
-    op.finish(
-        result == -LinuxAbi.EINTR || result == -LinuxAbi.ECANCELED ? FileOp.NOT_MADE : result);
+    read.finish(result);
   }
 }

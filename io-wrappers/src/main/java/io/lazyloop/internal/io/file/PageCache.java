@@ -6,6 +6,7 @@ import static io.lazyloop.internal.io.JdkIo.JDK;
 import io.lazyloop.bridge.Libc;
 import io.lazyloop.bridge.LinuxAbi;
 import io.lazyloop.internal.io.CarrierBuffers;
+import io.lazyloop.internal.loop.Completion;
 import java.io.FileDescriptor;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +20,9 @@ final class PageCache {
   private static final int PROBE_BYTES = 16 << 10;
 
   private static final int SINK_BYTES = 1 << 20;
+
+  /** The least share of the budget. It lets 256 threads wait, as many as stock has carriers. */
+  private static final long LEAST_SHARE_BYTES = 256 << 10;
 
   /**
    * The one buffer that all prefetches write to and nobody reads, or 0. Written by the first thread
@@ -54,7 +58,7 @@ final class PageCache {
     buffers.probesDue = FileReads.PROBES_AFTER_MISS;
     // A thread that reads a file in sequence may keep all of it, as Files.readAllLines does.
     long held = position == CURRENT_POSITION ? Math.max(length, fileSize) : length;
-    long share = WaitBudget.takeWithHeap(held, WaitBudget.LEAST_BYTES);
+    long share = WaitBudget.take(Math.max(held, LEAST_SHARE_BYTES));
     if (share != WaitBudget.REFUSED) {
       try {
         prefetch(number, isStream ? fd : null, start, start + wanted);
@@ -65,13 +69,16 @@ final class PageCache {
   }
 
   private static void prefetch(int number, @Nullable FileDescriptor stream, long start, long end) {
+    if (Completion.isPinned()) {
+      return; // The thread may be loading a class that the hand-off itself needs.
+    }
     if (sink == 0) {
       sink = Libc.allocate(SINK_BYTES);
     }
     int count = 1;
     for (long at = start; at < end && count > 0; at += count) {
       int length = (int) Math.min(end - at, SINK_BYTES);
-      count = new FileOp(FileOp.Kind.READ, number, stream, sink, length, at).perform();
+      count = new AsyncRead(number, stream, sink, length, at).perform();
     }
   }
 }

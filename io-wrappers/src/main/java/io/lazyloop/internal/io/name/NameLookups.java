@@ -1,7 +1,7 @@
 package io.lazyloop.internal.io.name;
 
-import io.lazyloop.OffloadPool;
-import io.lazyloop.internal.io.Offload;
+import io.lazyloop.internal.io.NativeCode;
+import io.lazyloop.internal.loop.Carrier;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.net.spi.InetAddressResolver;
@@ -9,22 +9,38 @@ import java.net.spi.InetAddressResolver.LookupPolicy;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The handlers for the JDK's own resolvers. These can only block, so a worker makes the call. */
+/** The handlers for the JDK's own resolvers, which can only block: see {@link Lookup}. */
 public final class NameLookups {
   private NameLookups() {}
 
   public static @Nullable Stream<InetAddress> byName(
       InetAddressResolver resolver, String host, LookupPolicy policy) throws UnknownHostException {
-    return Offload.isPossible() ? offload(() -> resolver.lookupByName(host, policy)) : null;
+    if (isLeftToJdk()) {
+      return null;
+    }
+    return new Lookup<Stream<InetAddress>>() {
+      @Override
+      Stream<InetAddress> askResolver() throws UnknownHostException {
+        return resolver.lookupByName(host, policy);
+      }
+    }.perform();
   }
 
   public static @Nullable String byAddress(InetAddressResolver resolver, byte[] address)
       throws UnknownHostException {
-    return Offload.isPossible() ? offload(() -> resolver.lookupByAddress(address)) : null;
+    if (isLeftToJdk()) {
+      return null;
+    }
+    return new Lookup<String>() {
+      @Override
+      String askResolver() throws UnknownHostException {
+        return resolver.lookupByAddress(address);
+      }
+    }.perform();
   }
 
-  private static <T> @Nullable T offload(OffloadPool.Job<T, UnknownHostException> lookUp)
-      throws UnknownHostException {
-    return Offload.repeat(Offload.Pool.NAMES, UnknownHostException.class, lookUp);
+  /** A {@link Lookup} calls the hooked method again, on a worker or on the same thread. */
+  private static boolean isLeftToJdk() {
+    return Carrier.ofGreenThread() == null || NativeCode.isInUse() || Lookup.isInPlace();
   }
 }

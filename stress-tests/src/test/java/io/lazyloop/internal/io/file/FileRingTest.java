@@ -48,7 +48,7 @@ class FileRingTest {
     try (Syscalls syscalls = new Syscalls();
         EventFd event = new EventFd(syscalls)) {
       long buffer = Libc.allocate(Long.BYTES);
-      FileOp slow = prepared(new FileOp(FileOp.Kind.READ, event.fd(), null, buffer, Long.BYTES, 0));
+      AsyncRead slow = prepared(new AsyncRead(event.fd(), null, buffer, Long.BYTES, 0));
       FileRing.offer(slow, loop);
       try {
         offerEachAsTheLastEnds();
@@ -80,8 +80,8 @@ class FileRingTest {
     long end = System.nanoTime() + Duration.ofSeconds(2).toNanos();
     while (System.nanoTime() - end < 0) {
       // All is made beforehand: the ring is asleep again within a microsecond of finishing one.
-      FileOp[] ops = Stream.generate(this::request).limit(1_000).toArray(FileOp[]::new);
-      for (FileOp op : ops) {
+      AsyncRead[] ops = Stream.generate(this::request).limit(1_000).toArray(AsyncRead[]::new);
+      for (AsyncRead op : ops) {
         Race.jitter();
         FileRing.offer(op, loop);
         if (!Race.await(op::isDone)) {
@@ -92,11 +92,11 @@ class FileRingTest {
     }
   }
 
-  private FileOp request() {
-    return prepared(new FileOp(FileOp.Kind.READ, -1, null, 0, 0, 0));
+  private AsyncRead request() {
+    return prepared(new AsyncRead(-1, null, 0, 0, 0));
   }
 
-  private FileOp prepared(FileOp op) {
+  private AsyncRead prepared(AsyncRead op) {
     Loops.prepare(op, resumed::incrementAndGet, loop);
     return op;
   }
