@@ -2,6 +2,7 @@ package io.lazyloop.diagnostics;
 
 import com.sun.net.httpserver.HttpServer;
 import io.lazyloop.diagnostics.netty.channel.epoll.StandInLoop;
+import io.lazyloop.threads.OwnScheduler;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -19,6 +20,7 @@ final class BusyProgram {
     switch (arguments[0]) {
       case "kinds" -> kinds();
       case "server" -> server();
+      case "own-scheduler" -> ownScheduler();
       default -> throw new IllegalArgumentException(arguments[0]);
     }
     System.out.println("ready");
@@ -51,6 +53,11 @@ final class BusyProgram {
     server.start();
     Thread.startVirtualThread(() -> load(server.getAddress()));
     new Thread(new StandInLoop(BusyProgram::work), "native").start();
+  }
+
+  private static void ownScheduler() throws ReflectiveOperationException {
+    OwnScheduler.on(Executors.newSingleThreadExecutor(task -> new Thread(task, "own")))
+        .start(BusyProgram::work);
   }
 
   private static void load(InetSocketAddress server) {

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.lazyloop.testkit.ChildJvm;
 import io.lazyloop.testkit.ChildProcess;
+import io.lazyloop.threads.OwnScheduler;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.function.Consumer;
@@ -17,7 +18,11 @@ class TopAdviceIT {
   private static void assertPage(String program, String options, Consumer<String> check)
       throws IOException {
     try (ChildProcess jvm =
-        ChildJvm.shortLived().flags(agent(options)).main(BusyProgram.class, program).start()) {
+        ChildJvm.shortLived()
+            .flags(agent(options))
+            .flags(OwnScheduler.JVM_FLAG)
+            .main(BusyProgram.class, program)
+            .start()) {
       jvm.await("ready");
       String[] top = {"top", "" + jvm.pid(), "--once", "--interval", "0.3"};
       await()
@@ -51,6 +56,18 @@ class TopAdviceIT {
                 .containsPattern("Green threads: 16\\R")
                 .contains("deep")
                 .doesNotContain("threads=", "pool-7-worker"));
+  }
+
+  @Test
+  void advisesAgainstConvertingTheProgramsOwnCarriers() throws IOException {
+    assertPage(
+        "own-scheduler",
+        "",
+        page -> assertThat(page).containsPattern("own +nothing: it carries the program's own"));
+    assertPage(
+        "own-scheduler",
+        "threads=all",
+        page -> assertThat(page).containsPattern("lazyloop-stand-in +nothing: exclude the"));
   }
 
   @Test

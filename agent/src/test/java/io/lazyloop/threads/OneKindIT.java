@@ -3,9 +3,12 @@ package io.lazyloop.threads;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lazyloop.testkit.ChildJvm;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -29,9 +32,17 @@ class OneKindIT {
         .isEqualTo(onStock.replace("green: false", "green: true"));
   }
 
+  /** A class from an AOT cache also comes before the agent. */
+  @Test
+  void classesThatCameBeforeTheAgentSeeTheSame(@TempDir Path folder) throws Exception {
+    String earlier = "-javaagent:" + Retransformer.jar(folder) + "=" + SelfPortrait.class.getName();
+    assertThat(run(earlier, "-javaagent:target/lazyloop.jar=strict=true"))
+        .isEqualTo(onStock.replace("green: false", "green: true"));
+  }
+
   private static String run(String... agent) throws Exception {
     List<String> flags = new ArrayList<>(List.of(agent));
-    flags.add("--add-opens=java.base/java.lang=ALL-UNNAMED");
+    flags.add(OwnScheduler.JVM_FLAG);
     return ChildJvm.run(flags, SelfPortrait.class).succeeded();
   }
 }

@@ -7,17 +7,12 @@ import com.sun.management.UnixOperatingSystemMXBean;
 import io.lazyloop.testkit.ChildJvm;
 import io.lazyloop.testkit.ChildProcess;
 import io.lazyloop.testkit.Outcome;
-import java.io.InputStream;
 import java.lang.management.ManagementFactory;
 import java.net.InetAddress;
 import java.net.Socket;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.jar.JarEntry;
-import java.util.jar.JarOutputStream;
-import java.util.jar.Manifest;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -38,16 +33,7 @@ class PlatformThreadsIT {
 
   @BeforeAll
   static void prepare() throws Exception {
-    jar = folder.resolve("maker.jar");
-    Manifest manifest = new Manifest();
-    manifest.getMainAttributes().putValue("Manifest-Version", "1.0");
-    manifest.getMainAttributes().putValue("Premain-Class", Retransformer.class.getName());
-    manifest.getMainAttributes().putValue("Can-Retransform-Classes", "true");
-    try (JarOutputStream out = new JarOutputStream(Files.newOutputStream(jar), manifest);
-        InputStream in = Maker.class.getResourceAsStream("Maker.class")) {
-      out.putNextEntry(new JarEntry("io/lazyloop/threads/Maker.class"));
-      in.transferTo(out);
-    }
+    jar = Retransformer.jar(folder);
     stockTraits = ChildJvm.run(List.of(), Traits.class).succeeded();
   }
 

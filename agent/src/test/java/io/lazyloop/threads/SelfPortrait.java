@@ -16,7 +16,6 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadInfo;
-import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -24,7 +23,6 @@ import java.net.Socket;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -76,6 +74,11 @@ final class SelfPortrait {
       portrait.pool.shutdownNow();
     }
     portrait.thread.join();
+    for (Thread other : Thread.getAllStackTraces().keySet()) {
+      if (other.getName().equals("lazyloop-stand-in")) {
+        other.join(); // It must end with the thread that it has carried for.
+      }
+    }
   }
 
   private <T> T on(Callable<T> work) throws Exception {
@@ -241,11 +244,7 @@ final class SelfPortrait {
   }
 
   private void ownScheduler() throws Exception {
-    Constructor<?> withScheduler =
-        Class.forName("java.lang.ThreadBuilders$VirtualThreadBuilder")
-            .getDeclaredConstructor(Executor.class);
-    withScheduler.setAccessible(true);
-    var builder = (Thread.Builder) withScheduler.newInstance(pool);
+    Thread.Builder builder = OwnScheduler.on(pool);
     int threads = 10;
     CountDownLatch done = new CountDownLatch(threads);
     for (int started = 0; started < threads; started++) {

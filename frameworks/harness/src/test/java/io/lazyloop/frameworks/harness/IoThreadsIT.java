@@ -2,7 +2,9 @@ package io.lazyloop.frameworks.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lazyloop.testkit.ChildJvm;
 import io.lazyloop.testkit.ChildProcess;
+import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
@@ -54,6 +56,19 @@ class IoThreadsIT extends UnderAgent {
 
     assertKind(server, "qtp\\d+-\\d+", green);
     assertStopsCleanly(server);
+  }
+
+  /** The pool adds the thread that it has made to a set, and removes the current thread. */
+  @Test
+  void jettysPoolForgetsItsEndedThreads() throws Exception {
+    ChildJvm jvm =
+        ChildJvm.shortLived()
+            .flags(AGENT)
+            .classPath(
+                Checkout.SERVICES + "/*" + File.pathSeparator + Checkout.SERVICES + "/lib/*");
+
+    assertThat(rig.run(jvm.main("io.lazyloop.frameworks.services.JettyPoolProgram"), ""))
+        .contains("Ended threads in the pool: 0");
   }
 
   private void assertKind(Server server, String name, boolean green) throws Exception {
