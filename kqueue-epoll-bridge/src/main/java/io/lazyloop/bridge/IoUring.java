@@ -36,12 +36,9 @@ public final class IoUring implements AutoCloseable {
   static final int CQE_RES = 8;
 
   static final int IORING_OP_NOP = 0;
-  static final int IORING_OP_FSYNC = 3;
   static final int IORING_OP_READ = 22;
-  static final int IORING_OP_WRITE = 23;
   static final int IORING_OP_SEND = 26;
   static final int IORING_OP_RECV = 27;
-  static final int IORING_FSYNC_DATASYNC = 1;
   static final int IORING_ENTER_GETEVENTS = 1;
   static final int IORING_REGISTER_IOWQ_MAX_WORKERS = 19;
   static final int IORING_FEAT_NATIVE_WORKERS = 1 << 9;
@@ -163,16 +160,6 @@ public final class IoUring implements AutoCloseable {
   /** Prepares a read at a position. */
   public void read(int file, long address, int length, long position, int tag) {
     prepare(IORING_OP_READ, file, position, address, length, 0, tag);
-  }
-
-  /** Prepares a write at a position. */
-  public void write(int file, long address, int length, long position, int tag) {
-    prepare(IORING_OP_WRITE, file, position, address, length, 0, tag);
-  }
-
-  /** Prepares an {@code fsync}, or without metadata an {@code fdatasync}. */
-  public void sync(int file, boolean metadata, int tag) {
-    prepare(IORING_OP_FSYNC, file, 0, 0, 0, metadata ? 0 : IORING_FSYNC_DATASYNC, tag);
   }
 
   private void prepare(

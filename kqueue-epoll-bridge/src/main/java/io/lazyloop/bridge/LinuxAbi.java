@@ -23,16 +23,11 @@ public final class LinuxAbi {
   static final int SYS_LSEEK = X86_64 ? 8 : 62;
   static final int SYS_MMAP = X86_64 ? 9 : 222;
   static final int SYS_MUNMAP = X86_64 ? 11 : 215;
-  static final int SYS_IOCTL = X86_64 ? 16 : 29;
   static final int SYS_PREAD64 = X86_64 ? 17 : 67;
-  static final int SYS_PWRITE64 = X86_64 ? 18 : 68;
   static final int SYS_SENDTO = X86_64 ? 44 : 206;
   static final int SYS_RECVFROM = X86_64 ? 45 : 207;
   static final int SYS_SHUTDOWN = X86_64 ? 48 : 210;
   static final int SYS_SOCKETPAIR = X86_64 ? 53 : 199;
-  static final int SYS_FCNTL = X86_64 ? 72 : 25;
-  static final int SYS_FSYNC = X86_64 ? 74 : 82;
-  static final int SYS_FDATASYNC = X86_64 ? 75 : 83;
   static final int SYS_GETTID = X86_64 ? 186 : 178;
   static final int SYS_SCHED_SETAFFINITY = X86_64 ? 203 : 122;
   static final int SYS_SCHED_GETAFFINITY = X86_64 ? 204 : 123;
@@ -48,14 +43,12 @@ public final class LinuxAbi {
   static final int SYS_SCHED_GETATTR = X86_64 ? 315 : 275;
   static final int SYS_GETRANDOM = X86_64 ? 318 : 278;
   static final int SYS_PREADV2 = X86_64 ? 327 : 286;
-  static final int SYS_PWRITEV2 = X86_64 ? 328 : 287;
   static final int SYS_STATX = X86_64 ? 332 : 291;
   static final int SYS_IO_URING_SETUP = 425;
   static final int SYS_IO_URING_ENTER = 426;
   static final int SYS_IO_URING_REGISTER = 427;
   static final int SYS_EPOLL_PWAIT2 = 441;
 
-  static final int O_DIRECT = X86_64 ? 0x4000 : 0x10000;
   static final int O_CLOEXEC = 0x80000;
   static final int MSG_DONTWAIT = 0x40;
   static final int MSG_NOSIGNAL = 0x4000;

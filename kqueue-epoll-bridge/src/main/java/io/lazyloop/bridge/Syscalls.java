@@ -21,21 +21,13 @@ public final class Syscalls implements AutoCloseable {
   static final int S_IFBLK = 0x6000;
   static final int S_IFMT = 0xf000;
   static final int STATX_TYPE = 1;
-  static final int STATX_INO = 0x100;
   static final int STATX_SIZE = 0x200;
   static final int STATX_MODE_OFFSET = 28;
-  static final int STATX_INO_OFFSET = 32;
   static final int STATX_SIZE_OFFSET = 40;
   static final int AT_STATX_DONT_SYNC = 0x4000;
-  static final int TCGETS = 0x5401;
-  static final int TERMIOS_LFLAG_OFFSET = 12;
-  static final int TERMIOS_VMIN_OFFSET = 23;
-  static final int ICANON = 2;
   static final int AT_EMPTY_PATH = 0x1000;
   static final int AT_FDCWD = -100;
   static final int RWF_NOWAIT = 8;
-  static final int F_GETFL = 3;
-  static final int F_DUPFD_CLOEXEC = 1030;
   static final int SEEK_SET = 0;
   static final int SEEK_CUR = 1;
   static final int POLLIN = 1;
@@ -111,37 +103,11 @@ public final class Syscalls implements AutoCloseable {
     return (int) call(number, fd, address, length, position, 0, 0);
   }
 
-  /** An ordinary write, which may block. */
-  public int write(int fd, long address, int length, long position) {
-    int number = position == CURRENT_POSITION ? LinuxAbi.SYS_WRITE : LinuxAbi.SYS_PWRITE64;
-    return (int) call(number, fd, address, length, position, 0, 0);
-  }
-
-  /** An {@code fsync}, or without metadata an {@code fdatasync}. */
-  public int sync(int fd, boolean metadata) {
-    return (int) call(metadata ? LinuxAbi.SYS_FSYNC : LinuxAbi.SYS_FDATASYNC, fd, 0, 0, 0, 0, 0);
-  }
-
-  /** Whether a file is open for direct I/O. */
-  public boolean isDirect(int fd) {
-    long flags = call(LinuxAbi.SYS_FCNTL, fd, F_GETFL, 0, 0, 0, 0);
-    return flags > 0 && (flags & LinuxAbi.O_DIRECT) != 0;
-  }
-
   /** Reads what a file has in memory, or fails with EAGAIN. */
   public int readCached(int fd, long address, int length, long position) {
-    return withoutWaiting(LinuxAbi.SYS_PREADV2, fd, address, length, position);
-  }
-
-  /** Writes what a pipe has room for, or fails with EAGAIN; before Linux 6.4, with EOPNOTSUPP. */
-  public int writeWithoutWaiting(int fd, long address, int length) {
-    return withoutWaiting(LinuxAbi.SYS_PWRITEV2, fd, address, length, CURRENT_POSITION);
-  }
-
-  private int withoutWaiting(int number, int fd, long address, int length, long position) {
     NativeMemory.putLong(scratch, address);
     NativeMemory.putLong(scratch + 8, length);
-    return (int) call(number, fd, scratch, 1, position, 0, RWF_NOWAIT);
+    return (int) call(LinuxAbi.SYS_PREADV2, fd, scratch, 1, position, 0, RWF_NOWAIT);
   }
 
   /** A file's own position. */
@@ -158,7 +124,7 @@ public final class Syscalls implements AutoCloseable {
   public int stat(int fd) {
     long path = scratch + EMPTY_STRING_OFFSET;
     int flags = AT_EMPTY_PATH | AT_STATX_DONT_SYNC;
-    int fields = STATX_TYPE | STATX_INO | STATX_SIZE;
+    int fields = STATX_TYPE | STATX_SIZE;
     long result = callRepeatable(LinuxAbi.SYS_STATX, fd, path, flags, fields, scratch, 0);
     return result < 0 ? (int) result : NativeMemory.getInt(scratch + STATX_MODE_OFFSET) & S_IFMT;
   }
@@ -173,21 +139,6 @@ public final class Syscalls implements AutoCloseable {
     return NativeMemory.getLong(scratch + STATX_SIZE_OFFSET);
   }
 
-  /** The file's inode number, straight after a {@link #stat} that succeeded. */
-  public long statInode() {
-    return NativeMemory.getLong(scratch + STATX_INO_OFFSET);
-  }
-
-  /**
-   * Whether this is a terminal whose read can end before it polls as readable, because the read has
-   * a timeout or a least count of bytes.
-   */
-  public boolean isTimedTerminal(int fd) {
-    return Libc.syscall(LinuxAbi.SYS_IOCTL, fd, TCGETS, scratch) == 0
-        && (NativeMemory.getInt(scratch + TERMIOS_LFLAG_OFFSET) & ICANON) == 0
-        && (NativeMemory.getInt(scratch + TERMIOS_VMIN_OFFSET) & 0xff) != 1;
-  }
-
   /** Whether a read, or a small write, would have to wait. False if the kernel cannot say. */
   public boolean wouldBlock(int fd, boolean writing) {
     long timeout = scratch + 8;
@@ -196,11 +147,6 @@ public final class Syscalls implements AutoCloseable {
     NativeMemory.putLong(timeout, 0);
     NativeMemory.putLong(timeout + 8, 0);
     return call(LinuxAbi.SYS_PPOLL, scratch, 1, timeout, 0, 0, 0) == 0;
-  }
-
-  /** A second descriptor for the same open file, above the standard streams. */
-  public int duplicate(int fd) {
-    return (int) call(LinuxAbi.SYS_FCNTL, fd, F_DUPFD_CLOEXEC, 3, 0, 0, 0);
   }
 
   /** Fills an array of at most 256 bytes from the kernel's generator, or returns false. */

@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lazyloop.testkit.Prerequisites;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.StandardOpenOption;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Random;
@@ -61,13 +64,12 @@ class IoUringTest extends KernelFixture {
   }
 
   @Test
-  void filesAreWrittenSyncedAndReadAtAPosition() {
-    ring.write(file, put("far"), 3, 1L << 32, 1);
-    assertThat(await(1)).isEqualTo(Map.of(1, 3));
-    put("---");
-    ring.sync(file, false, 2);
+  void filesAreReadAtAPosition() throws IOException {
+    try (FileChannel channel = FileChannel.open(path, StandardOpenOption.WRITE)) {
+      channel.write(StandardCharsets.UTF_8.encode("far"), 1L << 32);
+    }
     ring.read(file, buffer, 16, 1L << 32, -1);
-    assertThat(await(2)).isEqualTo(Map.of(2, 0, -1, 3));
+    assertThat(await(1)).isEqualTo(Map.of(-1, 3));
     assertThat(text(3)).isEqualTo("far");
     ring.read(-1, buffer, 1, 0, 4);
     assertThat(await(1)).isEqualTo(Map.of(4, -EBADF));

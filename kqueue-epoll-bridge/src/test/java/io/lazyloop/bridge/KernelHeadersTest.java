@@ -30,8 +30,6 @@ class KernelHeadersTest {
       #include <sys/syscall.h>
       #include <sys/uio.h>
       #include <unistd.h>
-      #include <asm/ioctls.h>
-      #include <asm/termbits.h>
       #include <linux/io_uring.h>
       """;
 
@@ -69,14 +67,8 @@ class KernelHeadersTest {
         Map.of(
             "STATX_MODE_OFFSET",
             "offsetof(struct statx, stx_mode)",
-            "STATX_INO_OFFSET",
-            "offsetof(struct statx, stx_ino)",
             "STATX_SIZE_OFFSET",
-            "offsetof(struct statx, stx_size)",
-            "TERMIOS_LFLAG_OFFSET",
-            "offsetof(struct termios, c_lflag)",
-            "TERMIOS_VMIN_OFFSET",
-            "offsetof(struct termios, c_cc[VMIN])"));
+            "offsetof(struct statx, stx_size)"));
   }
 
   @Test

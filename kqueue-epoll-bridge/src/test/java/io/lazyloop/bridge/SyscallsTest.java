@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
@@ -31,16 +30,12 @@ class SyscallsTest extends KernelFixture {
   }
 
   @Test
-  void onlyCallsAtTheFilesOwnPositionMoveIt() throws IOException {
+  void onlyCallsAtTheFilesOwnPositionMoveIt() {
     assertThat(text(syscalls.read(file, buffer, 3, 5))).isEqualTo("567");
-    assertThat(syscalls.write(file, put("x"), 1, 9)).isEqualTo(1);
     assertThat(text(syscalls.read(file, buffer, 2, CURRENT_POSITION))).isEqualTo("01");
-    assertThat(syscalls.write(file, put("ab"), 2, CURRENT_POSITION)).isEqualTo(2);
-    assertThat(syscalls.position(file)).isEqualTo(4);
+    assertThat(syscalls.position(file)).isEqualTo(2);
     assertThat(syscalls.seek(file, 1L << 33)).isEqualTo(1L << 33);
     assertThat(syscalls.read(file, buffer, 1, CURRENT_POSITION)).isZero();
-    assertThat(syscalls.sync(file, true)).isZero();
-    assertThat(path).hasContent("01ab45678x");
   }
 
   @Test
@@ -53,22 +48,15 @@ class SyscallsTest extends KernelFixture {
   }
 
   @Test
-  void aDuplicateSharesItsFile() throws IOException {
-    int duplicate = syscalls.duplicate(file);
-    syscalls.seek(file, 7);
-    assertThat(syscalls.position(duplicate)).isEqualTo(7);
-    assertThat(syscalls.stat(duplicate)).isEqualTo(Syscalls.S_IFREG);
+  void statGivesTheTypeAndSize() {
+    assertThat(syscalls.stat(file)).isEqualTo(Syscalls.S_IFREG);
     assertThat(syscalls.statSize()).isEqualTo(10);
-    assertThat(syscalls.statInode()).isEqualTo(Files.getAttribute(path, "unix:ino"));
-    assertThat(syscalls.isDirect(duplicate)).isFalse();
-    Syscalls.closeDescriptor(duplicate);
     assertThat(syscalls.stat(socket)).isPositive().isNotEqualTo(Syscalls.S_IFREG);
   }
 
   @Test
   void aFailureIsTheNegatedErrno() {
     assertThat(syscalls.read(-1, buffer, 1, 0)).isEqualTo(-EBADF);
-    assertThat(syscalls.sync(-1, false)).isEqualTo(-EBADF);
     assertThat(syscalls.stat(-1)).isEqualTo(-EBADF);
   }
 
