@@ -10,7 +10,7 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>lazyloop-frameworks-programs</artifactId>
-  <description>Kafka, ZooKeeper and gRPC, each as a program that works and ends</description>
+  <description>Kafka, ZooKeeper, gRPC and LMDB, each as a program that works and ends</description>
 
   <dependencies>
     <dependency>
@@ -65,6 +65,11 @@
       <groupId>io.grpc</groupId>
       <artifactId>grpc-stub</artifactId>
       <version>1.84.1</version>
+    </dependency>
+    <dependency>
+      <groupId>org.lmdbjava</groupId>
+      <artifactId>lmdbjava</artifactId>
+      <version>0.9.3</version>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

@@ -69,7 +69,7 @@ enum Program {
     return new Run(result, seconds(times, 1) + seconds(times, 3), output);
   }
 
-  private static ChildProcess.Builder main(ChildJvm jvm, String mainClass, int size) {
+  static ChildProcess.Builder main(ChildJvm jvm, String mainClass, int size) {
     String classPath =
         Checkout.PROGRAMS.resolve("programs.jar")
             + File.pathSeparator
