@@ -23,6 +23,8 @@
 
   <properties>
     <module.name>io.lazyloop.frameworks</module.name>
+    <grpc.version>1.84.1</grpc.version>
+    <spring-boot.version>4.2.0</spring-boot.version>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
     <maven.javadoc.skip>true</maven.javadoc.skip>
@@ -38,4 +40,15 @@
       </plugins>
     </pluginManagement>
   </build>
+
+  <profiles>
+    <profile>
+      <!-- Not with the rest: they take long to build and to start, and serve the measurement. -->
+      <id>large-stacks</id>
+      <modules>
+        <module>quarkus</module>
+        <module>spring-catalogue</module>
+      </modules>
+    </profile>
+  </profiles>
 </project>

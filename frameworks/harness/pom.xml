@@ -12,6 +12,10 @@
   <artifactId>lazyloop-frameworks-harness</artifactId>
   <description>Starts the applications and their databases, to test and to measure them</description>
 
+  <properties>
+    <excludedGroups>large-stacks</excludedGroups>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>info.picocli</groupId>
@@ -143,4 +147,41 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>large-stacks</id>
+      <properties>
+        <excludedGroups/>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>io.lazyloop</groupId>
+          <artifactId>lazyloop-frameworks-quarkus</artifactId>
+          <version>${project.version}</version>
+          <type>pom</type>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>io.lazyloop</groupId>
+          <artifactId>lazyloop-frameworks-spring-catalogue</artifactId>
+          <version>${project.version}</version>
+          <type>pom</type>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

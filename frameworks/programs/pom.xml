@@ -59,12 +59,12 @@
     <dependency>
       <groupId>io.grpc</groupId>
       <artifactId>grpc-netty-shaded</artifactId>
-      <version>1.84.1</version>
+      <version>${grpc.version}</version>
     </dependency>
     <dependency>
       <groupId>io.grpc</groupId>
       <artifactId>grpc-stub</artifactId>
-      <version>1.84.1</version>
+      <version>${grpc.version}</version>
     </dependency>
     <dependency>
       <groupId>org.lmdbjava</groupId>

@@ -10,7 +10,7 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>lazyloop-frameworks-services</artifactId>
-  <description>One small service on each of Helidon, Jetty, the JDK's server and plain sockets</description>
+  <description>One small service on each of Helidon, Jetty, Vert.x, gRPC, the JDK's server and plain sockets</description>
 
   <dependencies>
     <dependency>
@@ -22,6 +22,26 @@
       <groupId>org.eclipse.jetty</groupId>
       <artifactId>jetty-server</artifactId>
       <version>12.1.15</version>
+    </dependency>
+    <dependency>
+      <groupId>io.vertx</groupId>
+      <artifactId>vertx-pg-client</artifactId>
+      <version>5.2.3</version>
+    </dependency>
+    <dependency>
+      <groupId>io.grpc</groupId>
+      <artifactId>grpc-netty-shaded</artifactId>
+      <version>${grpc.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.grpc</groupId>
+      <artifactId>grpc-protobuf</artifactId>
+      <version>${grpc.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.grpc</groupId>
+      <artifactId>grpc-stub</artifactId>
+      <version>${grpc.version}</version>
     </dependency>
     <dependency>
       <groupId>redis.clients</groupId>

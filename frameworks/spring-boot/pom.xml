@@ -13,7 +13,6 @@
   <description>A Spring Boot application as two fat jars: without the library, and with a lane</description>
 
   <properties>
-    <spring-boot.version>4.2.0</spring-boot.version>
     <maven.compiler.parameters>true</maven.compiler.parameters>
   </properties>
 

@@ -4,6 +4,7 @@ import io.lazyloop.testkit.ChildJvm;
 import io.lazyloop.testkit.ChildProcess;
 import java.io.File;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -16,11 +17,20 @@ enum Application {
   JETTY(service("JettyService")),
   JDK(service("JdkService")),
   BLOCKING(service("BlockingService")),
+  VERTX(service("VertxService")),
+  GRPC(service("GrpcService")),
   FIXED_ANSWER(service("FixedAnswerService")),
   MICRONAUT(
       besideLibraries(Checkout.MICRONAUT.resolve("micronaut.jar"), "micronaut.MicronautService")),
-  SPRING_BOOT(fatJar("shop-plain.jar")),
-  SPRING_BOOT_WITH_LANE(fatJar("shop-lane.jar", "--spring.profiles.active=lane"));
+  QUARKUS(runnable(Checkout.QUARKUS.resolve("quarkus-app/quarkus-run.jar"))),
+  SPRING_CATALOGUE(runnable(Checkout.SPRING_CATALOGUE.resolve("spring-catalogue.jar"))),
+  SPRING_BOOT(runnable(Checkout.SPRING_BOOT.resolve("shop-plain.jar"))),
+  SPRING_BOOT_WITH_LANE(
+      runnable(Checkout.SPRING_BOOT.resolve("shop-lane.jar"), "--spring.profiles.active=lane"));
+
+  /** The second form is how Quarkus says it. */
+  private static final String READY =
+      "(?:started on port |Listening on: http://127.0.0.1:)(\\d+)\\D";
 
   static final List<String> FIXED_HEAP = List.of("-Xms512m", "-Xmx512m");
 
@@ -39,12 +49,20 @@ enum Application {
 
   Server start(Rig rig, String name, ChildJvm jvm, UnaryOperator<ChildProcess.Builder> placement)
       throws IOException, InterruptedException {
-    return rig.start(name, placement.apply(jvm.command(arguments)), "started on port (\\d+)");
+    return rig.start(name, placement.apply(jvm.command(arguments)), READY);
+  }
+
+  /** Throws unless its jar has been built. */
+  void requireBuilt() {
+    if (!Files.exists(Path.of(arguments.get(1).split(File.pathSeparator, -1)[0]))) {
+      throw new IllegalStateException(
+          "the application is not built: run 'mvn -Pframeworks,large-stacks -DskipTests package' first");
+    }
   }
 
   /** Whether a system property switches it to platform threads. */
   boolean canUsePlatformThreads() {
-    return EnumSet.of(JETTY, JDK, BLOCKING, SPRING_BOOT).contains(this);
+    return EnumSet.of(JETTY, JDK, BLOCKING, GRPC, SPRING_BOOT, SPRING_CATALOGUE).contains(this);
   }
 
   private static List<String> service(String mainClass) {
@@ -56,9 +74,9 @@ enum Application {
     return List.of("-cp", classPath, "io.lazyloop.frameworks." + mainClass);
   }
 
-  private static List<String> fatJar(String name, String... options) {
+  private static List<String> runnable(Path jar, String... options) {
     List<String> arguments = new ArrayList<>();
-    arguments.addAll(List.of("-jar", Checkout.SPRING_BOOT.resolve(name).toString()));
+    arguments.addAll(List.of("-jar", jar.toString()));
     arguments.addAll(List.of(options));
     return arguments;
   }

@@ -140,6 +140,9 @@ public final class Bench implements Callable<Integer> {
     } else if (oneCpu && !Pinning.isPossible()) {
       throw new IllegalArgumentException("--one-cpu needs Linux, taskset and a second CPU");
     }
+    if (step == Step.COLD && scenario.application == Application.GRPC) {
+      throw new IllegalArgumentException("the clients of --step cold do not speak gRPC");
+    }
     Set<Pressure> chosen = chosenLoads();
     OtherJdk otherJdk = otherJdkHome == null ? null : OtherJdk.at(otherJdkHome);
     try (Pinning pinning = oneCpu ? new Pinning() : null) {

@@ -12,6 +12,8 @@ final class Checkout {
   static final Path PROGRAMS = ROOT.resolve("frameworks/programs/target");
   static final Path SPRING_BOOT = ROOT.resolve("frameworks/spring-boot/target");
   static final Path MICRONAUT = ROOT.resolve("frameworks/micronaut/target");
+  static final Path QUARKUS = ROOT.resolve("frameworks/quarkus/target");
+  static final Path SPRING_CATALOGUE = ROOT.resolve("frameworks/spring-catalogue/target");
   static final Path HARNESS = ROOT.resolve("frameworks/harness/target");
 
   private Checkout() {}

@@ -23,6 +23,7 @@ record Lineup(
     @Nullable OtherJdk otherJdk,
     @Nullable Pinning pinning) {
   Lineup {
+    scenario.application.requireBuilt();
     Peers.requireDistinct(peers);
     for (String peer : peers) {
       Peers.requireJdk(peer, otherJdk);

@@ -8,7 +8,7 @@ record Target(Rig rig, Server server, Requests requests, int connections) {
   private static final int LIGHT_PER_SECOND = 4000;
 
   /** The paths of a usual request, and of a slow one in a mixed load. */
-  record Requests(String path, String slowPath) {}
+  record Requests(String path, String slowPath, boolean grpc) {}
 
   /** The rate of a light load on a server that answers so many requests a second flat out. */
   static int lightRate(double capacity) {
@@ -16,7 +16,9 @@ record Target(Rig rig, Server server, Requests requests, int connections) {
   }
 
   Turn flatOut(int seconds) throws IOException {
-    return Turn.take(server, () -> Wrk.run(rig, server.uri(requests.path()), connections, seconds));
+    return requests.grpc()
+        ? send(Load.flatOut(connections, 64), seconds)
+        : Turn.take(server, () -> Wrk.run(rig, server.uri(requests.path()), connections, seconds));
   }
 
   Turn paced(int perSecond, int seconds) throws IOException {
@@ -24,7 +26,9 @@ record Target(Rig rig, Server server, Requests requests, int connections) {
   }
 
   Turn send(Load load, int seconds) throws IOException {
-    Connection.Factory factory = () -> new HttpConnection(server.port());
+    Connection.Factory factory =
+        () ->
+            requests.grpc() ? new GrpcConnection(server.port()) : new HttpConnection(server.port());
     return Turn.take(
         server, () -> Clients.run(factory, requests.path(), requests.slowPath(), load, seconds));
   }

@@ -30,6 +30,7 @@ final class Routes {
     Map<String, Route> routes = new HashMap<>();
     routes.put("hello", (_, _) -> HELLO);
     routes.put("echo", (_, body) -> body);
+    routes.put("thread", (_, _) -> Thread.currentThread().toString().getBytes(UTF_8));
     routes.put(
         "work",
         (steps, _) -> {
