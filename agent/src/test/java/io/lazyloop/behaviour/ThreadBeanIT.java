@@ -3,14 +3,17 @@ package io.lazyloop.behaviour;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
+import com.sun.net.httpserver.HttpServer;
 import java.lang.management.LockInfo;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadInfo;
-import java.net.http.HttpClient;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Phaser;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
@@ -36,15 +39,20 @@ class ThreadBeanIT {
 
   @Test
   void aLibrarysIoThreadIsListed() throws Exception {
-    try (HttpClient _ = HttpClient.newHttpClient()) {
+    var server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    server.setExecutor(Executors.newVirtualThreadPerTaskExecutor());
+    server.start();
+    try {
       Task.await(
-          "the selector thread is seen at work",
+          "the dispatcher is seen at work",
           () ->
               Arrays.stream(THREADS.dumpAllThreads(true, true))
                   .anyMatch(
                       info ->
-                          info.getThreadName().endsWith("-SelectorManager")
+                          info.getThreadName().equals("HTTP-Dispatcher")
                               && Arrays.toString(info.getStackTrace()).contains("doSelect")));
+    } finally {
+      server.stop(0);
     }
   }
 
