@@ -10,11 +10,9 @@ enum Option {
   LOOPS("auto", "auto, or a number from 1 to 1024"),
   STALL("2ms", "a time from 100us to 10s, with the unit us, ms or s"),
   STALL_REPORT("auto", "auto, off, or a time from 10ms to 3600s, with the unit ms or s"),
-  PACING("off", "off, or a time from 50us to 10ms, with the unit us or ms"),
   BACKEND("auto", "auto, io_uring, epoll, kqueue or jdk"),
   THREADS("off", "off, all, or packages and exclusions as in com.acme:org.shop:-com.acme.jni"),
   IO_THREADS("auto", "auto or platform"),
-  TOMCAT_POLLER("auto", "auto or platform"),
   MAX_CONNECTIONS("off", "off, or a number from 1 to 2147483647"),
   NEWER_JDK("stock", "stock or try"),
   LOG_START("false", "true or false");
@@ -53,14 +51,10 @@ enum Option {
                 ? value
                 : within(nanos(value), 10_000_000, 3_600_000_000_000L);
         break;
-      case PACING:
-        parsed = value.equals("off") ? value : within(nanos(value), 50_000, 10_000_000);
-        break;
       case THREADS:
         parsed = value.equals("off") ? value : ThreadPatterns.parse(text);
         break;
       case IO_THREADS:
-      case TOMCAT_POLLER:
         parsed = oneOf(value, "auto", "platform");
         break;
       case MAX_CONNECTIONS:

@@ -52,6 +52,11 @@ final class Options {
         unknownArguments.add(key);
       }
     }
+    if (!isStrict()) {
+      for (String key : unknownArguments) {
+        warnings.add("ignoring the " + describeUnknown(key));
+      }
+    }
   }
 
   /** Whether {@code enabled} is false, which must work whatever else is wrong. */
@@ -63,7 +68,7 @@ final class Options {
     return values.getOrDefault(option, "").trim();
   }
 
-  /** One line for each variable or property that looks like a misspelt option. */
+  /** One line for each unknown argument, and each variable or property that looks misspelt. */
   List<String> warnings() {
     return warnings;
   }
@@ -71,24 +76,34 @@ final class Options {
   /**
    * Every option's value by its key.
    *
-   * @throws IllegalArgumentException naming the unknown argument or the bad value, and the choices
+   * @throws IllegalArgumentException naming a bad value, or under {@code strict} an unknown
+   *     argument, and the choices
    */
   Map<String, String> resolve() {
-    List<String> keys = new ArrayList<>();
     Map<String, String> resolved = new HashMap<>();
     for (Option option : Option.values()) {
-      keys.add(option.key);
       String source = oneLine(sources.getOrDefault(option, ""));
       resolved.put(option.key, option.parse(values.getOrDefault(option, ""), source));
     }
-    if (!unknownArguments.isEmpty()) {
-      throw new IllegalArgumentException(
-          "unknown option '"
-              + oneLine(unknownArguments.get(0))
-              + "' in -javaagent: the options are "
-              + String.join(", ", keys));
+    if (isStrict() && !unknownArguments.isEmpty()) {
+      throw new IllegalArgumentException(describeUnknown(unknownArguments.get(0)));
     }
     return resolved;
+  }
+
+  private boolean isStrict() {
+    return asWritten(Option.STRICT).equalsIgnoreCase("true");
+  }
+
+  private static String describeUnknown(String key) {
+    List<String> keys = new ArrayList<>();
+    for (Option option : Option.values()) {
+      keys.add(option.key);
+    }
+    return "unknown option '"
+        + oneLine(key)
+        + "' in -javaagent: the options are "
+        + String.join(", ", keys);
   }
 
   /** Returns false if there is no such option. */

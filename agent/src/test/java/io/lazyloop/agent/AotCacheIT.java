@@ -47,7 +47,7 @@ class AotCacheIT {
                 .flags("-XX:AOTCache=" + cache, "-XX:AOTMode=on", "-Xlog:class+load:file=" + log)
                 .probe("handlersAndThreads")
                 .quietly())
-        .isEqualTo("lazyloop 2 batching files threads");
+        .isEqualTo("lazyloop 2 sockets files threads");
     assertThat(Files.readString(log))
         .containsSubsequence(".Probes source: shared objects file", ".Premain ");
   }

@@ -127,11 +127,11 @@ class JdkUpdateIT {
 
   @ParameterizedTest
   @CsvSource({
-    "batching, sun.nio.ch.SocketChannelImpl, timedRead, files",
-    "files, java.io.RandomAccessFile, traceRead0, batching",
-    "io-threads, java.lang.ThreadGroup, list, batching files",
-    "names, java.net.InetAddress$HostsFileResolver, lookupByAddress, batching files",
-    "uuids, java.util.UUID, randomUUID, batching files"
+    "sockets, sun.nio.ch.SocketChannelImpl, timedRead, files",
+    "files, java.io.RandomAccessFile, traceRead0, sockets",
+    "io-threads, java.lang.ThreadGroup, list, sockets files",
+    "names, java.net.InetAddress$HostsFileResolver, lookupByAddress, sockets files",
+    "uuids, java.util.UUID, randomUUID, sockets files"
   })
   void aFeatureGoesWholeAndAlone(String feature, String type, String method, String left)
       throws Exception {

@@ -42,10 +42,12 @@ class OptionsIT {
   }
 
   @Test
-  void anUnknownKeyIsNamedWithItsSourceAndTheChoices() throws Exception {
-    assertThat(Launch.withAgent("lops=2").probe("loops").refusal())
-        .contains(
-            "'lops'", "-javaagent", "enabled, strict, loops, stall, stall-report, pacing, backend");
+  void anUnknownKeyIsNamedWithTheChoicesAndStopsOnlyAStrictJvm() throws Exception {
+    String[] named = {"'lops'", "-javaagent", "enabled, strict, loops, stall, stall-report"};
+    Launch.Ended lenient = Launch.withAgent("loops=3,lops=2").probe("loops");
+    assertThat(lenient.line()).contains(named);
+    assertThat(lenient.out().strip()).isEqualTo("lazyloop 3");
+    assertThat(Launch.withAgent("lops=2,strict=true").probe("loops").refusal()).contains(named);
   }
 
   @Test
@@ -102,7 +104,6 @@ class OptionsIT {
     "loops, 0, 1 to 1024",
     "loops, 99999999999, 1 to 1024",
     "stall, 2, 'us, ms or s'",
-    "pacing, 11ms, 'off, or a time'",
     "strict, yes, true or false",
     "backend, '', 'auto, io_uring, epoll'"
   })

@@ -152,7 +152,7 @@ final class Probes {
   /** Whether a socket's write and a device's read reach the agent's handlers. */
   static String handlers() throws Exception {
     return loops()
-        + (green(Probes::stackOfFailedWrite).get().contains("Sends") ? " batching" : "")
+        + (green(Probes::stackOfFailedWrite).get().contains("Sends") ? " sockets" : "")
         + (deviceReadsReachHandler() ? " files" : "");
   }
 

@@ -1,10 +1,7 @@
 package io.lazyloop.agent;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import java.nio.file.Files;
-import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -47,7 +44,7 @@ class SchedulingIT {
 
   @Test
   void aBatchOfComputingTasksRunsAFewAtATime() throws Exception {
-    assertThat(Integer.parseInt(run("loops=2", "computingBatch").quietly())).isBetween(1, 10);
+    assertThat(Integer.parseInt(run("loops=2", "computingBatch").quietly())).isBetween(1, 4);
   }
 
   @Test
@@ -62,12 +59,22 @@ class SchedulingIT {
   }
 
   @Test
-  void theKernelIsToldWhichCarriersComputeButChildrenAreLeftAlone() throws Exception {
-    assumeTrue(
-        Files.readString(Path.of("/proc/self/status")).matches("(?s).*Seccomp:\\s+0.*")
-            && Files.readString(Path.of("/proc/self/sched")).contains("se.slice"),
-        "time slices need Linux 6.12, and no seccomp filter");
-    assertThat(run("loops=1,stall-report=off", "timeSlices").quietly()).isEqualTo("true");
+  void onlyComputationsBeyondTheCoresAreLoweredAndNothingInheritsThat() throws Exception {
+    assertThat(run("loops=1,stall-report=off", "priorities").quietly())
+        .isEqualTo("first 0, second 10, its thread 0, its process 0, missing program IOException");
+  }
+
+  @Test
+  void convertedThreadsThatBlockTheirCarriersAreNotBoundByMaxPoolSize() throws Exception {
+    String options = "loops=2,threads=all,stall-report=off";
+    assertThat(run(options, "crowdBehindAnInitialiser", MAX_POOL_SIZE + 4).quietly())
+        .isEqualTo("42");
+  }
+
+  @Test
+  void aWokenThreadGoesBeforeEarlierChildrenAndThoseBeforeABacklog() throws Exception {
+    assertThat(run("loops=1,stall=10s", "orderOfClasses").quietly())
+        .isEqualTo("[first child, woken, second child, outside]");
   }
 
   @Test

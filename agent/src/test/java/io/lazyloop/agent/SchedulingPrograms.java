@@ -13,20 +13,20 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ForkJoinWorkerThread;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Predicate;
 import java.util.logging.Logger;
 import java.util.regex.Pattern;
 import javax.management.ObjectName;
@@ -61,53 +61,120 @@ final class SchedulingPrograms {
   }
 
   /**
-   * Waits for a computing carrier's long time slice, a loop's short one beside it, and the usual
-   * one afterwards. Returns whether a child of the computing thread had the usual one.
+   * What two computations on one core add to the process's nice value, and what the second passes
+   * on. Returns once the lowered carrier has retired.
    */
-  static boolean timeSlices() throws Exception {
-    long usual = timeSliceOf(Path.of("/proc/thread-self"));
+  static String priorities() throws Exception {
+    int usual = nice("thread-self");
     AtomicInteger step = new AtomicInteger();
-    var child = new CompletableFuture<Process>();
-    var hog =
+    var first =
         GREEN.submit(
             () -> {
-              spinUntil(step, 1);
-              child.complete(new ProcessBuilder("cat").start());
+              step.set(1);
               spinUntil(step, 2);
-              return null;
+              return nice("thread-self") - usual;
             });
-    awaitTimeSlices(slices -> slices.containsAll(List.of(3_500_000L, 100_000L)));
-    step.set(1);
-    long ofChild = timeSliceOf(Path.of("/proc/" + child.get().pid()));
-    child.get().destroy();
+    spinUntil(step, 1);
+    var lowered = new CompletableFuture<Path>();
+    var second =
+        GREEN.submit(
+            () -> {
+              while (nice("thread-self") == usual) {
+                Thread.onSpinWait();
+              }
+              lowered.complete(Path.of("/proc/thread-self").toRealPath());
+              var ofThread = new FutureTask<>(() -> nice("thread-self") - usual);
+              new Thread(ofThread).start();
+              Process child = new ProcessBuilder("cat").start();
+              int ofChild = nice(Long.toString(child.pid())) - usual;
+              child.destroy();
+              String missing = "";
+              try {
+                new ProcessBuilder("no-such-program").start();
+              } catch (IOException expected) {
+                missing = expected.getClass().getSimpleName();
+              }
+              int own = nice("thread-self") - usual;
+              return "second %d, its thread %d, its process %d, missing program %s"
+                  .formatted(own, ofThread.get(), ofChild, missing);
+            });
+    String ofSecond = second.get();
     step.set(2);
-    hog.get();
-    awaitTimeSlices(slices -> slices.equals(Set.of(usual)));
-    return ofChild == usual;
+    while (Files.exists(lowered.get())) {
+      Thread.sleep(5);
+    }
+    return "first " + first.get() + ", " + ofSecond;
   }
 
-  /** Keeps the loop turning until the carriers' time slices are as wanted. */
-  private static void awaitTimeSlices(Predicate<Set<Long>> wanted) throws Exception {
-    Set<Long> slices = new HashSet<>();
-    while (!wanted.test(slices)) {
-      slices.clear();
-      GREEN.submit(() -> {}).get();
-      for (File task : new File("/proc/self/task").listFiles()) {
-        try {
-          if (Files.readString(task.toPath().resolve("comm")).startsWith("lazyloop-carrie")) {
-            slices.add(timeSliceOf(task.toPath()));
-          }
-        } catch (IOException ended) {
-          // The thread has ended since the listing.
-        }
-      }
-      Thread.sleep(5);
+  private static int nice(String process) throws IOException {
+    try (var file = new FileInputStream("/proc/" + process + "/stat")) {
+      String line = new String(file.readAllBytes(), StandardCharsets.ISO_8859_1);
+      return Integer.parseInt(line.substring(line.lastIndexOf(')') + 2).split(" ", -1)[16]);
     }
   }
 
-  private static long timeSliceOf(Path task) throws IOException {
-    String statistics = Files.readString(task.resolve("sched"));
-    return Long.parseLong(statistics.replaceFirst("(?s).*se.slice\\s*:\\s*(\\d+).*", "$1"));
+  private static final CompletableFuture<Integer> SETTING = new CompletableFuture<>();
+
+  private static final class Settings {
+    static final int VALUE = SETTING.join();
+  }
+
+  /** Each thread keeps its carrier until the last has begun. */
+  static int crowdBehindAnInitialiser() throws Exception {
+    int count = 20;
+    CountDownLatch begun = new CountDownLatch(count);
+    var read = new CompletableFuture<Integer>();
+    for (int i = 0; i < count; i++) {
+      new Thread(
+              () -> {
+                begun.countDown();
+                read.complete(Settings.VALUE);
+              })
+          .start();
+    }
+    begun.await();
+    SETTING.complete(42);
+    return read.get();
+  }
+
+  /** The order of one round in which no class was passed over for so long that it went first. */
+  static List<String> orderOfClasses() throws Exception {
+    while (true) {
+      List<String> order = new CopyOnWriteArrayList<>();
+      Semaphore wakeUp = new Semaphore(0);
+      Thread woken =
+          Thread.startVirtualThread(
+              () -> {
+                wakeUp.acquireUninterruptibly();
+                order.add("woken");
+              });
+      while (woken.getState() != Thread.State.WAITING) {
+        Thread.sleep(1);
+      }
+      Thread outside = Thread.ofVirtual().unstarted(() -> order.add("outside"));
+      Thread first = Thread.ofVirtual().unstarted(() -> order.add("first child"));
+      Thread second = Thread.ofVirtual().unstarted(() -> order.add("second child"));
+      AtomicInteger step = new AtomicInteger();
+      long start = System.nanoTime();
+      Thread.startVirtualThread(
+          () -> {
+            step.set(1);
+            spinUntil(step, 2);
+            first.start();
+            second.start();
+            wakeUp.release();
+          });
+      spinUntil(step, 1);
+      outside.start();
+      step.set(2);
+      outside.join();
+      woken.join();
+      first.join();
+      second.join();
+      if (System.nanoTime() - start < 1_000_000) {
+        return order;
+      }
+    }
   }
 
   private static long carriers() {

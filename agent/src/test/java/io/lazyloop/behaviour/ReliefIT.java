@@ -22,8 +22,8 @@ import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * Threads that keep their carriers do not stop the others. In each test they outnumber the loops,
- * and let go only after other virtual threads have made progress, so a failure is a hang.
+ * Threads that keep their carriers do not stop the others. In each test they take every loop, and
+ * let go only after other virtual threads have made progress, so a failure is a hang.
  */
 @Behaviour
 @AgentOnly
@@ -63,7 +63,7 @@ class ReliefIT {
   @Test
   void threadsThatCompute() throws Exception {
     servedBeside(
-        MORE_THAN_LOOPS,
+        Run.LOOPS,
         _ -> {
           while (!over) {
             Thread.onSpinWait();
@@ -112,7 +112,7 @@ class ReliefIT {
   @Test
   void threadsWhoseSocketsAreAlwaysReady() throws Exception {
     servedBeside(
-        MORE_THAN_LOOPS,
+        Run.LOOPS,
         _ -> {
           try (Link link = Transport.SOCKET.connect()) {
             while (!over) {
@@ -127,7 +127,7 @@ class ReliefIT {
   void threadsThatReadACachedFile(@TempDir Path folder) throws Exception {
     try (FileChannel file = FileChannel.open(Files.write(folder.resolve("file"), new byte[64]))) {
       servedBeside(
-          MORE_THAN_LOOPS,
+          Run.LOOPS,
           _ -> {
             while (!over) {
               file.read(ByteBuffer.allocate(64), 0);
@@ -155,11 +155,11 @@ class ReliefIT {
       Task<Void> peer =
           Task.goPlatform(
               () -> {
-                link.far().readFully(MORE_THAN_LOOPS);
+                link.far().readFully(Run.LOOPS);
                 release();
               });
       Task.inParallel(
-          MORE_THAN_LOOPS,
+          Run.LOOPS,
           number -> {
             link.near().writeByte(number);
             while (!over) {

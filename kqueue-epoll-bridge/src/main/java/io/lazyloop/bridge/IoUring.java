@@ -1,8 +1,5 @@
 package io.lazyloop.bridge;
 
-import static io.lazyloop.bridge.LinuxAbi.MSG_DONTWAIT;
-import static io.lazyloop.bridge.LinuxAbi.MSG_NOSIGNAL;
-
 /**
  * One io_uring, for one thread at a time. Prepare requests, {@link #submit} them, then read each
  * completion's {@link #tag} and {@link #result}. The caller keeps at most {@link #capacity}
@@ -37,8 +34,6 @@ public final class IoUring implements AutoCloseable {
 
   static final int IORING_OP_NOP = 0;
   static final int IORING_OP_READ = 22;
-  static final int IORING_OP_SEND = 26;
-  static final int IORING_OP_RECV = 27;
   static final int IORING_ENTER_GETEVENTS = 1;
   static final int IORING_REGISTER_IOWQ_MAX_WORKERS = 19;
   static final int IORING_FEAT_NATIVE_WORKERS = 1 << 9;
@@ -145,16 +140,6 @@ public final class IoUring implements AutoCloseable {
 
   public int capacity() {
     return capacity;
-  }
-
-  /** Prepares a receive that completes within {@link #submit}, with EAGAIN if it must. */
-  public void receive(int socket, long address, int length, int tag) {
-    prepare(IORING_OP_RECV, socket, 0, address, length, MSG_DONTWAIT, tag);
-  }
-
-  /** Prepares a send that completes within {@link #submit}, with EAGAIN if it must. */
-  public void send(int socket, long address, int length, int tag) {
-    prepare(IORING_OP_SEND, socket, 0, address, length, MSG_DONTWAIT | MSG_NOSIGNAL, tag);
   }
 
   /** Prepares a read at a position. */

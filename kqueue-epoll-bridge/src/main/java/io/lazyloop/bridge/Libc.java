@@ -49,6 +49,11 @@ public final class Libc {
     return result == -1 ? -NativeMemory.getInt(errno) : result;
   }
 
+  /** Links a function for one call. */
+  static long call(String name, long a, long b, long c, long d, long e, long f) {
+    return call(CFunction.named(name), a, b, c, d, e, f, 0);
+  }
+
   private static long call(
       CFunction function, long a, long b, long c, long d, long e, long f, long g) {
     try {

@@ -28,9 +28,11 @@ public final class LinuxAbi {
   static final int SYS_RECVFROM = X86_64 ? 45 : 207;
   static final int SYS_SHUTDOWN = X86_64 ? 48 : 210;
   static final int SYS_SOCKETPAIR = X86_64 ? 53 : 199;
+  static final int SYS_WAIT4 = X86_64 ? 61 : 260;
+  static final int SYS_GETPRIORITY = X86_64 ? 140 : 141;
+  static final int SYS_SETPRIORITY = X86_64 ? 141 : 140;
   static final int SYS_GETTID = X86_64 ? 186 : 178;
-  static final int SYS_SCHED_SETAFFINITY = X86_64 ? 203 : 122;
-  static final int SYS_SCHED_GETAFFINITY = X86_64 ? 204 : 123;
+  static final int SYS_FUTEX = X86_64 ? 202 : 98;
   static final int SYS_CLOCK_GETTIME = X86_64 ? 228 : 113;
   static final int SYS_EPOLL_CTL = X86_64 ? 233 : 21;
   static final int SYS_OPENAT = X86_64 ? 257 : 56;
@@ -38,9 +40,6 @@ public final class LinuxAbi {
   static final int SYS_EPOLL_PWAIT = X86_64 ? 281 : 22;
   static final int SYS_EVENTFD2 = X86_64 ? 290 : 19;
   static final int SYS_EPOLL_CREATE1 = X86_64 ? 291 : 20;
-  static final int SYS_GETCPU = X86_64 ? 309 : 168;
-  static final int SYS_SCHED_SETATTR = X86_64 ? 314 : 274;
-  static final int SYS_SCHED_GETATTR = X86_64 ? 315 : 275;
   static final int SYS_GETRANDOM = X86_64 ? 318 : 278;
   static final int SYS_PREADV2 = X86_64 ? 327 : 286;
   static final int SYS_STATX = X86_64 ? 332 : 291;

@@ -16,7 +16,7 @@ public final class SeccompFilter {
   private SeccompFilter() {}
 
   /** It reads a file, because the filter may forbid the system call that asks. */
-  private static boolean isPresent() {
+  static boolean isPresent() {
     try (FileInputStream file = new FileInputStream("/proc/self/status")) {
       String status = new String(file.readAllBytes(), StandardCharsets.ISO_8859_1);
       return status.contains("\nSeccomp:") && !status.contains("\nSeccomp:\t0");

@@ -177,13 +177,8 @@ public final class Syscalls implements AutoCloseable {
 
   /** The letter that {@code ps} shows for one of this process's threads: R while it wants a CPU. */
   public int schedulerState(int threadId) {
-    int fd = open("/proc/self/task/" + threadId + "/stat");
-    if (fd < 0) {
-      return fd;
-    }
     // The line begins "id (name) state"; the name has at most 15 bytes, and only numbers follow.
-    int count = read(fd, scratch, 64, CURRENT_POSITION);
-    closeDescriptor(fd);
+    int count = readAbout(threadId, "stat");
     for (int at = count - 3; at > 0; at--) {
       int next = NativeMemory.getInt(scratch + at);
       if ((next & 0xff) == ')') {
@@ -193,10 +188,29 @@ public final class Syscalls implements AutoCloseable {
     return -LinuxAbi.EAGAIN;
   }
 
-  /** Opens one of the kernel's own files for reading. Its path must fit in the scratch space. */
-  int open(String path) {
-    NativeMemory.put(scratch, (path + "\0").getBytes(StandardCharsets.US_ASCII));
-    return (int) call(LinuxAbi.SYS_OPENAT, AT_FDCWD, scratch, O_CLOEXEC, 0, 0, 0);
+  /**
+   * Whether one of this process's threads sleeps on anything but a futex, or the kernel will not
+   * say.
+   */
+  public boolean waitsOutsideProcess(int threadId) {
+    // The line is "running", or begins with the number of the call; -1 is a page fault.
+    byte[] line = new byte[Math.max(0, readAbout(threadId, "syscall"))];
+    NativeMemory.get(scratch, line, line.length);
+    String call = new String(line, StandardCharsets.US_ASCII);
+    return !call.startsWith(LinuxAbi.SYS_FUTEX + " ") && !call.startsWith("running");
+  }
+
+  /** Reads the start of the kernel's file about a thread into the scratch space. */
+  private int readAbout(int threadId, String file) {
+    String path = "/proc/self/task/" + threadId + "/" + file + "\0";
+    NativeMemory.put(scratch, path.getBytes(StandardCharsets.US_ASCII));
+    int fd = (int) call(LinuxAbi.SYS_OPENAT, AT_FDCWD, scratch, O_CLOEXEC, 0, 0, 0);
+    if (fd < 0) {
+      return fd;
+    }
+    int count = read(fd, scratch, 64, CURRENT_POSITION);
+    closeDescriptor(fd);
+    return count;
   }
 
   /** The kernel's number for the calling platform thread. */

@@ -37,33 +37,6 @@ class IoUringTest extends KernelFixture {
   }
 
   @Test
-  void socketRequestsEndWithinTheCallThatSubmitsThem() throws IOException {
-    ring.receive(socket, buffer, 16, 1);
-    assertThat(ring.submit(0)).isEqualTo(1);
-    assertThat(completions()).isEqualTo(Map.of(1, -LinuxAbi.EAGAIN));
-    peerSends("ping!");
-    ring.send(socket, put("....pong") + 4, 4, 2);
-    ring.receive(socket, buffer, 4, 3);
-    assertThat(ring.submit(0)).isEqualTo(2);
-    assertThat(completions()).isEqualTo(Map.of(2, 4, 3, 4));
-    assertThat(text(4)).isEqualTo("ping");
-    assertThat(peerReceives(4)).isEqualTo("pong");
-    assertThat(text(syscalls.receive(socket, buffer, 16)))
-        .as("what was not asked for")
-        .isEqualTo("!");
-  }
-
-  @Test
-  void aSendToAFullSocketIsNotLeftPending() {
-    do {
-      ring.send(socket, buffer, 4096, 0);
-      ring.submit(0);
-      assertThat(ring.next()).isTrue();
-    } while (ring.result() > 0);
-    assertThat(ring.result()).isEqualTo(-LinuxAbi.EAGAIN);
-  }
-
-  @Test
   void filesAreReadAtAPosition() throws IOException {
     try (FileChannel channel = FileChannel.open(path, StandardOpenOption.WRITE)) {
       channel.write(StandardCharsets.UTF_8.encode("far"), 1L << 32);

@@ -92,18 +92,11 @@ class KernelHeadersTest {
 
   @Test
   @EnabledOnOs(OS.LINUX)
-  void timeSlicesAndCpuTimes() throws Exception {
-    CHeaders.check("#include <time.h>\n", CHeaders.constantsOf(CpuTimes.class), Map.of());
-    Map<String, Long> constants = CHeaders.constantsOf(TimeSlices.class);
-    constants.remove("DEFAULT");
-    Map<String, String> expressions = new HashMap<>(Map.of("ATTR_BYTES", "SCHED_ATTR_SIZE_VER0"));
-    for (String field : List.of("policy", "flags", "nice", "runtime")) {
-      expressions.put(
-          field.toUpperCase(Locale.ROOT) + "_OFFSET",
-          "offsetof(struct sched_attr, sched_" + field + ")");
-    }
+  void niceness() throws Exception {
     CHeaders.check(
-        "#include <linux/sched.h>\n#include <linux/sched/types.h>\n", constants, expressions);
+        "#include <signal.h>\n#include <sys/resource.h>\n",
+        CHeaders.constantsOf(Niceness.class),
+        Map.of());
   }
 
   @Test

@@ -13,7 +13,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The choice of backend in a JVM whose kernel really refuses system calls. */
+/** The choice of backend, and of priorities, in a JVM whose kernel really refuses system calls. */
 @EnabledOnOs(OS.LINUX)
 @Timeout(180)
 class SeccompIT {
@@ -24,9 +24,12 @@ class SeccompIT {
   /** Set-up, enter and register: what Docker's default profile refuses. */
   private static final String IO_URING = "425,426,427";
 
-  /** Those, {@code epoll_pwait2}, and {@code sched_setaffinity}. */
-  private static final String OPTIONAL_CALLS =
-      IO_URING + ",441," + (System.getProperty("os.arch").equals("aarch64") ? 122 : 203);
+  /** Those, and {@code epoll_pwait2}. */
+  private static final String OPTIONAL_CALLS = IO_URING + ",441";
+
+  private static final boolean ARM = System.getProperty("os.arch").equals("aarch64");
+  private static final String SETPRIORITY = ARM ? "140" : "141";
+  private static final String WAIT4 = ARM ? "260" : "61";
 
   @TempDir private Path folder;
 
@@ -61,10 +64,33 @@ class SeccompIT {
     assertThat(child.output()).contains("io_uring_setup", "Operation not permitted");
   }
 
+  @Test
+  void computationsAreLoweredUnderAFilterLikeDockers() throws Exception {
+    assertThat(run(EPERM, IO_URING, "loops=1", PriorityProbe.class).succeeded())
+        .isEqualTo("lowered, 0 children");
+  }
+
+  @Test
+  void aFilterThatRefusesPrioritiesIsSurvivedSilently() throws Exception {
+    assertThat(run(EPERM, SETPRIORITY, "loops=1", PriorityProbe.class).succeeded())
+        .isEqualTo("usual, 0 children");
+  }
+
+  @Test
+  void aFilterThatKillsForPrioritiesAndWaitsIsSurvived() throws Exception {
+    assertThat(run(KILL, SETPRIORITY + "," + WAIT4, "loops=1", PriorityProbe.class).succeeded())
+        .isEqualTo("usual, 1 children");
+  }
+
   private Outcome probe(String action, String calls, String option) throws Exception {
-    List<String> flags = List.of(FaultJvm.agent(option), "-XX:TieredStopAtLevel=1");
+    return run(action, calls, option, BackendProbe.class);
+  }
+
+  private Outcome run(String action, String calls, String option, Class<?> main) throws Exception {
+    List<String> flags =
+        List.of(FaultJvm.agent(option + ",stall-report=off"), "-XX:TieredStopAtLevel=1");
     List<String> filter = FaultJvm.of(List.of(), Seccomp.class, List.of(action, calls)).command();
-    return FaultJvm.of(flags, BackendProbe.class, List.of(folder.toString()))
+    return FaultJvm.of(flags, main, List.of(folder.toString()))
         .under(filter.toArray(String[]::new))
         .run();
   }

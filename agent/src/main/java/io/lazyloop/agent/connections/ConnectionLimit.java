@@ -3,6 +3,7 @@ package io.lazyloop.agent.connections;
 import static java.util.Objects.requireNonNull;
 
 import io.lazyloop.agent.jdk.IoInternals.Sockets;
+import io.lazyloop.agent.jdk.ThreadAccess;
 import io.lazyloop.agent.threads.Twin;
 import io.lazyloop.internal.io.HookResult;
 import io.lazyloop.internal.io.Io;
@@ -102,7 +103,7 @@ public final class ConnectionLimit {
      */
     boolean await(long nanos) {
       if (connection != null
-          || (Twin.isOnRealVirtualThread() && Thread.currentThread().isInterrupted())) {
+          || (Twin.isOnRealVirtualThread() && ThreadAccess.isInterrupted(Thread.currentThread()))) {
         return false;
       }
       Twin twin = Twin.current();

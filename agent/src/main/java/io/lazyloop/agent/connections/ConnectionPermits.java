@@ -1,5 +1,6 @@
 package io.lazyloop.agent.connections;
 
+import io.lazyloop.agent.jdk.ThreadAccess;
 import io.lazyloop.internal.jdk.Jdk;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
@@ -50,7 +51,7 @@ final class ConnectionPermits {
 
   private void wake() {
     Thread thread = waiter;
-    if (thread != null && thread.isVirtual()) {
+    if (thread != null && ThreadAccess.isVirtual(thread)) {
       Jdk.unparkFromIo(thread);
     } else {
       LockSupport.unpark(thread);
@@ -64,7 +65,7 @@ final class ConnectionPermits {
    * @param nanos the longest wait, or 0 for no limit
    */
   void await(long nanos) {
-    boolean isVirtual = Thread.currentThread().isVirtual();
+    boolean isVirtual = ThreadAccess.isVirtual(Thread.currentThread());
     boolean interrupted = !isVirtual && Thread.interrupted();
     waiter = Thread.currentThread();
     if (isFull() && !closed) {

@@ -48,7 +48,7 @@ public final class Conversion {
   /** Prepares the handlers. No thread is converted until the hooks are switched on. */
   public static void prepare(Map<String, String> options) throws ReflectiveOperationException {
     if ("auto".equals(options.get("io-threads"))) {
-      libraries = new LibraryThreads("auto".equals(options.get("tomcat-poller")));
+      libraries = new LibraryThreads();
     }
     String threads = options.getOrDefault("threads", "off");
     if (!threads.equals("off")) {

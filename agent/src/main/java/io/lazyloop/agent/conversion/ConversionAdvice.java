@@ -40,13 +40,8 @@ public final class ConversionAdvice {
     if (isNativeLoop(thread, task)) {
       return NATIVE_LOOP;
     }
-    if (new LibraryThreads(true).includes(thread)) {
-      LibraryThreads converted = Conversion.libraries();
-      if (converted == null) {
-        return "io-threads=auto";
-      } else if (!converted.includes(thread)) {
-        return "tomcat-poller=auto";
-      }
+    if (Conversion.libraries() == null && new LibraryThreads().includes(thread)) {
+      return "io-threads=auto";
     }
     if (type == Thread.class && task == null) {
       return ThreadAccess.name(thread).equals(MAIN) ? "nothing: the main thread" : SYSTEM;

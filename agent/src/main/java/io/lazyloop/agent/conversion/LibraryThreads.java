@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * or would gain nothing from a loop and pay for it. A release whose fields have other names keeps
  * its platform thread.
  */
-record LibraryThreads(boolean withTomcat) {
+final class LibraryThreads {
   private static final Set<String> VIRTUAL_EXECUTORS_OF_TOMCAT =
       Set.of(
           "org.apache.tomcat.util.threads.VirtualThreadExecutor",
@@ -27,9 +27,7 @@ record LibraryThreads(boolean withTomcat) {
       case JdkClasses.HTTP_SELECTOR -> isVirtual(JdkClasses.executorOfHttpSelector(task));
       case JdkClasses.HTTP_DISPATCHER -> isVirtual(JdkClasses.executorOfHttpDispatcher(task));
       case "org.apache.tomcat.util.net.NioEndpoint$Poller" ->
-          withTomcat
-              && VIRTUAL_EXECUTORS_OF_TOMCAT.contains(
-                  classOf(JdkClasses.getOuterField(task, "executor")));
+          VIRTUAL_EXECUTORS_OF_TOMCAT.contains(classOf(JdkClasses.getOuterField(task, "executor")));
       case "org.eclipse.jetty.util.thread.QueuedThreadPool$Runner" ->
           JdkClasses.getOuterField(task, "_virtualThreadsExecutor") != null;
       case JdkClasses.POOL_WORKER ->

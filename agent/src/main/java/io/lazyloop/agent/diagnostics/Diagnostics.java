@@ -85,15 +85,17 @@ public final class Diagnostics implements StallReporter.Duty {
   }
 
   public static int parallelism() {
-    return Io.relief().parallelism();
+    return Io.scheduler().cores.parallelism();
   }
 
-  /** Sets the number of compute slots, and leaves an illegal size to the JDK's own check. */
+  /**
+   * Sets how many tasks of a batch run at once, and leaves an illegal size to the JDK's own check.
+   */
   public static boolean setParallelism(int size) {
     if (size <= 0 || size > Short.MAX_VALUE) {
       return false;
     }
-    Io.relief().setParallelism(size);
+    Io.scheduler().cores.setParallelism(size);
     return true;
   }
 

@@ -29,7 +29,7 @@ final class IncidentLog {
           failure);
     }
     Carrier blocked = incidents.takeBlockedAtLimit();
-    ProbedThread thread = blocked == null ? null : Io.machine().threadOf(blocked);
+    ProbedThread thread = blocked == null ? null : (ProbedThread) blocked.thread;
     if (thread != null) {
       logLimit(new CarrierView(thread, false).mounted());
     }

@@ -40,7 +40,7 @@ final class Readings {
               loop.token.slices(),
               counters.polls,
               counters.events,
-              counters.batched,
+              0,
               counters.steals,
               counters.reliefs,
               counters.turns,
@@ -50,7 +50,7 @@ final class Readings {
   }
 
   static CarrierStats carriers() {
-    List<CarrierView> carriers = CarrierView.all(Io.relief(), Io.machine());
+    List<CarrierView> carriers = CarrierView.all(Io.relief());
     int mounted = 0;
     int stalled = 0;
     for (CarrierView carrier : carriers) {
@@ -59,12 +59,12 @@ final class Readings {
         stalled += carrier.isOffLoop() ? 1 : 0;
       }
     }
-    return new CarrierStats(carriers.size(), mounted, stalled, Io.relief().longRunnersWaiting());
+    return new CarrierStats(carriers.size(), mounted, stalled, Io.scheduler().cores.waiting());
   }
 
-  /** The tasks that wait for a loop or for a compute slot. */
+  /** The tasks that wait for a loop or for a core. */
   static long queued() {
-    return loops().stream().mapToLong(LoopStats::queued).sum() + Io.relief().longRunnersWaiting();
+    return loops().stream().mapToLong(LoopStats::queued).sum() + Io.scheduler().cores.waiting();
   }
 
   /** The lanes, groups and pools of every copy of the library, by name. */

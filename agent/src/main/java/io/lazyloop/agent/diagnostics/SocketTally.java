@@ -1,5 +1,6 @@
 package io.lazyloop.agent.diagnostics;
 
+import io.lazyloop.agent.jdk.ThreadAccess;
 import io.lazyloop.internal.loop.Carrier;
 import java.util.concurrent.atomic.AtomicLongArray;
 
@@ -30,7 +31,7 @@ final class SocketTally {
   }
 
   static void count() {
-    int stripe = (int) (Thread.currentThread().threadId() % STRIPES);
+    int stripe = (int) (ThreadAccess.id(Thread.currentThread()) % STRIPES);
     COUNTS.incrementAndGet(stripe * STRIDE + (Carrier.current() != null ? ON_LOOPS : OFF_LOOPS));
     if (hasLapsed()) {
       Diagnostics.tallying = false;

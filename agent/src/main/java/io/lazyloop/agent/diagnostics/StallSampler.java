@@ -77,7 +77,7 @@ final class StallSampler {
   /** Returns whether some spare is in a slice that is short so far, or between two. */
   private boolean findNewSlices(long now) {
     boolean mayBeMore = false;
-    for (CarrierView view : CarrierView.all(Io.relief(), Io.machine())) {
+    for (CarrierView view : CarrierView.all(Io.relief())) {
       Carrier carrier = view.carrier();
       boolean isLong = view.isInLongSlice();
       if ((isLong || view.isOffLoop()) && !slices.containsKey(carrier)) {

@@ -7,6 +7,7 @@ import io.lazyloop.agent.diagnostics.Text;
 import io.lazyloop.agent.jdk.ChannelUsers;
 import io.lazyloop.agent.jdk.JavaBase;
 import io.lazyloop.agent.jdk.Selectors;
+import io.lazyloop.agent.jdk.Spawns;
 import io.lazyloop.agent.jdk.hooks.Feature;
 import io.lazyloop.agent.jdk.hooks.Gateway;
 import io.lazyloop.agent.jdk.hooks.Hook;
@@ -34,11 +35,6 @@ import java.util.concurrent.FutureTask;
 /** Starts the runtime: opens a backend, hooks the JDK, starts the loops and tests them. */
 public final class Engine {
   private static final String OFF = "off";
-
-  private static final int QUEUE_CAPACITY = 1024;
-
-  /** As on stock, unless there are more loops. */
-  private static final int DEFAULT_MAX_CARRIERS = 256;
 
   /** Tiny queues and a threshold near zero, so that the rare paths run all the time. */
   private static final String STRESS_PROPERTY = "lazyloop.internal.stress";
@@ -111,7 +107,8 @@ public final class Engine {
     boolean running = false;
     try {
       installer.install();
-      Io.initialize(Completion.class, CarrierBuffers.class, NativeCode.class, Uuids.class);
+      Io.initialize(
+          Completion.class, CarrierBuffers.class, NativeCode.class, Uuids.class, Spawns.class);
       Waits.loadClasses();
       Backends.Opened opened = opening.get();
       if (opened.backend().isLinux() != expected.isLinux()) {
@@ -125,7 +122,7 @@ public final class Engine {
       if (losses != null && Boolean.parseBoolean(options.get("strict"))) {
         throw new UnsupportedOperationException(losses);
       }
-      if (opened.backend().isLinux() && installer.has(Feature.BATCHING)) {
+      if (opened.backend().isLinux() && installer.has(Feature.SOCKETS)) {
         Io.initialize(Selectors.class);
       }
       if (opened.backend().isLinux() && installer.has(Feature.FILES)) {
@@ -133,7 +130,8 @@ public final class Engine {
         FileReads.loadClasses();
       }
       Settings settings = backends.settings();
-      JvmMachine machine = new JvmMachine(opened.backend().isLinux(), settings);
+      JvmMachine machine =
+          new JvmMachine(opened.backend().isLinux(), installer.has(Feature.PRIORITIES));
       ReliefService relief = new ReliefService(settings, machine, opened.pollers());
       Scheduler scheduler = relief.scheduler;
       Io.install(relief, machine, opened.backend());
@@ -175,16 +173,14 @@ public final class Engine {
     int maxCarriers =
         Math.clamp(
             Integer.getInteger(
-                "jdk.virtualThreadScheduler.maxPoolSize", Math.max(count, DEFAULT_MAX_CARRIERS)),
+                "jdk.virtualThreadScheduler.maxPoolSize", Settings.defaultMaxCarriers(count)),
             1,
             Short.MAX_VALUE);
-    String pacing = options.getOrDefault("pacing", "");
     boolean stress = Boolean.getBoolean(STRESS_PROPERTY);
     return new Settings(
         Math.min(count, maxCarriers),
         maxCarriers,
         stress ? STRESS_STALL_NANOS : Long.parseLong(options.getOrDefault("stall", "")),
-        pacing.equals(OFF) ? 0 : Long.parseLong(pacing),
-        stress ? STRESS_QUEUE_CAPACITY : QUEUE_CAPACITY);
+        stress ? STRESS_QUEUE_CAPACITY : Settings.DEFAULT_QUEUE_CAPACITY);
   }
 }

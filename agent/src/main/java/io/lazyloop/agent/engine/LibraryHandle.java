@@ -1,6 +1,7 @@
 package io.lazyloop.agent.engine;
 
 import io.lazyloop.agent.diagnostics.Libraries;
+import io.lazyloop.agent.jdk.ThreadAccess;
 import io.lazyloop.agent.jdk.ThreadInternals;
 import io.lazyloop.internal.io.Io;
 import io.lazyloop.internal.link.AgentLink;
@@ -64,7 +65,7 @@ final class LibraryHandle
 
   @Override
   public void run() {
-    if (Thread.currentThread().isVirtual()) {
+    if (ThreadAccess.isVirtual(Thread.currentThread())) {
       ThreadInternals.clearThreadLocals();
     }
   }

@@ -29,7 +29,7 @@ public final class ChannelUsers {
 
   /** Returns what {@link #leave} takes. */
   public static int enter(Object set) {
-    if (!fitsThisJdk() || !Thread.currentThread().isVirtual()) {
+    if (!fitsThisJdk() || !ThreadAccess.isVirtual(Thread.currentThread())) {
       return HookResult.PASS;
     }
     add(set, 1);

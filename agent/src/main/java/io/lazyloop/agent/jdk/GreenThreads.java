@@ -19,7 +19,7 @@ public final class GreenThreads {
   public static @Nullable Executor scheduler(@Nullable Executor requested) {
     Thread platform = Jdk.platformThread();
     boolean inheritsOther =
-        Thread.currentThread().isVirtual()
+        ThreadAccess.isVirtual(Thread.currentThread())
             && !(Carrier.current() != null || platform instanceof CarrierThread);
     return requested != null || inheritsOther ? null : Io.scheduler().newThread();
   }
@@ -29,10 +29,10 @@ public final class GreenThreads {
     return carrier == null ? null : carrier.arm(callback, unit.toNanos(delay));
   }
 
-  /** The JDK's queues and exchangers spin before they park, unless the loop needs the carrier. */
+  /** The JDK's queues and exchangers spin before they park, unless a task waits for the loop. */
   public static int hasQueuedWork() {
     Carrier carrier = Carrier.ofGreenThread();
-    return carrier != null && carrier.servesLoop() && carrier.loop().needsItsCarrier() ? 1 : PASS;
+    return carrier != null && carrier.servesLoop() && carrier.loop().hasTask() ? 1 : PASS;
   }
 
   public static void parksPinned() {

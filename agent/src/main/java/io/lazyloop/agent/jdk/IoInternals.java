@@ -156,6 +156,11 @@ public final class IoInternals implements JdkIo {
   }
 
   @Override
+  public boolean isInterrupted() {
+    return ThreadAccess.isInterrupted(Thread.currentThread());
+  }
+
+  @Override
   public IOException connectionReset() {
     return new ConnectionResetException("Connection reset");
   }

@@ -15,6 +15,13 @@ public final class ThreadInternals extends Jdk.Internals {
   private static final long LOCALS = Member.THREAD_LOCALS.offset();
   static final long INHERITABLE_LOCALS = Member.THREAD_INHERITABLE_LOCALS.offset();
   private static final long CARRIER = Member.VIRTUAL_CARRIER.offset();
+  private static final long STATE = Member.VIRTUAL_STATE.offset();
+  private static final int TERMINATED = 99;
+
+  private record TaskShape(Class<?> type, long threadOffset) {}
+
+  /** Any thread writes it, without ordering: the record's fields are final. */
+  private @Nullable TaskShape taskShape;
 
   ThreadInternals() {}
 
@@ -48,17 +55,47 @@ public final class ThreadInternals extends Jdk.Internals {
     unpark(thread);
   }
 
-  /** The task that the JDK submits is a method reference, which is bound to its thread. */
   @Override
   @SuppressWarnings("ReferenceEquality") // threads are known by identity
   protected @Nullable Thread mountedThread(Runnable task, Thread carrier) {
+    Thread thread = threadOf(task);
+    return thread != null && UNSAFE.getReferenceVolatile(thread, CARRIER) == carrier
+        ? thread
+        : null;
+  }
+
+  @Override
+  protected boolean hasEnded(Runnable task) {
+    Thread thread = threadOf(task);
+    return thread != null && UNSAFE.getIntVolatile(thread, STATE) == TERMINATED;
+  }
+
+  /** The task that the JDK submits is a method reference, which is bound to its thread. */
+  private @Nullable Thread threadOf(Runnable task) {
+    TaskShape shape = taskShape;
+    if (shape != null && shape.type() == task.getClass()) {
+      return (Thread) UNSAFE.getReference(task, shape.threadOffset());
+    }
     for (Field field : task.getClass().getDeclaredFields()) {
       if (field.getType().getName().equals("java.lang.VirtualThread")) {
-        Object thread = UNSAFE.getReference(task, UNSAFE.objectFieldOffset(field));
-        return UNSAFE.getReferenceVolatile(thread, CARRIER) == carrier ? (Thread) thread : null;
+        taskShape = new TaskShape(task.getClass(), UNSAFE.objectFieldOffset(field));
+        return (Thread) UNSAFE.getReference(task, UNSAFE.objectFieldOffset(field));
       }
     }
     return null;
+  }
+
+  @Override
+  protected long idOf(Thread thread) {
+    return ThreadAccess.id(thread);
+  }
+
+  @Override
+  protected void clearInterrupt() {
+    Thread platform = platformThread();
+    if (ThreadAccess.isInterrupted(platform)) {
+      ThreadAccess.clearCarrierInterrupt(platform);
+    }
   }
 
   /** Parks the calling virtual thread past the hooks in {@code LockSupport}. 0 is no limit. */

@@ -7,7 +7,7 @@ import java.util.Locale;
 
 /** What polls the sockets. */
 public enum Backend {
-  /** epoll for readiness, with batched sockets and asynchronous files. */
+  /** epoll for readiness, with asynchronous files. */
   IO_URING,
   EPOLL,
   KQUEUE,

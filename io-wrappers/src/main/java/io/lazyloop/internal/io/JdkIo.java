@@ -35,4 +35,7 @@ public interface JdkIo {
 
   /** The exception by which the JDK's sockets recognise a reset connection. */
   IOException connectionReset();
+
+  /** The calling thread's status, read past any code that another agent has put in the way. */
+  boolean isInterrupted();
 }

@@ -37,6 +37,18 @@ public final class Jdk {
     protected @Nullable Thread mountedThread(Runnable task, Thread carrier) {
       return null;
     }
+
+    protected boolean hasEnded(Runnable task) {
+      return false;
+    }
+
+    protected long idOf(Thread thread) {
+      return thread.threadId();
+    }
+
+    protected void clearInterrupt() {
+      Thread.interrupted();
+    }
   }
 
   /** Makes the choice a constant at its first use, so that the compiler inlines the calls. */
@@ -97,5 +109,20 @@ public final class Jdk {
   /** The green thread that the task runs, if that thread is mounted on the carrier just now. */
   public static @Nullable Thread mountedThread(Runnable task, Thread carrier) {
     return Chosen.INTERNALS.mountedThread(task, carrier);
+  }
+
+  /** Whether the virtual thread that the task runs has ended. */
+  public static boolean hasEnded(Runnable task) {
+    return Chosen.INTERNALS.hasEnded(task);
+  }
+
+  /** Unlike a method of {@code Thread}, this runs no code that another agent has put there. */
+  public static long idOf(Thread thread) {
+    return Chosen.INTERNALS.idOf(thread);
+  }
+
+  /** Clears the calling platform thread's interrupt, in the same way. */
+  public static void clearInterrupt() {
+    Chosen.INTERNALS.clearInterrupt();
   }
 }

@@ -1,10 +1,7 @@
 package io.lazyloop.internal.loop;
 
-import static java.util.Objects.requireNonNull;
-
 import io.lazyloop.internal.jdk.Jdk;
 import io.lazyloop.internal.jdk.NotInlined;
-import io.lazyloop.internal.policy.ComputeSlots;
 import io.lazyloop.internal.policy.Tuning;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
@@ -21,16 +18,17 @@ public final class Carrier {
     void release();
   }
 
-  /** A borrower gives the token back after one poll, unless the kernel has preempted it. */
-  private static final int SPINS_FOR_BORROWER = 1000;
-
   private final int number;
+  private final Scheduler scheduler;
   private final Machine machine;
   private final Relief relief;
-  private final SliceRecorder recorder;
-  public final ComputeSlots.Slot slot;
-  public final Budget budget;
+  private final long stallNanos;
+  public final Cores.Seat seat;
+  public final Priority priority = new Priority();
   final Submissions submissions;
+
+  /** Written by the machine, before it starts the thread. */
+  public volatile @Nullable Thread thread;
 
   // Written by this carrier. The watchdog and the diagnostics read them without ordering.
   private @Nullable GreenThread mounted;
@@ -40,8 +38,8 @@ public final class Carrier {
   /** The start of the slice that last said it would block. Written by this carrier. */
   private volatile long blockingSliceNanos;
 
-  /** The start of the slice that the watchdog last found computing on a loop. Written by it. */
-  private volatile long stalledSliceNanos;
+  /** The start of the slice that the watchdog last found computing. Written by it. */
+  private volatile long computingSliceNanos;
 
   /** The mounted green thread's: the JDK has said that the call which follows will block. */
   public boolean expectsToBlock;
@@ -53,76 +51,85 @@ public final class Carrier {
   private Loop loop;
   private long ticket;
   private boolean holding;
-  private boolean ranLongRunner;
-  private boolean mayHaveLongTimeSlice;
   private @Nullable Attachment attachment;
 
-  public Carrier(Scheduler scheduler, int number, ComputeSlots.Slot slot) {
+  // A reading of its CPU clock, which costs a system call and so serves many slices.
+  private long markCpuNanos;
+  private long markNanos;
+
+  public Carrier(Scheduler scheduler, int number) {
     this.number = number;
-    this.slot = slot;
+    this.scheduler = scheduler;
     machine = scheduler.machine;
     relief = scheduler.relief;
-    recorder = new SliceRecorder(this, machine, scheduler.settings().stallNanos());
-    budget = new Budget(this, relief);
-    submissions = new Submissions(this, scheduler, recorder);
+    stallNanos = scheduler.settings().stallNanos();
+    seat = scheduler.cores.new Seat();
+    submissions = new Submissions(this, scheduler);
     loop = scheduler.loop(number % scheduler.loopCount());
+    markNanos = machine.nanoTime() - stallNanos;
   }
 
   /** The carrier under the caller, or null on a thread that is not lazyloop's. */
   public static @Nullable Carrier current() {
-    return Jdk.platformThread() instanceof CarrierThread thread ? thread.carrier : null;
+    return Jdk.platformThread() instanceof CarrierThread own ? own.carrier : null;
   }
 
   /** The same, but null on a bare carrier too, where another agent may be reading a class's jar. */
   public static @Nullable Carrier ofGreenThread() {
-    return Jdk.platformThread() instanceof CarrierThread thread && thread != Thread.currentThread()
-        ? thread.carrier
+    return Jdk.platformThread() instanceof CarrierThread own && own != Thread.currentThread()
+        ? own.carrier
         : null;
   }
 
-  /** Serves a loop whose token the caller holds. Returns once this carrier has been relieved. */
+  /**
+   * Serves a loop whose token the caller holds. Once relieved, it goes on with threads that wait
+   * for a core, and returns when none may run.
+   */
   public void serve(Loop assigned) {
     loop = assigned;
-    chooseTimeSlice();
     long now = machine.nanoTime();
     do {
       Runnable task = nextTask(now);
       open(assigned, assigned.sliceStartNanos);
-      try {
-        now = runSlice(task);
-      } catch (RuntimeException | Error failure) {
-        relief.failed(
-            failure); // A carrier that ended while it held its loop would stop it for good.
-        now = endSlice(null, machine.nanoTime());
-      }
+      now = runSlice(task);
     } while (ticket != 0);
+    for (GreenThread next; (next = nextOffLoop(now)) != null; ) {
+      sliceStartNanos = machine.nanoTime();
+      inSlice = true;
+      now = runSlice(next);
+    }
+  }
+
+  private @Nullable GreenThread nextOffLoop(long now) {
+    GreenThread next = null;
+    try {
+      next = priority.isLowered() ? null : scheduler.cores.take(seat, now);
+      if (next != null && !seat.isInUse()) {
+        submissions.requeue(next); // Its siblings have proved quick, so it belongs on a loop.
+        next = null;
+      }
+      if (scheduler.cores.hasRunnable(now)) {
+        scheduler.wakeIdleLoop();
+      }
+    } catch (RuntimeException | Error failure) {
+      relief.failed(failure); // The watchdog wakes a loop instead.
+    }
+    return next;
   }
 
   /** A wake-up and the thread that it wakes make one slice. Returns the time at which it ended. */
   private long runSlice(Runnable task) {
-    GreenThread thread = threadOf(task);
-    if (thread == null || !admit(thread, thread == task)) {
-      return endSlice(null, machine.nanoTime());
-    }
-    return endSlice(thread, run(thread, thread != task));
-  }
-
-  /** Runs long runners off the loops, for as long as there are any and a slot for each. */
-  public void runLongRunners() {
-    for (Runnable task; (task = relief.takeLongRunner(this)) != null; ) {
-      GreenThread thread = threadOf(task);
-      if (thread == null) {
-        slot.release();
-      } else if (thread.isLongRunner()) {
-        sliceStartNanos = machine.nanoTime();
-        inSlice = true;
-        endSlice(thread, run(thread, thread != task));
-      } else {
-        slot.release();
-        submissions.requeue(thread); // Its siblings have been short since, so it goes to a loop.
+    GreenThread green = null;
+    try {
+      green = task instanceof GreenThread itself ? itself : runWakeUp(task);
+      if (green != null && ((!seat.isInUse() && green.tryBegin()) || admit(green))) {
+        return endSlice(green, run(green));
       }
+      green = null;
+    } catch (RuntimeException | Error failure) {
+      relief.failed(failure); // A carrier that ended while it held its loop would stop it for good.
     }
-    aboutToSleep();
+    return endSlice(green, machine.nanoTime());
   }
 
   private Runnable nextTask(long now) {
@@ -132,12 +139,12 @@ public final class Carrier {
       } catch (RuntimeException | Error failure) {
         // The loop must not die with its carrier, and what is queued may free the memory.
         relief.failed(failure);
-        Runnable queued = loop.take();
+        Runnable queued = loop.tasks.take(now);
         if (queued != null) {
           loop.sliceStartNanos = machine.nanoTime();
           return queued;
         }
-        machine.pause(Tuning.MAX_POLL_GAP_NANOS);
+        machine.pause(Tuning.QUANTUM_NANOS);
         now = machine.nanoTime();
       }
     }
@@ -152,28 +159,30 @@ public final class Carrier {
   }
 
   @NotInlined
-  private long run(GreenThread thread, boolean wokenByEvent) {
-    if (slot.isInUse()) {
-      machine.setTimeSlice(this, Tuning.LONG_TIME_SLICE_NANOS);
+  private long run(GreenThread green) {
+    if (!isMarked() && (seat.isInUse() || loop.balancer.expectsSlowSlices())) {
+      markCpuNanos = machine.cpuNanos(this);
+      markNanos = sliceStartNanos;
     }
-    recorder.begin(sliceStartNanos, wokenByEvent, loop.demand.wantsStandby() || slot.isInUse());
-    mount(thread);
-    runCaught(thread);
+    mount(green);
+    runCaught(green);
     mounted = null;
     long now = machine.nanoTime();
-    recorder.end(
-        thread,
-        sliceStartNanos,
-        now,
-        budget.cutsSliceShort() || stalledSliceNanos == sliceStartNanos);
+    green.sliceEnded(now - sliceStartNanos >= stallNanos && hasComputed());
     return now;
   }
 
-  /** A task that is no thread is a wake-up, which must run to tell whom it wakes, if anybody. */
-  private @Nullable GreenThread threadOf(Runnable task) {
-    return task instanceof GreenThread green ? green : runWakeUp(task);
+  private boolean isMarked() {
+    return sliceStartNanos - markNanos < stallNanos / 4;
   }
 
+  /** Goes by CPU time, so that a slice which was preempted, paused or blocked is not blamed. */
+  private boolean hasComputed() {
+    return computingSliceNanos == sliceStartNanos
+        || (isMarked() && machine.cpuNanos(this) - markCpuNanos >= stallNanos - stallNanos / 4);
+  }
+
+  /** A task that is no thread is a wake-up, which must run to tell whom it wakes, if anybody. */
   @NotInlined
   private @Nullable GreenThread runWakeUp(Runnable wakeUp) {
     submissions.wakeUpBegins();
@@ -181,19 +190,15 @@ public final class Carrier {
     return submissions.wakeUpEnded();
   }
 
-  /** Prepares the loop for a slice. Returns false for a long runner that now waits for a slot. */
+  /** Prepares for a slice that is expected to compute. Returns false if it must wait for a core. */
   @NotInlined
-  private boolean admit(GreenThread thread, boolean wokenByThread) {
+  private boolean admit(GreenThread green) {
     try {
-      if (thread.isLongRunner()
-          && !slot.isInUse()
-          && !relief.tryAdmit(this)
-          && relief.defer(thread, wokenByThread, sliceStartNanos)) {
+      if (!seat.isInUse() && !scheduler.cores.admit(green, seat, machine.nanoTime())) {
         return false;
       }
-      boolean isLong = slot.isInUse();
-      if ((isLong || (!thread.habits().isBrief() && !loop.queue.isEmpty())) && hold()) {
-        loop.expectSlowSlice(isLong);
+      if (hold()) {
+        loop.balancer.sliceGoesOn();
       }
     } catch (RuntimeException | Error failure) {
       relief.failed(failure); // The thread must run all the same.
@@ -204,14 +209,10 @@ public final class Carrier {
     return true;
   }
 
-  void mount(GreenThread thread) {
-    mounted = thread;
-    if (thread.carrier != this) {
-      thread.carrier = this; // Skipping the store skips the collector's barrier.
-    }
+  void mount(GreenThread green) {
+    mounted = green;
     expectsToBlock = false;
     resumedInCall = false;
-    budget.sliceBegins();
   }
 
   private void runCaught(Runnable task) {
@@ -224,49 +225,30 @@ public final class Carrier {
   }
 
   /** Takes the loop back if it is still this carrier's, and queues a thread that only yielded. */
-  long endSlice(@Nullable GreenThread thread, long now) {
-    for (int spins = 0; !hold() && ticket != 0; spins++) {
-      if (spins < SPINS_FOR_BORROWER) {
-        machine.spin();
-      } else {
-        machine.pause(Tuning.WAKE_UP_NANOS);
+  long endSlice(@Nullable GreenThread green, long now) {
+    while (!hold() && ticket != 0) {
+      // A borrower gives the token back after one poll, unless the kernel has preempted it.
+      if (machine.nanoTime() - now > Tuning.OVERDUE_NANOS) {
+        machine.pause(1);
       }
     }
     inSlice = false;
+    priority.sliceEnded();
     if (ticket != 0) {
-      loop.demand.sliceLasted(now - sliceStartNanos);
+      loop.endSlice(now);
     }
     try {
-      if (thread != null) {
-        submissions.sliceEnded(thread);
+      if (seat.isInUse()) {
+        seat.release();
+        relief.longSliceEnded(now - sliceStartNanos);
+      }
+      if (green != null) {
+        submissions.sliceEnded(green, now);
       }
     } catch (RuntimeException | Error failure) {
       relief.failed(failure); // The thread is queued, and only the call to its loop has failed.
     }
-    ranLongRunner = slot.isInUse();
-    if (ranLongRunner) {
-      budget.longSliceEnded();
-      relief.longSliceEnded(this, now - sliceStartNanos, now);
-      mayHaveLongTimeSlice = true;
-    }
     return now;
-  }
-
-  /** A time slice counts on waking, so a run of long slices keeps the long one to its end. */
-  void aboutToSleep() {
-    if (mayHaveLongTimeSlice) {
-      chooseTimeSlice();
-    }
-  }
-
-  /**
-   * Between slices. While a thread computes, a short time slice lets this carrier preempt it on
-   * waking. At other times it would only cost context switches.
-   */
-  @NotInlined
-  void chooseTimeSlice() {
-    mayHaveLongTimeSlice = false;
-    machine.setTimeSlice(this, relief.anyComputes() ? Tuning.SHORT_TIME_SLICE_NANOS : 0);
   }
 
   /**
@@ -313,25 +295,9 @@ public final class Carrier {
     }
   }
 
-  boolean ranLongRunner() {
-    return ranLongRunner;
-  }
-
-  /** Counts a send of the mounted thread, and returns whether it may be left to the batch. */
-  public boolean mayBatchSend(boolean socketIsShared) {
-    return recorder.sends(requireNonNull(mounted), socketIsShared)
-        && ticket != 0
-        && loop.isBatching();
-  }
-
-  /** The mounted thread is leaving a send to the batch, or has just been resumed from one. */
-  public void touchedBatch() {
-    recorder.touchedBatch();
-  }
-
-  /** Watchdog. The running slice computes and stalls its loop. */
-  public void foundStalling(long startNanos) {
-    stalledSliceNanos = startNanos;
+  /** Watchdog. The running slice computes. */
+  public void foundComputing(long startNanos) {
+    computingSliceNanos = startNanos;
   }
 
   /** Whether the running slice has said that it blocks. */

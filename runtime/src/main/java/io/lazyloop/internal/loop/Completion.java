@@ -129,11 +129,6 @@ public class Completion {
     home.postPatiently(finish());
   }
 
-  /** The holder of a loop. Resumes the waiter there. */
-  public final void completeOn(Loop held) {
-    held.add(finish());
-  }
-
   private Runnable finish() {
     // Read first: once it is done, the waiter may prepare it again.
     Runnable waiter = requireNonNull(task);

@@ -2,7 +2,6 @@ package io.lazyloop.internal.loop;
 
 import io.lazyloop.internal.policy.Family;
 import io.lazyloop.internal.policy.ThreadHistory;
-import io.lazyloop.internal.sync.Task;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -11,7 +10,19 @@ import org.jspecify.annotations.Nullable;
  * One virtual thread as the scheduler knows it. The JDK takes it for that thread's scheduler, and
  * the run queues hold it as that thread's task.
  */
-public final class GreenThread extends ThreadHistory implements Executor, Task {
+public final class GreenThread extends ThreadHistory implements Executor, Runnable {
+  /** A green thread has woken it. */
+  static final byte WOKEN = 0;
+
+  /** It has run before, and an event, a platform thread or its own yield has queued it. */
+  static final byte EVENT = 1;
+
+  /** A green thread has started it. */
+  static final byte CHILD = 2;
+
+  /** A platform thread has started it. */
+  static final byte OUTSIDE = 3;
+
   private final Scheduler scheduler;
 
   private record Observed(Runnable task, Consumer<Runnable> observer) implements Runnable {
@@ -27,8 +38,9 @@ public final class GreenThread extends ThreadHistory implements Executor, Task {
    */
   private @Nullable Runnable continuation;
 
-  /** The carrier of its latest slice. Written by that carrier, before it mounts the thread. */
-  @Nullable Carrier carrier;
+  // Written by whoever queues it, before that.
+  byte origin;
+  long queuedForCoreNanos;
 
   GreenThread(Scheduler scheduler, Family family) {
     super(family);
@@ -37,21 +49,19 @@ public final class GreenThread extends ThreadHistory implements Executor, Task {
 
   @Override
   public void execute(Runnable task) {
+    boolean starts = continuation == null;
     if (bind(task)) {
-      scheduler.submit(this);
+      scheduler.submit(this, starts);
     } else {
       // A thread inherits its parent's scheduler if the hook in its constructor did not answer.
       new GreenThread(scheduler, children()).execute(task);
     }
   }
 
-  /**
-   * Whether it has a carrier, which a pinned thread keeps while it waits. Read without ordering.
-   */
-  @SuppressWarnings("ReferenceEquality")
-  public boolean isMounted() {
-    Carrier last = carrier;
-    return last != null && last.mounted() == this;
+  @Override
+  protected boolean hasEnded() {
+    Runnable task = continuation();
+    return task != null && scheduler.machine.hasEnded(task);
   }
 
   /** Returns false if the task is another thread's. */

@@ -1,31 +1,29 @@
 package io.lazyloop.internal.loop;
 
 import io.lazyloop.internal.jdk.NotInlined;
-import io.lazyloop.internal.policy.CoreGauge;
 import io.lazyloop.internal.sync.AtomicBits;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * Which loops sleep, which ask for help, and the rule for waking one (promise 1). A loop with
- * overdue work wakes a sleeper. A loop that may be slow only needs some loop to be the
- * <em>standby</em>, which sleeps 0.1 ms at a time and looks at every loop that asks.
+ * Which loops sleep, which are <em>watched</em> because they may need help, and which is the
+ * standby. {@link Balancer} has the rules; this is their handshake.
  *
  * <pre>
  * a loop that runs dry                 a loop that needs help
- * 1. joins the sleepers                1. joins the askers, and leaves the sleepers
- * 2. if a loop that is awake asks,     2. if there is no standby, claims a sleeper
- *    and there is no standby, is it       and wakes it
+ * 1. joins the sleepers                1. joins the watched, and leaves the sleepers
+ * 2. if a watched loop is awake, and   2. if there is no standby, claims a sleeper
+ *    there is no standby, becomes it      and wakes it
  * </pre>
  *
  * Each writes before it reads, so at least one sees the other. The standby's state:
  *
  * <pre>
  * from            to       by       when
- * VACANT          CALLED   asker    it is about to wake a sleeper; other askers need not
- * CALLED          VACANT   asker    another has claimed the last sleeper
- * CALLED          VACANT   sleeper  it was woken, but has found work or no asker
- * VACANT, CALLED  FILLED   sleeper  a loop asks, and it has nothing else to do
- * FILLED          VACANT   standby  it has found work, or nobody asks any more
+ * VACANT          CALLED   watched  it is about to wake a sleeper; the others need not
+ * CALLED          VACANT   watched  another has claimed the last sleeper
+ * CALLED          VACANT   sleeper  it was woken, but has found work or nothing to watch
+ * VACANT, CALLED  FILLED   sleeper  a watched loop is awake, and it has nothing else to do
+ * FILLED          VACANT   standby  it has found work, or nothing is left to watch
  * </pre>
  */
 final class IdleLoops {
@@ -37,56 +35,33 @@ final class IdleLoops {
   final AtomicBits sleepers;
 
   /** Each bit is written by that loop's holder, which is seldom: a request lasts for a while. */
-  final AtomicBits askers;
+  final AtomicBits watched;
 
   private final AtomicInteger standby = new AtomicInteger();
   private final Loop[] loops;
-  private final CoreGauge cores;
 
-  IdleLoops(Loop[] loops, CoreGauge cores) {
-    this.cores = cores;
+  IdleLoops(Loop[] loops) {
     this.loops = loops;
     sleepers = new AtomicBits(loops.length);
-    askers = new AtomicBits(loops.length);
+    watched = new AtomicBits(loops.length);
   }
 
-  /**
-   * Wakes the lowest sleeper, so that the others can go on sleeping.
-   *
-   * @return its index, or {@link AtomicBits#NONE}
-   */
+  /** Wakes the lowest sleeper, so that the others can go on sleeping. */
   @NotInlined
-  int wakeOne() {
+  boolean wakeOne() {
     int index = sleepers.claimLowest();
     if (index != AtomicBits.NONE) {
       loops[index].sleep.wake();
     }
-    return index;
-  }
-
-  /** Whether the loop that a call would wake has a core. With none asleep, whether most have. */
-  boolean nextHasCore() {
-    if (cores.hasCoreFor(loops.length - 1)) {
-      return true; // This spares each slice a look at words that other loops write.
-    }
-    int next = sleepers.next(0);
-    return cores.hasCoreFor(next == AtomicBits.NONE ? loops.length / 2 : next);
-  }
-
-  /** Whether a loop that has a core sleeps, or is the one last called and is still on its way. */
-  boolean hasIdleCore(int lastCalled) {
-    int next = sleepers.next(0);
-    Loop idle = loops[next == AtomicBits.NONE ? lastCalled : next];
-    return idle.hasCore() && idle.sleep.isAnnounced();
-  }
-
-  boolean canCallStandby() {
-    return standby.get() == VACANT && !sleepers.isEmpty();
+    return index != AtomicBits.NONE;
   }
 
   void callStandby() {
     // A loop that joins the sleepers after the claim has failed takes the post by itself.
-    if (canCallStandby() && standby.compareAndSet(VACANT, CALLED) && wakeOne() == AtomicBits.NONE) {
+    if (standby.get() == VACANT
+        && !sleepers.isEmpty()
+        && standby.compareAndSet(VACANT, CALLED)
+        && !wakeOne()) {
       standby.compareAndSet(CALLED, VACANT);
     }
   }
@@ -108,14 +83,14 @@ final class IdleLoops {
   @NotInlined
   void declineStandby(boolean wasStandby, int caller) {
     int held = wasStandby ? FILLED : CALLED;
-    if (standby.get() == held && standby.compareAndSet(held, VACANT) && anyAwakeAsker(caller)) {
+    if (standby.get() == held && standby.compareAndSet(held, VACANT) && anyWatchedIsAwake(caller)) {
       callStandby();
     }
   }
 
   @NotInlined
-  boolean anyAwakeAsker(int except) {
-    for (int index = askers.next(0); index != AtomicBits.NONE; index = askers.next(index + 1)) {
+  boolean anyWatchedIsAwake(int except) {
+    for (int index = watched.next(0); index != AtomicBits.NONE; index = watched.next(index + 1)) {
       if (index != except && !sleepers.get(index)) {
         return true;
       }

@@ -1,24 +1,18 @@
 package io.lazyloop.internal.loop;
 
-import static io.lazyloop.internal.policy.Tuning.MAX_POLL_GAP_NANOS;
-import static io.lazyloop.internal.policy.Tuning.MIN_BATCHED_TURN;
-import static io.lazyloop.internal.policy.Tuning.MIN_POLL_GAP_NANOS;
-import static io.lazyloop.internal.policy.Tuning.RUN_NEXT_STREAK;
+import static io.lazyloop.internal.policy.Tuning.POLL_GAP_NANOS;
+import static io.lazyloop.internal.policy.Tuning.QUANTUM_NANOS;
 
 import io.lazyloop.internal.jdk.NotInlined;
-import io.lazyloop.internal.policy.Demand;
 import io.lazyloop.internal.policy.LoopLoad;
-import io.lazyloop.internal.policy.Pacing;
 import io.lazyloop.internal.sync.RunQueue;
 import io.lazyloop.internal.sync.Sleep;
-import io.lazyloop.internal.sync.Task;
 import io.lazyloop.internal.sync.Token;
 import io.lazyloop.internal.timer.Timers;
-import org.jspecify.annotations.Nullable;
 
 /**
- * A run queue, a timer queue and a poller, and the duty cycle over them. A <em>turn</em> is the
- * tasks that were queued at the last poll.
+ * Run queues, a timer queue and a poller, and the duty cycle over them. A <em>turn</em> is the
+ * tasks that were ready at the last poll.
  */
 public final class Loop implements Timers.Owner {
   /** Bounds how long a burst of timers keeps the loop held. */
@@ -30,27 +24,20 @@ public final class Loop implements Timers.Owner {
   private final LoopIo io;
   private final LoopLoad load;
   private final LoopCounters counters = new LoopCounters();
-  private final Pacing pacing;
-  private final Asker asker;
-  private final Thief thief;
   public final Token token = new Token();
   public final Sleep sleep = new Sleep();
   final Timers timers = new Timers(this);
-  final RunQueue queue;
-  final Demand demand;
-  final CpuSpread spread;
-  final IdleWait idleWait;
+  final RunOrder tasks;
+  final Balancer balancer;
 
   /** Holder; published to others by the token. */
   long sliceStartNanos;
 
   // Holder.
-  private int runNextStreak;
   private long lastPollNanos;
   private long lastHelpedNanos;
+  private long lastComputedNanos;
   private long turnEnd;
-  private boolean turnIsOpen;
-  private boolean turnIsBatched;
 
   Loop(int index, Scheduler scheduler, LoopIo io) {
     this.index = index;
@@ -58,92 +45,68 @@ public final class Loop implements Timers.Owner {
     this.io = io;
     machine = scheduler.machine;
     long now = machine.nanoTime();
-    queue = new RunQueue(scheduler.settings().queueCapacity());
+    tasks = new RunOrder(scheduler.settings().queueCapacity());
     load = new LoopLoad(now);
-    demand = new Demand(now);
-    pacing = new Pacing(scheduler.settings().pacingNanos());
-    spread = new CpuSpread(this, scheduler, now);
-    thief = new Thief(this, scheduler);
-    asker = new Asker(this, scheduler.idle);
-    idleWait = new IdleWait(this, scheduler, thief);
+    balancer = new Balancer(this, scheduler, now);
     sliceStartNanos = now;
     lastPollNanos = now;
     lastHelpedNanos = now;
+    lastComputedNanos = now;
   }
 
   /**
    * Holder. The duty cycle: serves timers, I/O and other loops until there is a task to run. A loop
-   * that has run dry polls, then searches the loops that ask, then sleeps, and after each sleep
-   * searches again. A busy one polls between turns, and searches once a millisecond.
+   * that has run dry polls, then tries to steal, then sleeps, and after each sleep tries again. A
+   * busy one polls between turns, and looks at the others once a quantum.
    */
   @NotInlined
   Runnable next(Carrier carrier, long now) {
-    idleWait.sliceEnded(now);
     boolean polled = false;
     boolean searched = false;
-    boolean longRunnersTurn = false;
     while (true) {
       fireTimers(now);
-      if (queue.refill() && queue.size() > 1) {
-        demand.watchBriefly(); // A burst from outside has woken only this loop.
-      }
-      // A thief may empty the queue at any time, and the loop must never sleep on a turn's sends.
-      boolean dry = queue.isEmpty();
-      if (turnIsOpen && (dry || turnIsOver(now))) {
-        now = endTurn(now);
-        continue;
-      }
-      boolean idle = dry && !scheduler.relief.hasAdmissible();
+      tasks.refill();
+      boolean dry = tasks.isEmpty();
+      boolean admits =
+          scheduler.cores.hasRunnable(now) && (dry || now - lastComputedNanos > QUANTUM_NANOS);
+      boolean idle = dry && !admits;
       boolean helps =
-          !searched && (idle ? thief.isWanted() : now - lastHelpedNanos > MAX_POLL_GAP_NANOS);
+          !searched && (idle ? balancer.seesVictim() : now - lastHelpedNanos > QUANTUM_NANOS);
       if (helps && (polled || !idle)) { // An idle loop's own events come first.
         now = help(idle, now);
         searched = true;
-      } else if (idle || isPollDue(now)) {
-        // Short threads go first (promise 3), but not for ever (promise 5).
-        longRunnersTurn = !idle && !carrier.ranLongRunner();
-        if (idle) {
-          carrier.aboutToSleep();
-        }
+      } else if (idle || (!polled && isPollDue(now))) {
         now = poll(idle && !helps, now);
         if (load.windowIsOver(now)) {
-          endWindow(carrier, now);
+          load.endWindow(now, machine.cpuNanos(carrier));
         }
         polled = true;
         searched &= !idle;
       } else {
-        // Whatever may fail comes first, because a task that has been taken must not be lost.
-        thief.resign();
-        asker.beforeSlice(now);
-        Runnable task = dry || longRunnersTurn ? scheduler.relief.takeLongRunner(carrier) : take();
+        Runnable task = admits ? scheduler.cores.take(carrier.seat, now) : tasks.take(now);
         if (task != null) {
-          sliceStartNanos = now;
+          beginSlice(now);
           return task;
         }
-        longRunnersTurn = false;
       }
     }
   }
 
-  @NotInlined
-  private void endWindow(Carrier carrier, long now) {
-    load.endWindow(now, machine.cpuNanos(carrier));
-    demand.loadIs(load.busyPercent(now));
-    carrier.chooseTimeSlice();
+  private void beginSlice(long now) {
+    sliceStartNanos = now;
+    try {
+      balancer.sliceBegins(now);
+    } catch (RuntimeException | Error failure) {
+      scheduler.relief.failed(failure); // A task that has been taken must not be lost.
+    }
   }
 
-  @NotInlined
-  @Nullable Runnable take() {
-    if (runNextStreak < RUN_NEXT_STREAK) {
-      Runnable task = queue.takeNext();
-      if (task != null) {
-        runNextStreak++;
-        return task;
-      }
+  /** Holder. The slice that began at {@link #sliceStartNanos} has ended, or has lost the loop. */
+  public void endSlice(long now) {
+    balancer.sliceLasted(now - sliceStartNanos);
+    if (now - sliceStartNanos > QUANTUM_NANOS) {
+      lastComputedNanos = now; // The loop's own tasks get a quantum before the next computation.
     }
-    runNextStreak = 0;
-    Runnable task = queue.take();
-    return task != null ? task : queue.takeNext();
   }
 
   private void fireTimers(long now) {
@@ -158,76 +121,75 @@ public final class Loop implements Timers.Owner {
   private void queueDueTimers(long now) {
     Runnable due;
     for (int fired = 0;
-        fired < TIMERS_PER_CYCLE && queue.hasReserve() && (due = timers.takeDue(now)) != null;
+        fired < TIMERS_PER_CYCLE && tasks.ready.hasReserve() && (due = timers.takeDue(now)) != null;
         fired++) {
       counters.timersFired++;
       add(due);
     }
   }
 
-  /** Holder. The slice that has begun is not expected to be brief. */
-  @NotInlined
-  void expectSlowSlice(boolean isLong) {
-    asker.expectSlowSlice(isLong, sliceStartNanos);
-    if (isLong && turnIsBatched) {
-      turnIsBatched = false;
-      io.flush(this);
-    }
-  }
-
   /** Holder. Has another loop look after this one until the running slice ends. */
   public void callStandby() {
-    asker.callStandby(sliceStartNanos);
+    balancer.callStandby();
   }
 
   @NotInlined
   private long help(boolean idle, long now) {
     lastHelpedNanos = now;
-    int stolen = thief.steal(idle, now);
-    counters.steals += stolen;
-    if (idle && stolen > 0) {
-      beginTurn(stolen);
-      if (thief.isStandby()) {
-        spread.leaveSharedCpu(now);
-      }
-    }
+    counters.steals += balancer.steal(idle, now);
     return machine.nanoTime();
   }
 
+  /** New events only join the tail, so an early poll would gain little. */
   private boolean isPollDue(long now) {
-    return !turnIsOpen && now - lastPollNanos > MIN_POLL_GAP_NANOS && queue.hasReserve();
+    long gapNanos = tasks.ready.left() >= turnEnd ? POLL_GAP_NANOS : QUANTUM_NANOS;
+    return now - lastPollNanos > gapNanos && tasks.ready.hasReserve();
   }
 
   /** Asks the poller, and if it {@code sleeps}, waits for an event, a timer or a task. */
   @NotInlined
   private long poll(boolean sleeps, long now) {
+    counters.polls++;
+    if (sliceStartNanos - lastPollNanos >= 0) {
+      counters.turns++;
+      counters.turnNanos += now - lastPollNanos;
+    }
     long timeoutNanos = sleeps ? timers.nanosUntilDue(now) : 0;
-    boolean paused = false;
-    if (timeoutNanos != 0) {
-      queue.clearTaken();
-      now = idleWait.await(timeoutNanos, now);
-      paused = idleWait.paused();
+    if (timeoutNanos == 0) {
+      io.await(0);
+    } else {
+      now = sleep(timeoutNanos, now);
       lastHelpedNanos = now;
     }
-    if (timeoutNanos == 0 || paused) {
-      io.await(0);
-    }
-    pacing.polled(now, paused);
-    long before = queue.entered();
     io.dispatch(this);
-    long woken = queue.entered() - before;
-    if (woken >= MIN_BATCHED_TURN) {
-      now = machine.nanoTime();
-    }
-    beginTurn(woken);
-    counters.polls++;
+    turnEnd = tasks.ready.entered();
     lastPollNanos = now;
+    return now;
+  }
+
+  /** The sleeper's side of the sleep handshake, and then the waker's side of the watchdog's. */
+  @NotInlined
+  long sleep(long timeoutNanos, long now) {
+    tasks.clearTaken();
+    load.sleepBegan(now);
+    sleep.announce(io);
+    try {
+      timeoutNanos = balancer.beginSleep(timeoutNanos);
+      boolean hasWork = !tasks.isEmpty() || timers.hasPosts() || scheduler.cores.hasRunnable(now);
+      io.await(hasWork ? 0 : timeoutNanos);
+    } finally {
+      balancer.endSleep();
+      sleep.end();
+      now = machine.nanoTime();
+      load.sleepEnded(now);
+      scheduler.relief.loopWoke();
+    }
     return now;
   }
 
   /**
    * Any platform thread. Queues the events and timers that a slow slice keeps waiting, so that they
-   * can be stolen, and sends what earlier slices have left.
+   * can be stolen.
    */
   @NotInlined
   public void pollDuringSlice(long now, long gapNanos) {
@@ -236,88 +198,49 @@ public final class Loop implements Timers.Owner {
       return;
     }
     try {
-      if (turnIsOpen) {
-        endTurn(now);
-      }
       fireTimers(now);
-      queue.refill();
-      if (queue.hasReserve()) {
+      tasks.refill();
+      if (tasks.ready.hasReserve()) {
         poll(false, now);
-        turnIsBatched = false; // The running slice must not leave a send that nobody may flush.
       }
     } finally {
       token.reopen(ticket);
     }
   }
 
-  private void beginTurn(long woken) {
-    turnEnd = queue.entered();
-    turnIsOpen = queue.size() > 0;
-    turnIsBatched = turnIsOpen && woken >= MIN_BATCHED_TURN;
-  }
-
-  private boolean turnIsOver(long now) {
-    return now - lastPollNanos > MAX_POLL_GAP_NANOS
-        || (queue.left() >= turnEnd && (!queue.hasNext() || runNextStreak >= RUN_NEXT_STREAK));
-  }
-
-  @NotInlined
-  private long endTurn(long now) {
-    counters.turns++;
-    counters.turnNanos += now - lastPollNanos;
-    turnIsOpen = false;
-    if (!turnIsBatched) {
-      return now;
-    }
-    turnIsBatched = false;
-    io.flush(this);
-    return machine.nanoTime();
-  }
-
   /**
-   * Holder, within a slice. Queues a thread that the slice has woken or started.
-   *
-   * @param urgent whether the slice is expected to go on, so that the thread needs another core
+   * Holder, within a slice. Queues a thread that the slice has woken or started. A child with no
+   * woken thread ahead of it runs next, as on stock, because its parent may be about to join it.
    */
-  void addFromSlice(GreenThread thread, boolean urgent) {
-    queue.addNext(thread);
-    if (urgent) {
-      asker.addedUrgent(sliceStartNanos);
-    }
+  void addFromSlice(GreenThread thread) {
+    (tasks.woken.isEmpty() ? tasks.woken : tasks.queueFor(thread)).add(thread);
   }
 
-  /** Holder, within a slice. Queues a task as the next poll would, and calls no other loop. */
+  /** Holder, within a slice. Queues a task as the next poll would, and wakes no other loop. */
   public void addEvent(Runnable task) {
-    queue.add(task);
+    tasks.ready.add(task);
   }
 
   /** Holder, between slices. Waits for memory rather than lose a wake-up. */
   public void add(Runnable task) {
-    if (token.isBorrowed() && task instanceof Task known && defer(known)) {
-      return;
-    }
     while (true) {
       try {
-        queue.add(task);
+        tasks.ready.add(task);
         return;
       } catch (OutOfMemoryError full) {
-        machine.pause(MAX_POLL_GAP_NANOS);
+        machine.pause(QUANTUM_NANOS);
       }
     }
   }
 
-  /**
-   * A long runner that waited behind this loop's slow slice would be passed by later ones, which
-   * other loops find. So it takes its place in the order of arrival at once (promise 3).
-   */
-  @NotInlined
-  private boolean defer(Task task) {
-    return task.isLongRunner() && scheduler.relief.defer(task, false, machine.nanoTime());
+  /** Any thread. Queues an event. */
+  public void post(Runnable task) {
+    post(task, tasks.ready);
   }
 
   /** Any thread. */
   @NotInlined
-  public void post(Runnable task) {
+  void post(Runnable task, RunQueue queue) {
     try {
       queue.post(task);
     } finally {
@@ -332,7 +255,7 @@ public final class Loop implements Timers.Owner {
         post(task);
         return;
       } catch (OutOfMemoryError full) {
-        machine.pause(MAX_POLL_GAP_NANOS);
+        machine.pause(QUANTUM_NANOS);
       }
     }
   }
@@ -364,33 +287,11 @@ public final class Loop implements Timers.Owner {
   }
 
   public boolean hasTask() {
-    return !queue.isEmpty();
-  }
-
-  /**
-   * Whether tasks wait that only the end of the running slice would start. The run-next task may go
-   * to an idle core instead (promise 1).
-   */
-  public boolean needsItsCarrier() {
-    return queue.hasBacklog() || (queue.hasNext() && !asker.hasIdleHelper());
-  }
-
-  public boolean hasShortTask() {
-    return queue.hasShortTask();
+    return !tasks.isEmpty();
   }
 
   boolean hasBeenInSliceFor(long nanos, long now) {
     return token.runningTicket() != 0 && now - sliceStartNanos > nanos;
-  }
-
-  /** Holder. Whether work left for {@link LoopIo#flush} now would soon be flushed, with others'. */
-  public boolean isBatching() {
-    return turnIsBatched;
-  }
-
-  /** Whether a core is left for this loop, beside other processes and the loops before it. */
-  boolean hasCore() {
-    return scheduler.cores.hasCoreFor(index);
   }
 
   public int index() {
@@ -399,10 +300,6 @@ public final class Loop implements Timers.Owner {
 
   public LoopIo io() {
     return io;
-  }
-
-  public Pacing pacing() {
-    return pacing;
   }
 
   public LoopLoad load() {
@@ -415,7 +312,7 @@ public final class Loop implements Timers.Owner {
 
   /** How many tasks wait. Takes time in proportion. */
   public long queueDepth() {
-    return queue.depth();
+    return tasks.depth();
   }
 
   public int timerCount() {

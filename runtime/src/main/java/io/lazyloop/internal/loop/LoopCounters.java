@@ -20,9 +20,6 @@ public final class LoopCounters {
   /** Holder: events that the poller reported. */
   public long events;
 
-  /** Holder: receives and sends that shared a system call with others. */
-  public long batched;
-
   /** Watchdog: times that a spare carrier took over. */
   public long reliefs;
 

@@ -9,6 +9,16 @@ import org.jspecify.annotations.Nullable;
  * its own, and so steps hundreds of loops on one thread.
  */
 public interface Machine extends NanoClock {
+  /** What a carrier is doing just now. */
+  enum Activity {
+    /** It runs, or waits for a CPU. */
+    RUNNING,
+    /** It may be waiting inside the JVM, as for the collector. */
+    WAITING,
+    /** It waits in the kernel for something outside this process. */
+    BLOCKED
+  }
+
   /** The carrier under the caller, or null on a thread that is not lazyloop's. */
   @Nullable Carrier currentCarrier();
 
@@ -27,10 +37,10 @@ public interface Machine extends NanoClock {
   /** Whether the caller is a green thread, and not the bare carrier under one. */
   boolean isThreadMounted();
 
-  Parker newParker();
+  /** Whether the virtual thread that this task of the JDK's runs has ended. */
+  boolean hasEnded(Runnable task);
 
-  /** Spends a moment in a busy wait. */
-  void spin();
+  Parker newParker();
 
   /** Puts the platform thread under the caller to sleep. */
   void pause(long nanos);
@@ -38,38 +48,12 @@ public interface Machine extends NanoClock {
   /** A carrier's CPU time, or a negative number if it is not known. For it and the watchdog. */
   long cpuNanos(Carrier carrier);
 
-  /** Whether a carrier seems to be running or waiting for a CPU. For the watchdog. */
-  boolean wantsCpu(Carrier carrier);
+  /** For the watchdog. */
+  Activity activity(Carrier carrier);
 
-  /** The calling carrier's CPU, or -1 where carriers must not be moved. */
-  int currentCpu();
-
-  /** Moves the calling carrier to any other CPU, and leaves it free to return. */
-  void leaveCpu(int cpu);
-
-  /**
-   * The CPU time that this process has used or that the machine has had to spare, or a negative
-   * number if it is not known. For the watchdog.
-   */
-  long availableCpuNanos();
-
-  /**
-   * Asks the kernel for a time slice of this length, or with 0 for its default. For the carrier
-   * between its slices, and for the watchdog while it keeps a slice from ending.
-   */
-  void setTimeSlice(Carrier carrier, long nanos);
-
-  void shortenWatchdogTimeSlice();
+  /** Lowers a carrier's priority for good, if the system allows that. For the watchdog. */
+  void lowerPriority(Carrier carrier);
 
   /** Whether a process that the calling carrier forked is still there. */
   boolean hasChildProcess();
-
-  long usedHeapBytes();
-
-  long maxHeapBytes();
-
-  /** A number that changes whenever the heap has been collected. For the watchdog. */
-  long collections();
-
-  void collectGarbage();
 }

@@ -29,9 +29,7 @@ public final class ParkingIo implements LoopIo {
     sleeper = Thread.currentThread();
     sleeps++;
     if (!woken) {
-      if (Thread.currentThread().isInterrupted()) {
-        Thread.interrupted(); // An interrupted carrier would never park again.
-      }
+      Jdk.clearInterrupt(); // An interrupted carrier would never park again.
       Jdk.pausePlatformThread(Math.min(timeoutNanos, Timers.MAX_DELAY_NANOS));
     }
     sleeper = null;
@@ -40,9 +38,6 @@ public final class ParkingIo implements LoopIo {
 
   @Override
   public void dispatch(Loop loop) {}
-
-  @Override
-  public void flush(Loop loop) {}
 
   @Override
   @NotInlined

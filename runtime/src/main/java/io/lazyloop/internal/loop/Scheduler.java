@@ -2,19 +2,15 @@ package io.lazyloop.internal.loop;
 
 import io.lazyloop.internal.jdk.NotInlined;
 import io.lazyloop.internal.policy.Affinity;
-import io.lazyloop.internal.policy.CoreGauge;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The JVM's loops, and the way in to them. It never refuses a task, blocks or runs one inline. */
 public final class Scheduler {
-  public final CoreGauge cores;
+  public final Cores cores;
   final Machine machine;
   final Relief relief;
   final IdleLoops idle;
-
-  /** The loop last seen on each CPU. Any loop writes it, without ordering: it is only a hint. */
-  final @Nullable Loop[] loopOnCpu = new Loop[CpuSpread.TABLE_SIZE];
 
   private final Settings settings;
   private final Loop[] loops;
@@ -26,8 +22,8 @@ public final class Scheduler {
     this.machine = machine;
     this.relief = relief;
     loops = new Loop[settings.loops()];
-    cores = new CoreGauge(loops.length, machine.nanoTime());
-    idle = new IdleLoops(loops, cores);
+    cores = new Cores(loops.length, machine.nanoTime());
+    idle = new IdleLoops(loops);
     for (int index = 0; index < loops.length; index++) {
       loops[index] = new Loop(index, this, pollers.get(index));
     }
@@ -41,31 +37,31 @@ public final class Scheduler {
   }
 
   @NotInlined
-  void submit(GreenThread thread) {
+  void submit(GreenThread thread, boolean starts) {
+    thread.origin = starts ? GreenThread.OUTSIDE : GreenThread.EVENT;
     Carrier carrier = machine.currentCarrier();
     if (carrier == null || !carrier.submissions.accept(thread)) {
-      submitter(carrier).chooseLoop(this).post(thread);
+      Loop loop = Balancer.chooseLoop(this, submitter(carrier));
+      loop.post(thread, loop.tasks.queueFor(thread));
     }
   }
 
   /**
    * Counts a wait for a descriptor on one loop, and returns the loop that should poll it from now
    * on. Two loops that mostly sleep cost more than one, so a quiet loop passes it towards the
-   * first. So does a loop that has no core.
+   * first.
    */
   @SuppressWarnings("ReferenceEquality")
   public Loop homeFor(Affinity descriptor, Loop home, Loop waitedOn) {
-    long now = waitedOn.sliceStartNanos;
     Loop lower = loops[waitedOn.index() / 2];
     boolean passesOn =
-        lower != waitedOn && (waitedOn.load().fitsInto(lower.load(), now) || !waitedOn.hasCore());
+        lower != waitedOn && waitedOn.load().fitsInto(lower.load(), waitedOn.sliceStartNanos);
     Loop wanted = passesOn ? lower : waitedOn;
     if (wanted == home) {
       descriptor.waitedAtHome();
       return home;
     }
-    boolean homeIsBusier = home.load().isBusierThan(wanted.load(), now);
-    return descriptor.shouldMove(wanted.index(), homeIsBusier) ? wanted : home;
+    return descriptor.shouldMove(wanted.index()) ? wanted : home;
   }
 
   /** There is work that any loop can take. */

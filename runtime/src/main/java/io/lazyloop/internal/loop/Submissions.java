@@ -11,7 +11,6 @@ import org.jspecify.annotations.Nullable;
 public final class Submissions {
   private final Carrier carrier;
   private final Scheduler scheduler;
-  private final SliceRecorder recorder;
   final Submitter submitter;
 
   /** The operation for which the mounted thread is yielding, if any. */
@@ -22,10 +21,13 @@ public final class Submissions {
   private boolean yielded;
   private int chosenLoop = -1;
 
-  Submissions(Carrier carrier, Scheduler scheduler, SliceRecorder recorder) {
+  // Whether the running slice has woken or started a thread, and when it first did.
+  private boolean handedOff;
+  private long handedOffNanos;
+
+  Submissions(Carrier carrier, Scheduler scheduler) {
     this.carrier = carrier;
     this.scheduler = scheduler;
-    this.recorder = recorder;
     submitter = new Submitter(carrier.number());
   }
 
@@ -72,31 +74,45 @@ public final class Submissions {
       yielded = completion == null || completion.isDone();
       return true;
     }
+    submitted.origin =
+        submitted.origin == GreenThread.OUTSIDE ? GreenThread.CHILD : GreenThread.WOKEN;
     if (chosenLoop >= 0) {
       scheduler.loop(chosenLoop).post(submitted);
       return true;
     }
     // A thread that has ended wakes its joiner from the bare carrier, which is about to be free.
-    boolean goesOn = waker != null && scheduler.machine.isThreadMounted();
-    boolean urgent = waker != null && goesOn && recorder.goesOnAfterWaking(waker);
+    boolean isMounted = waker != null && scheduler.machine.isThreadMounted();
+    boolean goesOn = waker != null && isMounted && (waker.goesOnAfterWaking || hasGoneOn());
     boolean held = carrier.hold();
     if (held) {
       try {
-        carrier.loop().addFromSlice(submitted, urgent);
+        carrier.loop().addFromSlice(submitted);
+        if (goesOn) {
+          carrier.loop().balancer.sliceGoesOn();
+        }
       } finally {
         carrier.letGo();
       }
     }
-    if (goesOn) {
-      recorder.woke();
+    if (isMounted && !handedOff) {
+      handedOff = true;
+      handedOffNanos = scheduler.machine.nanoTime(); // The wake-up's own cost must not count.
     }
     return held;
   }
 
+  private boolean hasGoneOn() {
+    return handedOff && Balancer.wentOn(scheduler.machine.nanoTime() - handedOffNanos);
+  }
+
   /** Queues a thread that only yielded. That waits until now, when the slice's length is known. */
-  void sliceEnded(GreenThread thread) {
+  void sliceEnded(GreenThread thread, long now) {
     chosenLoop = -1;
     awaited = null;
+    if (handedOff) {
+      handedOff = false;
+      thread.goesOnAfterWaking = Balancer.wentOn(now - handedOffNanos);
+    }
     if (yielded) {
       yielded = false;
       requeue(thread);
@@ -106,14 +122,10 @@ public final class Submissions {
   /** Between slices, so a carrier that still serves a loop holds it. */
   @NotInlined
   void requeue(GreenThread thread) {
-    if (thread.isLongRunner()
-        && scheduler.relief.defer(thread, false, scheduler.machine.nanoTime())) {
-      return;
-    }
     if (carrier.servesLoop()) {
       carrier.loop().add(thread);
     } else {
-      submitter.chooseLoop(scheduler).postPatiently(thread);
+      Balancer.chooseLoop(scheduler, submitter).postPatiently(thread);
     }
   }
 }

@@ -1,8 +1,8 @@
 package io.lazyloop.internal.machine;
 
-import io.lazyloop.bridge.CurrentCpu;
 import io.lazyloop.bridge.Syscalls;
-import io.lazyloop.bridge.TimeSlices;
+import io.lazyloop.internal.jdk.Jdk;
+import io.lazyloop.internal.loop.Machine.Activity;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 
@@ -27,30 +27,16 @@ public class CarrierProbe {
     return -1;
   }
 
-  /** Whether the carrier is known to be running, or waiting for a CPU. */
-  public boolean wantsCpu(ProbedThread thread) {
-    return false;
+  /** What a carrier does whose CPU clock stands still. */
+  public Activity activity(ProbedThread thread) {
+    return Activity.WAITING;
   }
-
-  int currentNativeId() {
-    return 0;
-  }
-
-  int currentCpu() {
-    return -1;
-  }
-
-  void leaveCpu(int cpu) {}
-
-  void setTimeSlice(int nativeId, long nanos) {}
 
   void close() {}
 
-  /** Asks the Linux kernel, which also tells a blocked thread from one that waits for a CPU. */
+  /** Asks the Linux kernel. Every wait inside the JVM is on a futex. */
   private static final class Linux extends CarrierProbe {
     private final Syscalls syscalls = new Syscalls();
-    private final CurrentCpu current = new CurrentCpu(syscalls);
-    private final TimeSlices timeSlices = new TimeSlices(syscalls);
 
     @Override
     public long cpuNanos(ProbedThread thread) {
@@ -58,30 +44,11 @@ public class CarrierProbe {
     }
 
     @Override
-    public boolean wantsCpu(ProbedThread thread) {
-      return thread.nativeId != 0 && syscalls.schedulerState(thread.nativeId) == 'R';
-    }
-
-    @Override
-    int currentNativeId() {
-      return Syscalls.threadId();
-    }
-
-    @Override
-    int currentCpu() {
-      return current.get();
-    }
-
-    @Override
-    void leaveCpu(int cpu) {
-      current.leave(cpu);
-    }
-
-    @Override
-    void setTimeSlice(int nativeId, long nanos) {
-      if (nativeId != 0) {
-        timeSlices.set(nativeId, nanos);
+    public Activity activity(ProbedThread thread) {
+      if (thread.nativeId != 0 && syscalls.schedulerState(thread.nativeId) == 'R') {
+        return Activity.RUNNING;
       }
+      return syscalls.waitsOutsideProcess(thread.nativeId) ? Activity.BLOCKED : Activity.WAITING;
     }
 
     @Override
@@ -96,7 +63,7 @@ public class CarrierProbe {
 
     @Override
     public long cpuNanos(ProbedThread thread) {
-      return threads.isThreadCpuTimeSupported() ? threads.getThreadCpuTime(thread.threadId()) : -1;
+      return threads.isThreadCpuTimeSupported() ? threads.getThreadCpuTime(Jdk.idOf(thread)) : -1;
     }
   }
 }

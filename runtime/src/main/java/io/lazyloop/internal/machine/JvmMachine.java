@@ -1,58 +1,45 @@
 package io.lazyloop.internal.machine;
 
-import io.lazyloop.bridge.CpuTimes;
-import io.lazyloop.bridge.SeccompFilter;
+import io.lazyloop.bridge.Niceness;
 import io.lazyloop.internal.ThreadGroups;
 import io.lazyloop.internal.jdk.Jdk;
 import io.lazyloop.internal.jdk.NotInlined;
 import io.lazyloop.internal.loop.Carrier;
 import io.lazyloop.internal.loop.Machine;
 import io.lazyloop.internal.loop.ParkingIo;
-import io.lazyloop.internal.loop.Settings;
 import io.lazyloop.internal.loop.Submitter;
 import io.lazyloop.internal.policy.Tuning;
 import io.lazyloop.internal.sync.Parker;
 import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
-import java.lang.ref.WeakReference;
-import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
-/** The real machine: this JVM's clock, threads and heap. */
+/** The real machine: this JVM's clock and threads. */
 public final class JvmMachine implements Machine {
   private static final File OWN_CHILDREN = new File("/proc/thread-self/children");
-
-  final StartGate startGate = new StartGate();
-  private final boolean asksKernel;
-  private final boolean movesCarriers;
-  private final ThreadGroup group = new ThreadGroup(ThreadGroups.root(), "lazyloop");
-
-  /** Seccomp filters often forbid the calls that change how a thread is scheduled. */
-  private final boolean mayDirectKernel;
-
-  private final CarrierProbe watchdogProbe;
-  private final @Nullable CpuTimes cpuTimes;
   private static final ThreadLocal<Submitter> SUBMITTERS = new ThreadLocal<>();
 
-  /** The latest thread of each carrier's number. Written by whoever starts carriers. */
-  private final AtomicReferenceArray<@Nullable ProbedThread> threads;
+  public final Spawner spawner = new Spawner();
+  final StartGate startGate = new StartGate();
+  final boolean asksKernel;
+  private final ThreadGroup group = new ThreadGroup(ThreadGroups.root(), "lazyloop");
+  private final CarrierProbe watchdogProbe;
 
-  // Watchdog. The next collection clears the canary.
-  private WeakReference<Object> canary = new WeakReference<>(new Object());
-  private long collections;
+  /** Watchdog. Whether the spawner is still to be started. */
+  private boolean needsSpawner;
 
-  /** With {@code asksKernel} it makes Linux's system calls itself. */
-  public JvmMachine(boolean asksKernel, Settings settings) {
+  /**
+   * Makes no thread yet.
+   *
+   * @param asksKernel whether it makes Linux's system calls itself
+   * @param hooksSpawns whether new threads and processes can be kept from a lowered priority
+   */
+  public JvmMachine(boolean asksKernel, boolean hooksSpawns) {
     this.asksKernel = asksKernel;
     watchdogProbe = newProbe();
-    threads = new AtomicReferenceArray<>(settings.maxCarriers());
-    mayDirectKernel = asksKernel && !SeccompFilter.PRESENT;
-    // Whoever asks for more loops than CPUs expects them to share.
-    boolean loopsHaveCpus =
-        settings.loops() > 1 && settings.loops() <= Runtime.getRuntime().availableProcessors();
-    movesCarriers = mayDirectKernel && loopsHaveCpus;
-    cpuTimes = asksKernel && loopsHaveCpus ? new CpuTimes() : null;
+    // Without that file a lowered carrier could never retire.
+    needsSpawner = asksKernel && hooksSpawns && OWN_CHILDREN.canRead();
   }
 
   /** The group of lazyloop's own platform threads. */
@@ -62,10 +49,6 @@ public final class JvmMachine implements Machine {
 
   public CarrierProbe newProbe() {
     return CarrierProbe.create(asksKernel);
-  }
-
-  public @Nullable ProbedThread threadOf(Carrier carrier) {
-    return threads.get(carrier.number());
   }
 
   @Override
@@ -82,7 +65,7 @@ public final class JvmMachine implements Machine {
   public Submitter currentSubmitter() {
     Submitter submitter = SUBMITTERS.get();
     if (submitter == null) {
-      submitter = new Submitter((int) Thread.currentThread().threadId());
+      submitter = new Submitter((int) Jdk.idOf(Thread.currentThread()));
       SUBMITTERS.set(submitter);
     }
     return submitter;
@@ -90,17 +73,20 @@ public final class JvmMachine implements Machine {
 
   @Override
   public void startCarrier(Carrier carrier, Runnable body) {
-    ProbedThread thread = new ProbedThread(this, carrier, body);
-    threads.set(carrier.number(), thread);
-    startGate.start(thread);
+    carrier.thread = new ProbedThread(this, carrier, body);
+    startGate.start(carrier.thread);
   }
 
   @Override
   public void startWatchdog(Runnable body) {
-    Thread thread = new Thread(group, body, "lazyloop-watchdog", 0, false);
-    thread.setDaemon(true);
-    startGate.start(thread);
+    startGate.start(newDaemon(body, "lazyloop-watchdog"));
     startGate.open();
+  }
+
+  private Thread newDaemon(Runnable body, String name) {
+    Thread thread = new Thread(group, body, name, 0, false);
+    thread.setDaemon(true);
+    return thread;
   }
 
   @Override
@@ -109,8 +95,8 @@ public final class JvmMachine implements Machine {
   }
 
   @Override
-  public void spin() {
-    Thread.onSpinWait();
+  public boolean hasEnded(Runnable task) {
+    return Jdk.hasEnded(task);
   }
 
   @Override
@@ -127,8 +113,7 @@ public final class JvmMachine implements Machine {
   @SuppressWarnings("ReferenceEquality")
   @NotInlined
   public long cpuNanos(Carrier carrier) {
-    ProbedThread thread = threadOf(carrier);
-    if (thread == null) {
+    if (!(carrier.thread instanceof ProbedThread thread)) {
       return -1;
     }
     CarrierProbe probe = thread == Jdk.platformThread() ? thread.probe : watchdogProbe;
@@ -140,64 +125,28 @@ public final class JvmMachine implements Machine {
   }
 
   @Override
-  public boolean wantsCpu(Carrier carrier) {
-    ProbedThread thread = threadOf(carrier);
+  public Activity activity(Carrier carrier) {
     try {
-      return thread != null && (asksKernel ? watchdogProbe.wantsCpu(thread) : ranLately(thread));
+      return carrier.thread instanceof ProbedThread thread
+          ? watchdogProbe.activity(thread)
+          : Activity.WAITING;
     } catch (OutOfMemoryError full) {
-      return false;
-    }
-  }
-
-  private boolean ranLately(ProbedThread thread) {
-    return thread.progress.ranLately(watchdogProbe.cpuNanos(thread), System.nanoTime());
-  }
-
-  @Override
-  @NotInlined
-  public int currentCpu() {
-    CarrierProbe probe = movesCarriers ? ownProbe() : null;
-    return probe == null ? -1 : probe.currentCpu();
-  }
-
-  @Override
-  public void leaveCpu(int cpu) {
-    CarrierProbe probe = ownProbe();
-    if (probe != null) {
-      probe.leaveCpu(cpu);
+      return Activity.WAITING;
     }
   }
 
   @Override
-  public long availableCpuNanos() {
-    return cpuTimes == null ? -1 : cpuTimes.availableNanos();
-  }
-
-  @Override
-  @SuppressWarnings("ReferenceEquality")
-  @NotInlined
-  public void setTimeSlice(Carrier carrier, long nanos) {
-    ProbedThread thread = mayDirectKernel ? threadOf(carrier) : null;
-    if (thread != null && thread.probe != null && thread.timeSliceNanos != nanos) {
-      CarrierProbe probe = thread == Jdk.platformThread() ? thread.probe : watchdogProbe;
-      try {
-        probe.setTimeSlice(thread.nativeId, nanos);
-        thread.timeSliceNanos = nanos;
-      } catch (OutOfMemoryError ignored) {
-        // The caller may hold a loop, and asks again within one load window.
-      }
+  public void lowerPriority(Carrier carrier) {
+    if (needsSpawner) {
+      needsSpawner = false; // If no thread can be had, priorities stay as they are.
+      startGate.start(newDaemon(spawner, "lazyloop-spawner"));
     }
-  }
-
-  @Override
-  public void shortenWatchdogTimeSlice() {
-    if (mayDirectKernel) {
-      watchdogProbe.setTimeSlice(watchdogProbe.currentNativeId(), Tuning.SHORT_TIME_SLICE_NANOS);
+    if (spawner.isServing
+        && carrier.thread instanceof ProbedThread thread
+        && thread.nativeId != 0
+        && carrier.priority.tryLower()) {
+      Niceness.raise(thread.nativeId, Tuning.EXTRA_NICENESS);
     }
-  }
-
-  private static @Nullable CarrierProbe ownProbe() {
-    return Jdk.platformThread() instanceof ProbedThread thread ? thread.probe : null;
   }
 
   /** Only Linux ties a child to the thread that forked it. If it will not say, there may be one. */
@@ -208,33 +157,5 @@ public final class JvmMachine implements Machine {
     } catch (IOException unreadable) {
       return System.getProperty("os.name", "").equals("Linux");
     }
-  }
-
-  @Override
-  public long usedHeapBytes() {
-    return Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
-  }
-
-  @Override
-  public long collections() {
-    if (canary.refersTo(null)) {
-      collections++;
-      try {
-        canary = new WeakReference<>(new Object());
-      } catch (OutOfMemoryError full) {
-        // Until there is room, each call counts one more.
-      }
-    }
-    return collections;
-  }
-
-  @Override
-  public void collectGarbage() {
-    System.gc();
-  }
-
-  @Override
-  public long maxHeapBytes() {
-    return Runtime.getRuntime().maxMemory();
   }
 }

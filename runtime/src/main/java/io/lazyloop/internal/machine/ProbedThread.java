@@ -1,8 +1,8 @@
 package io.lazyloop.internal.machine;
 
+import io.lazyloop.bridge.Syscalls;
 import io.lazyloop.internal.loop.Carrier;
 import io.lazyloop.internal.loop.CarrierThread;
-import io.lazyloop.internal.policy.CpuProgress;
 import org.jspecify.annotations.Nullable;
 
 /** The real thread of a carrier, with what a {@link CarrierProbe} needs to know of it. */
@@ -12,13 +12,6 @@ public final class ProbedThread extends CarrierThread {
 
   /** Reads this thread's own CPU clock. Only this thread uses it. */
   @Nullable CarrierProbe probe;
-
-  /**
-   * What it last asked of the kernel. Written by the callers of {@link JvmMachine#setTimeSlice}.
-   */
-  volatile long timeSliceNanos;
-
-  final CpuProgress progress = new CpuProgress();
 
   private final JvmMachine machine;
   private final Runnable body;
@@ -38,7 +31,7 @@ public final class ProbedThread extends CarrierThread {
     }
     try {
       probe = machine.newProbe();
-      nativeId = probe.currentNativeId();
+      nativeId = machine.asksKernel ? Syscalls.threadId() : 0;
     } catch (OutOfMemoryError ignored) {
       // The watchdog will be slower to judge this carrier, whose loop may already be waiting.
     }

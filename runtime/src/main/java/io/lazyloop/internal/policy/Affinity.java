@@ -2,8 +2,7 @@ package io.lazyloop.internal.policy;
 
 /**
  * When a descriptor follows its thread to another loop: once the thread keeps waiting on that same
- * loop, or keeps being stolen by loops that have much less to do. A thread that is passed between
- * equally busy loops has not moved anywhere.
+ * loop. A thread that is passed between loops has not moved anywhere.
  */
 public class Affinity {
   // Written by the reader and the writer alike, without ordering: they only time a move.
@@ -15,8 +14,8 @@ public class Affinity {
   }
 
   /** Counts a wait on another loop, and returns whether the descriptor should now move there. */
-  public final boolean shouldMove(int loop, boolean homeIsBusier) {
-    int waits = loop == candidate || homeIsBusier ? waitsAway + 1 : 1;
+  public final boolean shouldMove(int loop) {
+    int waits = loop == candidate ? waitsAway + 1 : 1;
     boolean moves = waits >= Tuning.WAITS_BEFORE_MOVE;
     candidate = (short) loop;
     waitsAway = (byte) (moves ? 0 : waits);

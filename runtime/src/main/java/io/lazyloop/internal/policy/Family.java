@@ -1,33 +1,41 @@
 package io.lazyloop.internal.policy;
 
+import static io.lazyloop.internal.policy.Tuning.BATCH_CHILDREN;
+
+import java.util.concurrent.atomic.AtomicInteger;
+
 /**
- * The threads that one thread has made. Siblings tend to run the same code, so the second slices of
- * some tell what to expect of the second slice of another. That keeps a batch of computing tasks
- * from starting all at once (promise 3), even if each first waits for its input.
- *
- * <p>Any carrier and the watchdog write here, without ordering: these are only forecasts.
+ * The threads that one thread has made, as one counter: how many in a row have computed. Any
+ * carrier and the watchdog write it. While the children are quick it is 0, and only read.
  */
-public final class Family extends Habits {
-  /** From this slice on, a thread goes by its own history alone. */
-  static final int YOUNG_SLICES = Integer.BYTES;
+public final class Family {
+  private final AtomicInteger computed = new AtomicInteger();
 
-  /** A byte for each of those slices. */
-  private int scores;
+  boolean isQuick() {
+    return computed.get() == 0;
+  }
 
-  void sliceWas(int ordinal, SliceLength length) {
-    byte score = score(ordinal);
-    byte next = length.addTo(score);
-    if (next != score) {
-      int shift = Byte.SIZE * ordinal;
-      scores = (scores & ~(0xff << shift)) | (next << shift);
+  boolean isBatch() {
+    return computed.get() >= BATCH_CHILDREN;
+  }
+
+  /** Counts one more child, unless the family is a batch already. */
+  boolean tryCount() {
+    for (int seen; (seen = computed.get()) < BATCH_CHILDREN; ) {
+      if (computed.compareAndSet(seen, seen + 1)) {
+        return true;
+      }
     }
+    return false;
   }
 
-  boolean runsLong(int ordinal) {
-    return SliceLength.isHigh(score(ordinal));
+  /** Takes back a child that was counted in advance. A lost race only spoils a forecast. */
+  void uncount() {
+    int seen = computed.get();
+    computed.compareAndSet(seen, Math.max(0, seen - 1));
   }
 
-  private byte score(int ordinal) {
-    return (byte) (scores >> (Byte.SIZE * ordinal));
+  void clear() {
+    computed.set(0);
   }
 }

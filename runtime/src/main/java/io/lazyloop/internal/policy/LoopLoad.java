@@ -56,11 +56,6 @@ public final class LoopLoad {
     return busyPercent(now) + other.busyPercent(now) < 100;
   }
 
-  /** Whether the difference is too great to be chance. */
-  public boolean isBusierThan(LoopLoad other, long now) {
-    return busyPercent(now) > other.busyPercent(now) + Tuning.BUSIER_PERCENT;
-  }
-
   public int busyPercent(long now) {
     long since = asleepSinceNanos;
     return since != 0 && now - since > LOAD_WINDOW_NANOS ? 0 : busyPercent;

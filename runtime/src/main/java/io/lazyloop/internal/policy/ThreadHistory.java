@@ -1,20 +1,29 @@
 package io.lazyloop.internal.policy;
 
+import static io.lazyloop.internal.policy.Tuning.YOUNG_SLICES;
+
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the scheduler has learnt about one thread. The carrier of each slice writes it, without
- * ordering: the next slice may begin elsewhere first, and a lost write only spoils one forecast.
+ * What the scheduler has learnt about one thread. The carrier of each slice and the watchdog write
+ * it, without ordering: a lost write only spoils one forecast.
  */
-public class ThreadHistory extends Habits {
+public abstract class ThreadHistory {
+  /** Whether it ran on for long, the last time that it woke or started another thread. */
+  public boolean goesOnAfterWaking;
+
   private final Family family;
   private @Nullable Family children;
 
-  /** How many slices it has had, up to {@link Family#YOUNG_SLICES}. */
+  /** How many slices it has had, while it is young. */
   private byte slices;
 
-  private byte lengthScore;
-  private byte waitsAfterSending;
+  private boolean lastComputed;
+  private boolean lastTwoComputed;
+  private boolean everComputed;
+
+  /** Whether its family has counted the running slice in advance. */
+  private boolean onTrial;
 
   /** Written by the thread's maker, before it starts. */
   private boolean timeSliced;
@@ -22,6 +31,9 @@ public class ThreadHistory extends Habits {
   protected ThreadHistory(Family family) {
     this.family = family;
   }
+
+  /** Whether the thread has run to its end. */
+  protected abstract boolean hasEnded();
 
   public final Family children() {
     Family known = children;
@@ -34,7 +46,7 @@ public class ThreadHistory extends Habits {
 
   /**
    * It was written as a platform thread, and counts on the kernel to run any number of its kind at
-   * once. So a slice of it that lasts keeps no other thread waiting for a compute slot (promise 5).
+   * once. So it never waits for a core, keeps its priority, and counts against no limit.
    */
   public final void expectTimeSlicing() {
     timeSliced = true;
@@ -44,64 +56,47 @@ public class ThreadHistory extends Habits {
     return timeSliced;
   }
 
-  public final boolean hasRun() {
-    return slices > 0;
-  }
-
-  /** Whether its next slice is expected to be long, and so needs a compute slot (promise 3). */
-  public final boolean isLongRunner() {
-    int ordinal = slices;
-    return SliceLength.isHigh(lengthScore)
-        || (ordinal < Family.YOUNG_SLICES && family.runsLong(ordinal));
-  }
-
-  /** Whether it has come through a slice that was long, or that is long for its siblings. */
-  public final boolean isUnderWay() {
-    for (int ordinal = 0; ordinal < slices; ordinal++) {
-      if (family.runsLong(ordinal)) {
-        return true;
-      }
-    }
-    return lengthScore > 0;
+  /** Whether its next slice is expected to compute, and so must wait for a core. */
+  public final boolean needsCore() {
+    return !timeSliced && (lastTwoComputed || (slices < YOUNG_SLICES && family.isBatch()));
   }
 
   /**
-   * A young thread has shown too little of itself, and goes by its siblings. It starts from theirs.
+   * Returns whether a slice may begin without a core. While siblings compute, it is counted with
+   * them until it proves short: or many would start before the watchdog had judged the first.
    */
-  public final Habits habits() {
-    return slices < Family.YOUNG_SLICES ? family : this;
-  }
-
-  public final void sliceWas(SliceLength length, boolean wasBrief) {
-    habits().sliceEnded(wasBrief);
-    int ordinal = slices;
-    if (ordinal < Family.YOUNG_SLICES) {
-      family.sliceWas(ordinal, length);
-      copyFrom(family);
-      slices = (byte) (ordinal + 1);
+  public final boolean tryBegin() {
+    if (timeSliced || lastTwoComputed || slices >= YOUNG_SLICES || family.isQuick()) {
+      return timeSliced || !lastTwoComputed;
     }
-    lengthScore = length.addTo(lengthScore);
+    onTrial = !everComputed && family.tryCount();
+    return onTrial || !family.isBatch();
   }
 
   /** The watchdog calls this during a slice, because the siblings cannot wait for its end. */
-  public final void warnFamily() {
-    int ordinal = slices;
-    if (ordinal < Family.YOUNG_SLICES) {
-      family.sliceWas(ordinal, SliceLength.STALL);
+  public final void computes() {
+    if (!everComputed && !onTrial && !timeSliced && slices < YOUNG_SLICES) {
+      var _ = family.tryCount();
     }
+    everComputed = true;
+    onTrial = false;
   }
 
-  /** Whether its send may wait for a batch, because it would wait next anyway (promise 2). */
-  public final boolean waitsAfterSending() {
-    return Habit.isTrusted(waitsAfterSending);
-  }
-
-  /**
-   * Records a slice that sent, or that followed a batched send.
-   *
-   * @param onlyReplied whether it did no more than answer one event, briefly, on its own socket
-   */
-  public final void sent(boolean onlyReplied) {
-    waitsAfterSending = Habit.after(waitsAfterSending, !onlyReplied);
+  /** A child is quick if it ends, or grows up, without having computed. */
+  public final void sliceEnded(boolean computed) {
+    if (computed) {
+      computes();
+    } else if (onTrial) {
+      onTrial = false;
+      family.uncount();
+    }
+    lastTwoComputed = computed && lastComputed;
+    lastComputed = computed;
+    if (slices < YOUNG_SLICES) {
+      slices++;
+      if (!everComputed && !family.isQuick() && (slices == YOUNG_SLICES || hasEnded())) {
+        family.clear();
+      }
+    }
   }
 }

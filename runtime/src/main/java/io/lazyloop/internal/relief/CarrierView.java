@@ -3,8 +3,8 @@ package io.lazyloop.internal.relief;
 import io.lazyloop.internal.jdk.Jdk;
 import io.lazyloop.internal.loop.Carrier;
 import io.lazyloop.internal.loop.GreenThread;
+import io.lazyloop.internal.loop.Machine.Activity;
 import io.lazyloop.internal.machine.CarrierProbe;
-import io.lazyloop.internal.machine.JvmMachine;
 import io.lazyloop.internal.machine.ProbedThread;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,11 +15,10 @@ public record CarrierView(ProbedThread thread, boolean isOffLoop) {
   private static final long BLOCKED_PROBE_NANOS = 200_000;
 
   /** The carriers that are alive. */
-  public static List<CarrierView> all(ReliefService service, JvmMachine machine) {
+  public static List<CarrierView> all(ReliefService service) {
     List<CarrierView> carriers = new ArrayList<>();
-    for (PooledCarrier pooled = null; (pooled = service.pool.after(pooled)) != null; ) {
-      ProbedThread thread = machine.threadOf(pooled.carrier);
-      if (thread != null) {
+    for (PooledCarrier pooled : service.pool.carriers()) {
+      if (!pooled.hasRetired() && pooled.carrier.thread instanceof ProbedThread thread) {
         carriers.add(new CarrierView(thread, pooled.isOffLoop()));
       }
     }
@@ -32,7 +31,7 @@ public record CarrierView(ProbedThread thread, boolean isOffLoop) {
 
   /** Whether its slice is known or expected to be long, on a loop or off it. */
   public boolean isInLongSlice() {
-    return carrier().slot.isInUse() && carrier().isInSlice();
+    return carrier().seat.isInUse() && carrier().isInSlice();
   }
 
   /** The virtual thread that is mounted on it. */
@@ -46,6 +45,6 @@ public record CarrierView(ProbedThread thread, boolean isOffLoop) {
   public boolean isBlocked(CarrierProbe probe) {
     long before = probe.cpuNanos(thread);
     Jdk.pausePlatformThread(BLOCKED_PROBE_NANOS);
-    return !probe.wantsCpu(thread) && probe.cpuNanos(thread) == before;
+    return probe.activity(thread) != Activity.RUNNING && probe.cpuNanos(thread) == before;
   }
 }

@@ -1,42 +1,47 @@
 package io.lazyloop.internal.relief;
 
 import io.lazyloop.internal.loop.Carrier;
+import io.lazyloop.internal.loop.GreenThread;
 import io.lazyloop.internal.loop.Loop;
 import io.lazyloop.internal.loop.Machine;
 import io.lazyloop.internal.sync.Parker;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The life of one carrier's thread. Whoever removes it from the pool's resting set owns it.
+ * The life of one carrier's thread.
  *
  * <pre>
- * from     to       by       when
- * (new)    claimed  watchdog it starts a carrier
- * resting  claimed  watchdog a loop needs a spare
- * claimed  working  watchdog it has taken the loop, or the slice ended first and there is none
- * working  resting  carrier  it has no loop, and no slot or no long runner to take
- * resting  claimed  carrier  nobody has claimed it for a while
- * claimed  resting  carrier  it has a child process
- * claimed  retired  carrier  it has none
+ * from     to       by        when
+ * (new)    CLAIMED  watchdog  it starts a carrier
+ * RESTING  CLAIMED  watchdog  a loop needs a spare, and this one's priority was not lowered
+ * CLAIMED  WORKING  watchdog  it has taken the loop, or the slice ended first and there is none
+ * WORKING  RESTING  carrier   it has no loop, and no thread that waits for a core may run
+ * RESTING  CLAIMED  carrier   nobody has claimed it for a while, or nobody ever will
+ * CLAIMED  RESTING  carrier   it has a child process
+ * CLAIMED  RETIRED  carrier   it has none
  * </pre>
  */
 final class PooledCarrier implements Runnable {
   private static final long KEEP_ALIVE_NANOS = TimeUnit.SECONDS.toNanos(5);
+
+  private static final int CLAIMED = 0;
+  private static final int WORKING = 1;
+  private static final int RESTING = 2;
+  private static final int RETIRED = 3;
 
   final Carrier carrier;
   final SliceProbe probe;
   private final ReliefService service;
   private final Machine machine;
   private final Parker parker;
-
-  /** Set by the watchdog, and cleared by this carrier before it rests. */
-  private volatile boolean working;
+  private final AtomicInteger state = new AtomicInteger(CLAIMED);
 
   /** The loop that it serves. Written by the watchdog, which clears it at relief. */
   volatile @Nullable Loop loop;
 
-  /** The loop that it was given, if any. Written by the watchdog, before {@code working}. */
+  /** The loop that it was given, if any. Written by the watchdog, before the state. */
   private @Nullable Loop assigned;
 
   PooledCarrier(ReliefService service, Carrier carrier) {
@@ -47,16 +52,41 @@ final class PooledCarrier implements Runnable {
     probe = new SliceProbe(machine, carrier, service.scheduler.settings().stallNanos());
   }
 
+  /** Watchdog, which alone lowers priorities. */
+  boolean tryClaim() {
+    return state.get() == RESTING && !carrier.priority.isLowered() && withdraw();
+  }
+
+  boolean withdraw() {
+    return state.compareAndSet(RESTING, CLAIMED);
+  }
+
+  void rest() {
+    state.set(RESTING);
+  }
+
   /** Gives it a loop, whose token the caller holds, or with null lets it rest again. */
   void assign(@Nullable Loop held) {
     assigned = held;
     loop = held;
-    working = true;
+    state.set(WORKING);
     parker.wake();
   }
 
   boolean isOffLoop() {
-    return working && loop == null;
+    return state.get() == WORKING && loop == null;
+  }
+
+  boolean hasRetired() {
+    return state.get() == RETIRED;
+  }
+
+  /** A converted thread would have had a thread of its own, and a lowered carrier is no spare. */
+  boolean countsAgainstLimit() {
+    GreenThread thread = carrier.mounted();
+    return thread != null
+        ? !thread.expectsTimeSlicing()
+        : !hasRetired() && !carrier.priority.isLowered();
   }
 
   @Override
@@ -65,58 +95,42 @@ final class PooledCarrier implements Runnable {
       Loop held = assigned;
       if (held != null) {
         carrier.serve(held);
-        runLongRunners();
       }
-      working = false;
-      service.pool.rest(this);
-    }
-  }
-
-  private void runLongRunners() {
-    try {
-      carrier.runLongRunners();
-    } catch (RuntimeException | Error failure) {
-      carrier.slot.release();
-      service.failed(failure);
+      rest();
     }
   }
 
   /** Returns false if the carrier has retired instead. */
   private boolean awaitAssignment() {
-    long start = machine.nanoTime();
-    while (!working) {
-      long left = KEEP_ALIVE_NANOS - (machine.nanoTime() - start);
+    long deadline = machine.nanoTime() + (carrier.priority.isLowered() ? 0 : KEEP_ALIVE_NANOS);
+    while (state.get() != WORKING) {
+      long left = deadline - machine.nanoTime();
       if (left > 0) {
         parker.await(left);
       } else if (tryRetire()) {
         return false;
       } else {
-        start = machine.nanoTime();
+        deadline = machine.nanoTime() + KEEP_ALIVE_NANOS;
       }
     }
     return true;
   }
 
-  /** It leaves the resting set first: the look for children takes locks, so it must get no loop. */
+  /**
+   * A child may have asked Linux to kill it when the thread that forked it ends. The look for
+   * children takes locks, so the carrier first makes sure that it gets no loop.
+   */
   private boolean tryRetire() {
-    if (!service.pool.withdraw(this)) {
+    if (!withdraw()) {
       return false;
     }
-    boolean retires = mayRetire();
-    if (retires) {
-      service.pool.retire(this);
-    } else {
-      service.pool.rest(this);
-    }
-    return retires;
-  }
-
-  /** A child may have asked Linux to kill it when the thread that forked it ends. */
-  private boolean mayRetire() {
+    boolean retires;
     try {
-      return !machine.hasChildProcess();
+      retires = !machine.hasChildProcess();
     } catch (OutOfMemoryError | LinkageError full) {
-      return false;
+      retires = false;
     }
+    state.set(retires ? RETIRED : RESTING);
+    return retires;
   }
 }

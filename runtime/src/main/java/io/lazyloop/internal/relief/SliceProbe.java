@@ -1,14 +1,21 @@
 package io.lazyloop.internal.relief;
 
+import static io.lazyloop.internal.policy.Tuning.LONGEST_COLLECTION_NANOS;
+import static io.lazyloop.internal.policy.Tuning.STALLS_PER_LOOK;
+
 import io.lazyloop.internal.loop.Carrier;
 import io.lazyloop.internal.loop.Machine;
+import io.lazyloop.internal.loop.Machine.Activity;
 import org.jspecify.annotations.Nullable;
 
-/** Finds out, over several looks, why one carrier's slice lasts. Only the watchdog uses it. */
+/**
+ * Finds out, over several looks, why one carrier's slice lasts. Only the watchdog uses it.
+ *
+ * <p>A wait inside the JVM counts as computing. It may be for the collector, and each thread that
+ * was let in meanwhile would need memory too. One sighting proves nothing, as the whole JVM may
+ * have been paused.
+ */
 final class SliceProbe {
-  /** A look that comes late may follow a pause of the whole JVM, so it takes this many of those. */
-  private static final int LATE_LOOKS_TO_BLOCK = 3;
-
   private final Machine machine;
   private final Carrier carrier;
   private final long stallNanos;
@@ -18,7 +25,8 @@ final class SliceProbe {
   private long firstCpuNanos;
   private long lastCpuNanos;
   private long lastLookNanos;
-  private int blockedLooks;
+  private long waitedNanos;
+  private Activity lastActivity = Activity.RUNNING;
   private @Nullable Stall verdict;
 
   SliceProbe(Machine machine, Carrier carrier, long stallNanos) {
@@ -32,38 +40,48 @@ final class SliceProbe {
    *
    * @return null while it is not known; a slice that only waits for a CPU is never known
    */
-  @Nullable Stall look(long startNanos, long now, boolean late) {
+  @Nullable Stall look(long startNanos, long now) {
     if (startNanos != sliceStartNanos) {
       sliceStartNanos = startNanos;
       firstCpuNanos = machine.cpuNanos(carrier);
       lastCpuNanos = firstCpuNanos;
       lastLookNanos = now;
-      blockedLooks = 0;
+      waitedNanos = 0;
+      lastActivity = Activity.RUNNING;
       verdict = null;
-    } else if (now - lastLookNanos >= (verdict == null ? stallNanos / 4 : 2 * stallNanos)) {
-      judge(now, late);
+    } else if (now - lastLookNanos >= stallNanos / 8) {
+      judge(now - lastLookNanos);
+      lastLookNanos = now;
     }
     return verdict;
   }
 
-  private void judge(long now, boolean late) {
+  private void judge(long elapsedNanos) {
     long cpuNanos = machine.cpuNanos(carrier);
-    long usedNanos = cpuNanos - lastCpuNanos;
-    boolean stillBlocked = verdict == Stall.BLOCKED && usedNanos == 0;
-    if (stillBlocked || (usedNanos < (now - lastLookNanos) / 4 && !machine.wantsCpu(carrier))) {
-      blockedLooks += late ? 1 : LATE_LOOKS_TO_BLOCK;
-      if (blockedLooks >= LATE_LOOKS_TO_BLOCK) {
-        verdict = Stall.BLOCKED;
-        blockedLooks = LATE_LOOKS_TO_BLOCK;
-        firstCpuNanos = cpuNanos;
-      }
-    } else {
-      blockedLooks = 0;
-      if (cpuNanos - firstCpuNanos >= stallNanos / 3) {
-        verdict = Stall.COMPUTING;
-      }
+    Activity activity = activity(cpuNanos - lastCpuNanos, elapsedNanos);
+    if (activity == Activity.RUNNING) {
+      waitedNanos = 0;
+      verdict = cpuNanos - firstCpuNanos >= stallNanos / 4 ? Stall.COMPUTING : verdict;
+    } else if (activity == lastActivity) {
+      // The watchdog's own pauses do not count.
+      waitedNanos += Math.min(elapsedNanos, 2 * STALLS_PER_LOOK * stallNanos);
+      boolean blocked =
+          activity == Activity.BLOCKED
+              || carrier.saysItBlocks()
+              || waitedNanos > LONGEST_COLLECTION_NANOS;
+      verdict = blocked ? Stall.BLOCKED : Stall.COMPUTING;
+      firstCpuNanos = cpuNanos;
     }
     lastCpuNanos = cpuNanos;
-    lastLookNanos = now;
+    lastActivity = activity;
+  }
+
+  /** The kernel is asked only if the CPU clock leaves a doubt, because that costs far more. */
+  private Activity activity(long usedNanos, long elapsedNanos) {
+    if (usedNanos >= elapsedNanos / 4 || (usedNanos > 0 && verdict == Stall.COMPUTING)) {
+      return Activity.RUNNING;
+    }
+    boolean stillWaits = usedNanos == 0 && verdict != null && lastActivity != Activity.RUNNING;
+    return stillWaits ? lastActivity : machine.activity(carrier);
   }
 }

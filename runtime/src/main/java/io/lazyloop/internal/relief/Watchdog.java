@@ -7,16 +7,26 @@ import io.lazyloop.internal.loop.GreenThread;
 import io.lazyloop.internal.loop.Loop;
 import io.lazyloop.internal.loop.Machine;
 import io.lazyloop.internal.loop.Scheduler;
-import io.lazyloop.internal.policy.HeapGauge;
 import io.lazyloop.internal.policy.Tuning;
 import io.lazyloop.internal.sync.Parker;
 import io.lazyloop.internal.sync.Sleep;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds slices that stall their loop and gives the loop to a spare, and frees the slots of slices
- * that block or never end. It takes no lock that a green thread could hold. It sleeps while the
- * loops do and no long runner waits. A look visits each loop and each carrier twice at most.
+ * When a loop is relieved. A spare takes it over:
+ *
+ * <ol>
+ *   <li>at once, if its slice says that it will block;
+ *   <li>after the stall time, if the slice blocks or computes. A slice that only waits for a CPU
+ *       keeps its loop, because a spare would have to wait too.
+ * </ol>
+ *
+ * <p>A slice that computes beyond the cores, which stock would not have begun yet, is an
+ * <em>extra</em>. It gets a lower priority, so that it takes little from the loops and from earlier
+ * computations. Each extra holds memory, so their number is bounded; then the loops stall as on
+ * stock.
+ *
+ * <p>The watchdog takes no lock that a green thread could hold, and sleeps while the loops do.
  */
 final class Watchdog implements Runnable {
   /** What the watchdog knows of one loop. */
@@ -28,7 +38,6 @@ final class Watchdog implements Runnable {
     // The slice that stalls it, on this look.
     @Nullable Stall stall;
     long ticket;
-    long sliceNanos;
   }
 
   final Parker parker;
@@ -36,19 +45,13 @@ final class Watchdog implements Runnable {
   private final ReliefService service;
   private final Scheduler scheduler;
   private final Machine machine;
-  private final HeapGauge heap = new HeapGauge();
   private final Watch[] watches;
   private final long stallNanos;
   private int idleLooks;
 
   // The current look.
   private long now;
-  private boolean late;
-  private boolean sawSlowSlice;
   private long pauseNanos;
-  private int offLoop;
-  private int computing;
-  private int exempt;
 
   Watchdog(ReliefService service) {
     this.service = service;
@@ -70,17 +73,15 @@ final class Watchdog implements Runnable {
 
   @Override
   public void run() {
-    rehearse();
-    machine.shortenWatchdogTimeSlice();
-    long expectedNanos = machine.nanoTime();
+    // Code needs memory the first time it runs, and relief is often first needed when there is
+    // none.
+    var _ = Stall.values();
+    var _ = Machine.Activity.values();
+    machine.pause(1);
     while (true) {
       try {
-        now = machine.nanoTime();
-        late = now - expectedNanos > stallNanos;
         look();
-        boolean slept = idleLooks >= 2 && sleepWithLoops();
-        expectedNanos = machine.nanoTime() + (slept ? 0 : pauseNanos);
-        if (!slept) {
+        if (idleLooks < 2 || !sleepWithLoops()) {
           parker.await(pauseNanos);
         }
       } catch (RuntimeException | Error failure) {
@@ -91,60 +92,33 @@ final class Watchdog implements Runnable {
     }
   }
 
-  /**
-   * Code needs memory the first time it runs, and relief is often first needed when there is none.
-   */
-  private void rehearse() {
-    LongRunners queue = new LongRunners(1, 0);
-    for (int i = 0; i < 5; i++) {
-      queue.offer(scheduler.newThread(), false, 0);
-    }
-    while (!queue.isEmpty()) {
-      queue.poll(false, 0);
-    }
-    var _ = heapHasRoomToGrow();
-    var _ = Stall.values();
-    machine.pause(1);
-  }
-
+  /** Every stalled slice is judged before any spare can start its siblings. */
   private void look() {
+    now = machine.nanoTime();
     pauseNanos = Tuning.STALLS_PER_LOOK * stallNanos;
     idleLooks++;
-    sawSlowSlice = false;
-    countCores();
-    int stalled = 0;
     for (int index = 0; index < watches.length; index++) {
-      stalled += lookAt(scheduler.loop(index), watches[index]) ? 1 : 0;
+      lookAtLoop(scheduler.loop(index), watches[index]);
     }
-    boolean queued = !service.longRunners.isEmpty();
-    if (stalled > 0 || queued) {
-      idleLooks = 0;
-      lookAtCarriers();
-    } else if (service.anyComputes()) {
-      lookAtCarriers(); // A slice that has since blocked must not count against the loops' cores.
-    } else if (!sawSlowSlice) {
-      heap.readAtRest(machine.usedHeapBytes(), machine.collections());
+    for (int index = 0; index < watches.length; index++) {
+      Loop loop = scheduler.loop(index);
+      if (watches[index].stall != null && !relieve(loop, watches[index])) {
+        loop.pollDuringSlice(now, stallNanos / 4); // Other loops can then steal its events.
+        lookAgainIn(stallNanos);
+      }
     }
-    boolean loopWaitsForSlot = stalled > 0 && relieveStalled(stalled);
-    boolean someoneWaits = loopWaitsForSlot || (queued && service.slots.free() <= 0);
-    if (service.growth.isDue(someoneWaits, exempt, now)) {
-      grow(loopWaitsForSlot && stalled == watches.length);
+    for (PooledCarrier pooled : service.pool.carriers()) {
+      if (pooled.isOffLoop() && pooled.carrier.isInSlice()) {
+        lookOffLoop(pooled);
+      }
     }
-    if (someoneWaits
-        && service.longRunners.hasUnderWay()
-        && service.growth.isPassDue(now)
-        && heapHasRoomToGrow()) {
-      service.slots.offerPass();
-      lookAgainIn(stallNanos / 8);
-    }
-    if (service.hasAdmissible()) {
+    if (scheduler.cores.hasRunnable(now)) {
       scheduler.wakeIdleLoop();
     }
     service.incidents.passOnAlert();
   }
 
-  /** Returns whether a slice stalls the loop. */
-  private boolean lookAt(Loop loop, Watch watch) {
+  private void lookAtLoop(Loop loop, Watch watch) {
     long slices = loop.token.slices();
     watch.ticket = loop.token.runningTicket();
     watch.stall = null;
@@ -154,124 +128,53 @@ final class Watchdog implements Runnable {
     }
     if (watch.ticket == 0) {
       loop.wakeIfClaimed();
-      return false;
+      return;
     }
     PooledCarrier pooled = requireNonNull(watch.carrier);
     Carrier carrier = pooled.carrier;
     long startNanos = carrier.sliceStartNanos();
-    watch.sliceNanos = now - startNanos;
-    sawSlowSlice |= watch.sliceNanos > Tuning.LOOK_NANOS;
-    Stall stall = carrier.saysItBlocks() ? Stall.PINNED : null;
-    boolean expected = false;
-    if (stall == null && watch.sliceNanos >= stallNanos) {
-      stall = pooled.probe.look(startNanos, now, late);
-      lookAgainIn(stall == null ? stallNanos / 2 : stallNanos);
-      // A slice with a slot is presumed to compute: on a shared CPU, measuring takes many looks.
-      expected = stall == null && !late && carrier.slot.isHeld();
-      stall = expected ? Stall.COMPUTING : stall;
-    } else if (watch.sliceNanos >= stallNanos / 2 && !carrier.slot.isInUse()) {
-      var _ = pooled.probe.look(startNanos, now, late); // The next look can then judge it.
-      lookAgainIn(stallNanos - watch.sliceNanos);
-    }
-    // While the token is borrowed the slice cannot end, so its slot is sure to be released.
+    Stall stall = carrier.saysItBlocks() ? Stall.PINNED : judge(pooled, startNanos);
+    // While the token is borrowed the slice cannot end, so its seat is sure to be released.
     if (stall == null || !loop.token.tryBorrow(watch.ticket)) {
-      return false;
+      return;
     }
     try {
-      carrier.slot.stalledOnLoop(needsSlot(carrier, stall));
-      GreenThread thread = carrier.mounted();
-      if (stall == Stall.COMPUTING && !expected && thread != null) {
-        carrier.foundStalling(startNanos);
-        thread.warnFamily();
-        machine.setTimeSlice(carrier, Tuning.LONG_TIME_SLICE_NANOS);
-      }
+      carrier.seat.watch();
+      count(carrier, stall, startNanos);
       loop.callStandby();
     } finally {
       loop.token.reopen(watch.ticket);
     }
     watch.stall = stall;
-    if (watch.ticket != watch.reportedTicket && watch.sliceNanos >= StallReporter.TICK_NANOS) {
+    if (watch.ticket != watch.reportedTicket && now - startNanos >= StallReporter.TICK_NANOS) {
       watch.reportedTicket = watch.ticket;
       service.incidents.alertLater();
     }
-    return true;
   }
 
-  private static boolean needsSlot(Carrier carrier, Stall stall) {
+  /** Measures from half the stall time on, so that the verdict is there when that has passed. */
+  private @Nullable Stall judge(PooledCarrier pooled, long startNanos) {
+    long leftNanos = stallNanos - (now - startNanos);
+    if (leftNanos > stallNanos / 2) {
+      return null;
+    }
+    Stall stall = pooled.probe.look(startNanos, now);
+    if (stall == null || leftNanos > 0) {
+      lookAgainIn(Math.max(leftNanos, stallNanos / 3));
+      return null;
+    }
+    return stall;
+  }
+
+  private static void count(Carrier carrier, Stall stall, long startNanos) {
     GreenThread thread = carrier.mounted();
-    return stall == Stall.COMPUTING && (thread == null || !thread.expectsTimeSlicing());
-  }
-
-  /** Frees the slots of carriers off the loops that are blocked, and counts those at work. */
-  private void lookAtCarriers() {
-    offLoop = 0;
-    computing = 0;
-    exempt = 0;
-    for (PooledCarrier pooled = null; (pooled = service.pool.after(pooled)) != null; ) {
-      Carrier carrier = pooled.carrier;
-      long startNanos = carrier.sliceStartNanos();
-      if (pooled.isOffLoop() && carrier.isInSlice()) {
-        offLoop++;
-        Stall stall = null;
-        if (now - startNanos >= stallNanos || carrier.saysItBlocks()) {
-          stall = pooled.probe.look(startNanos, now, late);
-          lookAgainIn(stall == null ? stallNanos / 2 : 2 * stallNanos);
-        }
-        if (stall != null) {
-          carrier.slot.found(needsSlot(carrier, stall));
-        }
-      }
-      computing += carrier.slot.computes() ? 1 : 0;
-      exempt += carrier.slot.isExempt() ? 1 : 0;
+    if (stall != Stall.COMPUTING) {
+      carrier.seat.stopCounting();
+    } else if (thread != null && !thread.expectsTimeSlicing()) {
+      carrier.foundComputing(startNanos);
+      thread.computes();
+      carrier.seat.count(thread, startNanos);
     }
-  }
-
-  private void countCores() {
-    if (scheduler.cores.isReadingDue(now)) {
-      scheduler.cores.read(machine.availableCpuNanos(), now);
-    }
-    scheduler.cores.update(service.anyComputes() ? service.pool.computingOffLoops() : 0);
-  }
-
-  /** Returns whether some loop stays stalled because too many threads compute. */
-  private boolean relieveStalled(int stalled) {
-    boolean waitsForSlot = false;
-    for (int index = 0; index < watches.length; index++) {
-      Watch watch = watches[index];
-      if (watch.stall == null) {
-        continue;
-      }
-      Loop loop = scheduler.loop(index);
-      loop.pollDuringSlice(now, stallNanos / 4);
-      if (shouldRelieve(loop, watch, stalled) && relieve(loop, watch)) {
-        stalled--;
-        offLoop++;
-      } else {
-        if (loop.hasShortTask()) {
-          scheduler.wakeIdleLoop();
-        }
-        waitsForSlot |= watch.stall == Stall.COMPUTING && service.slots.free() < 0;
-      }
-    }
-    return waitsForSlot;
-  }
-
-  private boolean shouldRelieve(Loop loop, Watch watch, int stalled) {
-    if (watch.stall == Stall.COMPUTING) {
-      return service.rules.relievesComputing(
-          watch.sliceNanos,
-          loop.hasShortTask() || service.hasAdmissible() || waitsBesideExtraSlot(loop),
-          stalled,
-          service.slots.free());
-    }
-    return watch.stall == Stall.PINNED
-        || service.rules.relievesBlocked(
-            watch.sliceNanos, offLoop, heapHasRoomForBlocked(offLoop + stalled));
-  }
-
-  /** With more slots than loops, a long runner can wait in a loop's queue while a slot is free. */
-  private boolean waitsBesideExtraSlot(Loop loop) {
-    return service.slots.limit() > watches.length && service.slots.free() > 0 && loop.hasTask();
   }
 
   /**
@@ -279,12 +182,14 @@ final class Watchdog implements Runnable {
    */
   private boolean relieve(Loop loop, Watch watch) {
     PooledCarrier stuck = requireNonNull(watch.carrier);
+    if (stuck.carrier.seat.isCounted() && !scheduler.cores.hasRoomForExtra()) {
+      return false;
+    }
     PooledCarrier spare = service.pool.claimOrStart();
     if (spare == null) {
       if (watch.stall != Stall.COMPUTING && service.pool.isAtLimit()) {
         service.incidents.limitReached(stuck.carrier);
       }
-      lookAgainIn(stallNanos);
       return false;
     }
     if (!loop.token.tryBorrow(watch.ticket)) {
@@ -293,62 +198,26 @@ final class Watchdog implements Runnable {
       return false;
     }
     loop.counters().reliefs++;
+    loop.endSlice(now);
     stuck.loop = null;
     loop.token.takeForGood(watch.ticket);
     assign(spare, loop);
     service.incidents.alertLater();
-    lookAgainIn(stallNanos + stallNanos / 8);
+    lookAgainIn(stallNanos / 2 + stallNanos / 8); // The spare's first slice may be the same.
     return true;
   }
 
-  /** Stops counting the slices that have computed for longest, which frees their slots. */
-  private void grow(boolean everyLoopStalls) {
-    int step = service.growth.step();
-    if (!heapHasRoomToGrow()
-        && !collectionMakesRoom()
-        && !(everyLoopStalls && service.growth.isOverdue(now))) {
-      return;
+  /** A slice off the loops may have blocked since, or gone on to compute. */
+  private void lookOffLoop(PooledCarrier pooled) {
+    Carrier carrier = pooled.carrier;
+    long startNanos = carrier.sliceStartNanos();
+    Stall stall = now - startNanos < stallNanos ? null : pooled.probe.look(startNanos, now);
+    if (stall != null && carrier.sliceStartNanos() == startNanos) {
+      count(carrier, stall, startNanos);
     }
-    service.longRunners.allowOldest();
-    service.growth.grew(now);
-    for (int freed = 0; freed < step; freed++) {
-      Carrier oldest = null;
-      for (PooledCarrier pooled = null; (pooled = service.pool.after(pooled)) != null; ) {
-        Carrier carrier = pooled.carrier;
-        if (carrier.slot.isHeld()
-            && (oldest == null || carrier.sliceStartNanos() - oldest.sliceStartNanos() < 0)) {
-          oldest = carrier;
-        }
-      }
-      if (oldest != null) {
-        oldest.slot.exempt();
-      }
+    if (carrier.seat.isExtra() && !carrier.priority.isLowered()) {
+      machine.lowerPriority(carrier);
     }
-    lookAgainIn(stallNanos / 8);
-  }
-
-  private boolean heapHasRoomForBlocked(int blocked) {
-    long usedBytes = machine.usedHeapBytes();
-    return HeapGauge.hasRoom(machine.maxHeapBytes() - usedBytes, usedBytes, blocked, 1);
-  }
-
-  private boolean heapHasRoomToGrow() {
-    long usedBytes = machine.usedHeapBytes();
-    long heldBytes = heap.heldBytes(usedBytes, machine.collections());
-    long freeBytes = machine.maxHeapBytes() - usedBytes;
-    return HeapGauge.hasRoom(freeBytes, heldBytes, computing, service.growth.step());
-  }
-
-  private boolean collectionMakesRoom() {
-    if (!service.growth.shouldCollect(now)) {
-      return false;
-    }
-    machine.collectGarbage();
-    boolean helped = heapHasRoomToGrow();
-    if (helped) {
-      service.growth.collectionHelped();
-    }
-    return helped;
   }
 
   private void lookAgainIn(long nanos) {
@@ -362,8 +231,8 @@ final class Watchdog implements Runnable {
     for (int index = 0; index < watches.length; index++) {
       allAsleep &= scheduler.loop(index).sleep.isAnnounced();
     }
-    // A loop that has queued a long runner and gone back to sleep did so before it announced.
-    allAsleep &= service.longRunners.isEmpty() && !service.incidents.isAlertPending();
+    // A loop that has queued a thread for a core and gone back to sleep did so before it announced.
+    allAsleep &= scheduler.cores.waiting() == 0 && !service.incidents.isAlertPending();
     if (allAsleep) {
       parker.await(Parker.FOREVER);
       idleLooks = 0;

@@ -12,7 +12,7 @@ public final class AtomicBits {
   public AtomicBits(int size) {
     words = new AtomicLong[Math.ceilDiv(size, Long.SIZE)];
     for (int at = 0; at < words.length; at++) {
-      words[at] = new AtomicLong();
+      words[at] = new PaddedLong();
     }
   }
 

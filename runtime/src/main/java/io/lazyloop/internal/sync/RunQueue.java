@@ -2,12 +2,11 @@ package io.lazyloop.internal.sync;
 
 import io.lazyloop.internal.jdk.NotInlined;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A loop's runnable tasks: one slot that runs next, then a ring, then an unbounded inbox, together
- * first in, first out. The holder adds anywhere, other threads add to the inbox, and anyone takes.
+ * Runnable tasks, first in, first out: a ring, and then an unbounded inbox. The loop's holder adds
+ * anywhere, other threads add to the inbox, and anyone takes.
  *
  * <p>Rejected: a many-producer array queue. It claims a slot and then fills it, and tasks are added
  * on the application's stacks, where an overflow between the two would block the queue for good.
@@ -17,17 +16,14 @@ public final class RunQueue {
   /** Room in the ring for a poll's wake-ups, when the heap has none for the nodes of the inbox. */
   private static final int RESERVE = 1024;
 
-  /** Filled by the holder when empty; emptied by anyone. */
-  private final AtomicReference<@Nullable Runnable> next = new AtomicReference<>();
-
   /** Written by the holder; a taker reads its slots first and claims them afterwards. */
   private final @Nullable Runnable[] ring;
 
   /** Advanced by anyone, with a compare-and-set that claims the slots it passes. */
-  private final AtomicLong head = new AtomicLong();
+  private final AtomicLong head = new PaddedLong();
 
   /** Advanced by the holder, after it has filled the slot. */
-  private final AtomicLong tail = new AtomicLong();
+  private final AtomicLong tail = new PaddedLong();
 
   private final Inbox inbox = new Inbox();
 
@@ -41,6 +37,10 @@ public final class RunQueue {
 
   /** Holder. Slots below this are null, so that the ring keeps no thread alive. */
   private long cleared;
+
+  // Holder. The tasks before this position were in the ring at that time.
+  private long markedPosition;
+  private long markedNanos;
 
   public RunQueue(int capacity) {
     this.capacity = capacity;
@@ -56,15 +56,6 @@ public final class RunQueue {
       if (!posted) {
         posted = true;
       }
-    }
-  }
-
-  /** Holder. Takes the run-next slot if it is free, and otherwise the tail. */
-  public void addNext(Runnable task) {
-    if (next.get() == null) {
-      next.setRelease(task);
-    } else {
-      add(task);
     }
   }
 
@@ -92,17 +83,11 @@ public final class RunQueue {
     tail.setRelease(end + 1);
   }
 
-  /**
-   * Holder. Once the ring is half empty, moves from the inbox what it has room for.
-   *
-   * @return whether it looked there
-   */
-  public boolean refill() {
-    if (!posted || size() > capacity / 2) {
-      return false;
+  /** Holder. Once the ring is half empty, moves from the inbox what it has room for. */
+  public void refill() {
+    if (posted && size() <= capacity / 2) {
+      fill();
     }
-    fill();
-    return true;
   }
 
   @NotInlined
@@ -119,9 +104,18 @@ public final class RunQueue {
     }
   }
 
-  /** Any thread. */
-  public @Nullable Runnable takeNext() {
-    return next.get() == null ? null : next.getAndSet(null);
+  /** Holder, before each slice. How long the oldest task has waited at least, or 0. */
+  public long waitedNanos(long now) {
+    if (head.get() >= markedPosition) {
+      markWaiting(now);
+    }
+    return now - markedNanos;
+  }
+
+  /** Holder. Whatever is in the ring has been waiting since then. */
+  public void markWaiting(long sinceNanos) {
+    markedPosition = tail.getPlain();
+    markedNanos = sinceNanos;
   }
 
   /** Holder. The oldest task in the ring. */
@@ -185,12 +179,7 @@ public final class RunQueue {
         count++) {
       append(task);
     }
-    Runnable task = count == 0 ? victim.takeNext() : null;
-    if (task == null) {
-      return count;
-    }
-    append(task);
-    return 1;
+    return count;
   }
 
   private int slot(long position) {
@@ -205,7 +194,7 @@ public final class RunQueue {
 
   /** Any thread. Walks the inbox. */
   public long depth() {
-    return (long) size() + inbox.size() + (hasNext() ? 1 : 0);
+    return (long) size() + inbox.size();
   }
 
   /** How many tasks have ever entered the ring. */
@@ -223,31 +212,8 @@ public final class RunQueue {
     return size() <= capacity;
   }
 
-  /** Any thread, as a hint. Whether some task waits that is not known to be a long runner. */
-  public boolean hasShortTask() {
-    for (long at = head.get(), end = tail.get(); at < end; at++) {
-      if (isShort(ring[slot(at)])) {
-        return true;
-      }
-    }
-    return isShort(next.get()) || posted;
-  }
-
-  private static boolean isShort(@Nullable Runnable task) {
-    return task != null && !(task instanceof Task known && known.isLongRunner());
-  }
-
-  public boolean hasNext() {
-    return next.get() != null;
-  }
-
-  /** Whether any task waits outside the run-next slot. */
-  public boolean hasBacklog() {
-    return size() > 0 || posted;
-  }
-
   /** After a thief has emptied the inbox, this is false until the next {@link #refill}. */
   public boolean isEmpty() {
-    return !hasNext() && !hasBacklog();
+    return !posted && size() <= 0;
   }
 }

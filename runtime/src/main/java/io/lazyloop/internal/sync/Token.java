@@ -20,7 +20,7 @@ import java.util.concurrent.atomic.AtomicLong;
  * that is how it learns of its relief.
  */
 public final class Token {
-  private final AtomicLong word = new AtomicLong();
+  private final AtomicLong word = new PaddedLong();
 
   /** Lets go for a new slice, and returns the ticket that takes the token back. */
   public long open() {
@@ -52,11 +52,6 @@ public final class Token {
   public long runningTicket() {
     long seen = word.get();
     return (seen & 1) == 0 ? 0 : Math.abs(seen);
-  }
-
-  /** Holder. Whether it is a borrower. */
-  public boolean isBorrowed() {
-    return word.getPlain() < 0;
   }
 
   public long slices() {

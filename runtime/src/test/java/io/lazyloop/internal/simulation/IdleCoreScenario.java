@@ -4,11 +4,9 @@ import static io.lazyloop.internal.simulation.World.MICRO;
 import static io.lazyloop.internal.simulation.World.MILLI;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.lazyloop.internal.simulation.SimulatedThread.Then;
-import java.util.ArrayList;
 import java.util.List;
 
-/** Promise 1: no core idles while work waits. */
+/** No core idles while work waits. */
 enum IdleCoreScenario implements Scenario {
   LIGHT_SERVER {
     @Override
@@ -83,38 +81,6 @@ enum IdleCoreScenario implements Scenario {
     }
   },
 
-  /** The JDK's queues spin for their partner, unless the loop says that it needs the carrier. */
-  SPINNING_FOR_A_PARTNER {
-    @Override
-    public void check(World world) {
-      assertThat(mustPark(world, 1, 100 * MICRO)).containsOnly(world.loops == 1);
-      assertThat(mustPark(world, 2, 100 * MICRO)).as("two partners").containsOnly(true);
-      assertThat(mustPark(world, 1, 0)).as("no helper is called").containsOnly(true);
-    }
-
-    // What the loop says to a thread that has started partners and then goes on for so long.
-    private List<Boolean> mustPark(World world, int partners, long goesOnNanos) {
-      List<Boolean> answers = new ArrayList<>();
-      world.startFamily(
-          1,
-          thread -> {
-            if (thread.slices > 40) {
-              return Then.EXIT;
-            }
-            for (int partner = 0; partner < partners; partner++) {
-              world.start(_ -> Then.EXIT);
-            }
-            if (thread.slices > 30) {
-              answers.add(world.machine.currentCarrier().loop().needsItsCarrier());
-            }
-            world.machine.compute(goesOnNanos);
-            return thread.sleep(MILLI);
-          });
-      world.run(60 * MILLI);
-      return answers;
-    }
-  },
-
   /** Two loops that mostly sleep cost more than one. */
   DESCRIPTORS_GATHER_WHEN_QUIET {
     @Override
@@ -126,41 +92,6 @@ enum IdleCoreScenario implements Scenario {
       work[0] = 10 * MICRO;
       world.run(300 * MILLI);
       assertThat(sockets).allMatch(socket -> socket.home() == 0);
-    }
-  },
-
-  /** A helper would only take a core from another process; but once that has gone, it helps. */
-  BESIDE_OTHER_PROCESSES {
-    @Override
-    public void check(World world) {
-      int left = Math.min(Math.ceilDiv(world.loops, 2), 4);
-      world.machine.cores = left;
-      List<SimulatedSocket> sockets =
-          Workloads.server(world, 16 * left, 0.7 * left * 1e9 / (60 * MICRO), () -> 60 * MICRO);
-      world.run(250 * MILLI);
-      world.measure(50 * MILLI);
-      assertThat(sockets).allMatch(socket -> socket.home() < left);
-      assertThat(world.wakeUpsPerRequest())
-          .as("wake-ups a request")
-          .isLessThan(left == 1 ? 0.4 : 0.9);
-      assertThat(world.latencies.percentile(99)).as("p99").isLessThan(3_000);
-      assertNoCoreIdles(world);
-      world.machine.cores = world.loops;
-      world.run(200 * MILLI);
-      assertServes(world, 40 * MILLI);
-    }
-  },
-
-  UNFAIR_LOCK_BESIDE_OTHER_PROCESSES {
-    @Override
-    public void check(World world) {
-      world.machine.cores = 1;
-      int[] turns = Workloads.unfairLock(world, 100 * MICRO);
-      world.run(250 * MILLI);
-      int[] before = turns.clone();
-      world.run(100 * MILLI);
-      int fewest = Math.min(turns[0] - before[0], turns[1] - before[1]);
-      assertThat(world.loops == 1 || fewest > 20).as("turns: %d", fewest).isTrue();
     }
   };
 

@@ -50,7 +50,7 @@ class PromisesTest {
   private static List<Long> outcome(long seed) {
     World world = new World(8, seed);
     Workloads.server(world, 0.4, 300 * World.MICRO);
-    Workloads.batch(world, 20, 0, false, () -> world.machine.compute(5 * World.MILLI));
+    Workloads.batch(world, 20, false, () -> world.machine.compute(5 * World.MILLI));
     world.run(50 * World.MILLI);
     return List.of(
         world.machine.wakeUps, world.machine.idleCoreNanos(), world.latencies.percentile(99));
@@ -70,15 +70,15 @@ class PromisesTest {
     return world.wakeUpsPerRequest();
   }
 
-  /** With no spare to be had, the loops run long runners themselves, and serve a blocked one. */
+  /** With no spare to be had, the loops run a batch themselves, and serve a blocked one. */
   @Test
   void withAsManyCarriersAsLoopsNothingIsStranded() {
     World world = new World(2, 2, FIRST_SEED);
     Workloads.server(world, 16, 2_000, () -> 10 * World.MICRO);
     world.run(20 * World.MILLI);
-    Workloads.batch(world, 1, 0, false, () -> world.block(1_000));
+    Workloads.batch(world, 1, false, () -> world.block(1_000));
     Workloads.Batch batch =
-        Workloads.batch(world, 10, 0, false, () -> world.machine.compute(5 * World.MILLI));
+        Workloads.batch(world, 10, false, () -> world.machine.compute(5 * World.MILLI));
     world.warmUp(100 * World.MILLI);
     world.run(100 * World.MILLI);
     assertThat(batch.finished).isEqualTo(10);

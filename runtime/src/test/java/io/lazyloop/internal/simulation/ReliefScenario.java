@@ -7,78 +7,39 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.lazyloop.internal.policy.Tuning;
 import io.lazyloop.internal.simulation.SimulatedThread.Then;
 import io.lazyloop.internal.simulation.Workloads.Batch;
-import java.util.Arrays;
-import java.util.function.LongUnaryOperator;
 
-/** Promise 3: relief keeps the loops answering, and does not multiply the work in progress. */
+/** A quick request does not wait for a slow one, and a batch runs about one task a core. */
 enum ReliefScenario implements Scenario {
-  /** It does not matter on whose loop a request arrives while all of them compute. */
-  LONG_REQUESTS_IN_ORDER_OF_ARRIVAL {
+  /** Health checks are siblings of the requests, so only their own length sets them apart. */
+  MIXED_SERVER_WITH_A_THREAD_PER_REQUEST {
     @Override
     public void check(World world) {
-      SimulatedMachine machine = world.machine;
-      long[] latestBegun = {0};
-      Samples passedBy = new Samples();
-      LongUnaryOperator work =
+      Samples slow = new Samples();
+      Workloads.serverOfAThreadPerRequest(
+          world,
+          mixedRate(world),
           arrived -> {
-            passedBy.add(Math.max(0, latestBegun[0] - arrived));
-            latestBegun[0] = Math.max(latestBegun[0], arrived);
-            return MILLI + machine.random.nextLong(18 * MILLI);
-          };
-      Workloads.serverOfOneRequestEach(world, 32 * world.loops, world.loops * 80, work);
-      long millis = Math.max(300, 4_000 / world.loops);
-      world.run(millis * MILLI);
-      passedBy.clear();
-      world.run(millis * MILLI);
-      // The watchdog polls for a stalled loop every 2 ms.
-      assertThat(passedBy.percentile(97)).as("µs by which it was passed").isLessThan(4_500);
+            boolean isSlow = world.machine.random.nextInt(200) == 0;
+            world.machine.compute(isSlow ? 50 * MILLI : 50 * MICRO);
+            (isSlow ? slow : world.latencies).add(world.machine.now() - arrived);
+          });
+      world.run(mixedNanos(world));
+      assertThat(world.latencies.percentile(99)).as("quick p99").isLessThan(10_000);
+      assertThat(slow.percentile(90)).as("slow p90").isLessThan(500_000);
     }
   },
 
-  /** The kernel is told to prefer the loops only while some thread computes. */
-  TIME_SLICES_BESIDE_HOGS {
+  MIXED_SERVER_WITH_A_THREAD_PER_CONNECTION {
     @Override
     public void check(World world) {
-      SimulatedMachine machine = world.machine;
-      int[] requests = countByTimeSlice(world);
-      Runnable hog =
-          () -> {
-            machine.compute(100 * MILLI);
-            assertThat(machine.timeSliceNanos()).isEqualTo(Tuning.LONG_TIME_SLICE_NANOS);
-          };
-      Batch hogs = Workloads.batch(world, 1, 0, false, hog);
-      world.run(30 * MILLI);
-      Arrays.fill(requests, 0);
-      world.run(60 * MILLI);
-      assertThat(requests[1]).as("short, beside the hog").isGreaterThan(10 * requests[0]);
-      world.run(60 * MILLI);
-      Arrays.fill(requests, 0);
-      world.run(30 * MILLI);
-      assertThat(hogs.finished).isOne();
-      assertThat(requests[0]).as("usual, afterwards").isGreaterThan(10 * requests[1]);
-    }
-  },
-
-  /** That goes for hogs that were let in beyond the slots too, but only until they block. */
-  TIME_SLICES_BESIDE_HOGS_THAT_THEN_BLOCK {
-    @Override
-    public void check(World world) {
-      SimulatedMachine machine = world.machine;
-      int[] requests = countByTimeSlice(world);
-      long computesUntil = machine.now() + 150 * MILLI;
-      Runnable hog =
-          () -> {
-            while (machine.now() < computesUntil) {
-              machine.compute(MILLI);
-            }
-            machine.pause(1000 * MILLI);
-          };
-      Workloads.batch(world, world.loops + 1, 0, false, hog);
-      world.run(250 * MILLI);
-      assertThat(requests[1]).as("short, at first").isPositive();
-      Arrays.fill(requests, 0);
-      world.run(50 * MILLI);
-      assertThat(requests[0]).as("usual, once all block").isGreaterThan(10 * requests[1]);
+      Workloads.server(
+          world,
+          200 * Math.min(world.loops, 16),
+          mixedRate(world),
+          () -> world.machine.random.nextInt(200) == 0 ? 50 * MILLI : 50 * MICRO);
+      world.run(mixedNanos(world));
+      // The slow requests are among these, and so are those that shared a connection with one.
+      assertThat(world.latencies.percentile(97)).as("p97").isLessThan(10_000);
     }
   },
 
@@ -86,7 +47,7 @@ enum ReliefScenario implements Scenario {
     @Override
     public void check(World world) {
       Workloads.server(world, 32, 3_000, () -> 10 * MICRO);
-      world.run(10 * MILLI);
+      world.run(200 * MILLI);
       world.startFamily(
           2 * world.loops,
           thread -> {
@@ -104,14 +65,36 @@ enum ReliefScenario implements Scenario {
   COMPUTING_BATCH {
     @Override
     public void check(World world) {
-      assertBatchStaysSmall(world, false);
+      assertBatchStaysSmall(world, false, () -> world.machine.compute(20 * MILLI));
     }
   },
 
   COMPUTING_BATCH_THAT_WAITS_FIRST {
     @Override
     public void check(World world) {
-      assertBatchStaysSmall(world, true);
+      assertBatchStaysSmall(world, true, () -> world.machine.compute(20 * MILLI));
+    }
+  },
+
+  BATCH_THAT_WAITS_FOR_THE_COLLECTOR {
+    @Override
+    public void check(World world) {
+      assertBatchStaysSmall(world, false, () -> world.machine.waitInJvm(20 * MILLI));
+    }
+  },
+
+  /** Nothing grows with time, and the first results come as soon as on stock. */
+  BATCH_OF_LONG_TASKS {
+    @Override
+    public void check(World world) {
+      Batch batch =
+          Workloads.batch(
+              world, 3 * world.loops + 1, false, () -> world.machine.compute(500 * MILLI));
+      world.run(650 * MILLI);
+      assertThat(batch.finished).isEqualTo(world.loops);
+      world.run(1_500 * MILLI);
+      assertThat(batch.finished).isEqualTo(3 * world.loops + 1);
+      assertThat(batch.peakAtOnce).as("at once").isEqualTo(firstRound(world));
     }
   },
 
@@ -127,14 +110,46 @@ enum ReliefScenario implements Scenario {
     }
   },
 
-  /** The bean's parallelism is the number of slots, above or below the number of loops. */
+  /** A thread that computes, and then waits for its subtask, is not put behind the batch. */
+  SUBTASKS_BESIDE_A_BATCH {
+    @Override
+    public void check(World world) {
+      Workloads.batch(world, 40 * world.loops, false, () -> world.machine.compute(10 * MILLI));
+      long[] began = {0};
+      long[] took = {0};
+      world.startFamily(
+          1,
+          parent -> {
+            if (parent.slices == 1) {
+              return parent.sleep(60 * MILLI);
+            }
+            began[0] = began[0] == 0 ? world.machine.now() : began[0];
+            if (parent.slices > 7) {
+              took[0] = world.machine.now() - began[0];
+              return Then.EXIT;
+            }
+            world.machine.compute(3 * MILLI);
+            world.start(
+                _ -> {
+                  world.machine.compute(600 * MICRO);
+                  parent.unpark();
+                  return Then.EXIT;
+                });
+            return Then.PARK;
+          });
+      world.run(300 * MILLI);
+      assertThat(took[0] / MILLI).as("ms for 22 ms of work").isBetween(21L, 75L);
+    }
+  },
+
+  /** The bean's parallelism bounds a batch, above or below the number of loops. */
   CHANGING_PARALLELISM {
     @Override
     public void check(World world) {
       Runnable work = () -> world.machine.compute(10 * MILLI);
-      Batch batch = Workloads.batch(world, 40 * world.loops, 0, false, work);
+      Batch batch = Workloads.batch(world, 40 * world.loops, false, work);
       for (int size : new int[] {world.loops + 3, Math.max(1, world.loops / 2), world.loops}) {
-        world.relief.setParallelism(size);
+        world.relief.scheduler.cores.setParallelism(size);
         world.run(60 * MILLI);
         batch.peakAtOnce = 0;
         world.run(40 * MILLI);
@@ -143,39 +158,12 @@ enum ReliefScenario implements Scenario {
     }
   },
 
-  /** The first tasks look like spinners. Once some have finished, no more are let in. */
-  BATCH_OF_LONG_TASKS {
-    @Override
-    public void check(World world) {
-      Runnable work = () -> world.machine.compute(150 * MILLI);
-      Batch batch = Workloads.batch(world, 12 * world.loops, 0, false, work);
-      world.run(800 * MILLI);
-      assertThat(batch.peakAtOnce).as("at first").isLessThanOrEqualTo(3 * world.loops + 1);
-      batch.peakAtOnce = 0;
-      world.run(600 * MILLI);
-      assertThat(batch.peakAtOnce).as("later").isEqualTo(world.loops);
-    }
-  },
-
-  /** As on stock, the heap has room for one task a core, and hardly more. */
-  BATCH_IN_A_TIGHT_HEAP {
-    @Override
-    public void check(World world) {
-      world.machine.maxHeapBytes = (world.loops * 14L) << 20;
-      Runnable work = () -> world.machine.compute(200 * MILLI);
-      Batch batch = Workloads.batch(world, 2 * world.loops, 10 << 20, false, work);
-      world.run(450 * MILLI);
-      assertThat(batch.finished).isEqualTo(2 * world.loops);
-      assertThat(batch.peakAtOnce).as("at once").isEqualTo(world.loops);
-    }
-  },
-
   /** Each hog has a parent of its own, so that none is known until it has stalled a loop. */
   UNRELATED_HOGS {
     @Override
     public void check(World world) {
       int[] started = {0};
-      for (int number = 0; number < 10 * world.loops; number++) {
+      for (int number = 0; number < 3 * world.loops + 30; number++) {
         world.startFamily(
             1,
             _ -> {
@@ -184,8 +172,9 @@ enum ReliefScenario implements Scenario {
               return Then.EXIT;
             });
       }
-      world.run(150 * MILLI);
-      assertThat(started[0]).as("at once").isLessThanOrEqualTo(3 * world.loops + 1);
+      world.run(400 * MILLI);
+      assertThat(started[0]).as("at once").isLessThanOrEqualTo(2 * world.loops + Tuning.MAX_EXTRAS);
+      assertThat(world.machine.lowered).as("lowered").isBetween(1, started[0] - world.loops);
     }
   },
 
@@ -218,34 +207,36 @@ enum ReliefScenario implements Scenario {
       Workloads.server(world, 128 * world.loops, world.loops * 2_000, () -> 80 * MICRO);
       for (int pause = 0; pause < 6; pause++) {
         world.run(7 * MILLI + world.machine.random.nextLong(6 * MILLI));
-        assertThat(world.relief.longRunnersWaiting()).isZero();
+        assertThat(world.relief.scheduler.cores.waiting()).isZero();
         world.machine.pauseJvm(3 * MILLI + world.machine.random.nextLong(10 * MILLI));
         world.run(13 * MILLI);
       }
       assertThat(world.reliefs()).as("reliefs").isZero();
-      assertThat(world.longRunnerSlices).as("slices of demoted threads").isZero();
+      assertThat(world.slicesThatNeededCore).as("slices of suspected threads").isZero();
     }
   };
 
-  /** Starts a server, and counts its requests: those with the usual time slice, then the short. */
-  private static int[] countByTimeSlice(World world) {
-    int[] requests = new int[2];
-    Workloads.server(
-        world,
-        4,
-        2_000,
-        () -> {
-          requests[world.machine.timeSliceNanos() == Tuning.SHORT_TIME_SLICE_NANOS ? 1 : 0]++;
-          return 10 * MICRO;
-        });
-    return requests;
+  /** The slow requests then use half of the cores. */
+  private static double mixedRate(World world) {
+    return 2_000 * world.loops;
   }
 
-  private static void assertBatchStaysSmall(World world, boolean waitsFirst) {
-    Runnable work = () -> world.machine.compute(20 * MILLI);
-    Batch batch = Workloads.batch(world, 12 * world.loops, 0, waitsFirst, work);
-    world.run(300 * MILLI);
+  private static long mixedNanos(World world) {
+    return Math.max(200, 4_000 / world.loops) * MILLI;
+  }
+
+  /** How many tasks begin before their parent is known for a batch. */
+  private static int firstRound(World world) {
+    return Math.max(world.loops, Tuning.BATCH_CHILDREN);
+  }
+
+  private static void assertBatchStaysSmall(World world, boolean waitsFirst, Runnable work) {
+    Batch batch = Workloads.batch(world, 12 * world.loops, waitsFirst, work);
+    world.run(120 * MILLI);
+    assertThat(batch.peakAtOnce).as("at first").isLessThanOrEqualTo(firstRound(world));
+    batch.peakAtOnce = 0;
+    world.run(200 * MILLI);
     assertThat(batch.finished).isEqualTo(12 * world.loops);
-    assertThat(batch.peakAtOnce).as("at once").isEqualTo(world.loops);
+    assertThat(batch.peakAtOnce).as("later").isEqualTo(world.loops);
   }
 }

@@ -6,20 +6,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lazyloop.internal.simulation.Workloads.Batch;
 
-/** Promise 4: resources are bounded as on stock. */
+/** Resources are bounded as on stock. */
 enum ResourceScenario implements Scenario {
   BLOCKED_CALLS {
     @Override
     public void check(World world) {
       int limit = world.relief.scheduler.settings().maxCarriers();
       Workloads.server(world, 8, 1_000, () -> 10 * MICRO);
-      Batch few = Workloads.batch(world, world.loops + 2, 0, false, () -> world.block(2_000));
+      Batch few = Workloads.batch(world, world.loops + 2, false, () -> world.block(2_000));
       world.warmUp(30 * MILLI + world.loops * 200L * MICRO);
       world.run(50 * MILLI);
       assertThat(few.started).isEqualTo(world.loops + 2);
       assertThat(world.latencies.percentile(99)).as("p99 beside them").isLessThan(200);
 
-      Batch flood = Workloads.batch(world, 2 * limit, 0, false, () -> world.block(1_000));
+      Batch flood = Workloads.batch(world, 2 * limit, false, () -> world.block(1_000));
       world.run(1_000 * MILLI);
       assertThat(world.machine.peakCarriers).isEqualTo(limit);
       assertThat(world.relief.incidents.takeBlockedAtLimit()).isNotNull();

@@ -12,14 +12,9 @@ interface Scenario {
   static Stream<Scenario> all() {
     return Stream.<Scenario[]>of(
             IdleCoreScenario.values(),
-            RunUntilWaitScenario.values(),
             ReliefScenario.values(),
             ResourceScenario.values(),
             StarvationScenario.values())
         .flatMap(Arrays::stream);
-  }
-
-  static Scenario named(String name) {
-    return all().filter(scenario -> scenario.name().equals(name)).findAny().orElseThrow();
   }
 }

@@ -5,7 +5,7 @@ import static io.lazyloop.internal.simulation.World.MILLI;
 
 import java.util.function.Consumer;
 
-/** Prints the simulated figures of docs/architecture.md. Its arguments are numbers of loops. */
+/** Prints simulated figures. Its arguments are numbers of loops. */
 final class SimulatedFigures {
   private SimulatedFigures() {}
 

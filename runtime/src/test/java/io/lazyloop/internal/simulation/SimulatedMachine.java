@@ -3,6 +3,7 @@ package io.lazyloop.internal.simulation;
 import io.lazyloop.internal.loop.Carrier;
 import io.lazyloop.internal.loop.Machine;
 import io.lazyloop.internal.loop.Submitter;
+import io.lazyloop.internal.policy.Tuning;
 import io.lazyloop.internal.sync.Parker;
 import java.util.IdentityHashMap;
 import java.util.PriorityQueue;
@@ -32,8 +33,8 @@ final class SimulatedMachine implements Machine {
     final Submitter submitter = new Submitter(threads++);
     final Carrier carrier;
     long cpuNanos;
-    boolean sleeping;
-    long timeSliceNanos;
+    Activity activity = Activity.RUNNING;
+    double weight = 1;
 
     PlatformThread(Carrier carrier, Runnable body) {
       this.carrier = carrier;
@@ -73,7 +74,7 @@ final class SimulatedMachine implements Machine {
           at(now + timeoutNanos + Costs.TIMER_SLACK, () -> timeOut(sleep));
         }
         sleepChanged(true);
-        suspend();
+        suspend(Activity.WAITING);
         spend(Costs.SLEEP_AND_RESUME);
         wakeUps++;
       }
@@ -109,15 +110,11 @@ final class SimulatedMachine implements Machine {
 
   final SplittableRandom random;
 
-  /** The cores that other processes leave to this one. */
-  int cores;
+  private final int cores;
 
   long wakeUps;
   int peakCarriers;
-  long usedHeapBytes;
-  long garbageBytes;
-  long collections;
-  long maxHeapBytes = 1L << 40;
+  int lowered;
 
   private final PriorityQueue<Event> events = new PriorityQueue<>();
   private final IdentityHashMap<Carrier, PlatformThread> carriers = new IdentityHashMap<>();
@@ -130,7 +127,7 @@ final class SimulatedMachine implements Machine {
   private int computing;
   private int sleepingLoops;
   private long idleCoreNanos;
-  private long availableCpuNanos;
+  private double computingWeight;
 
   SimulatedMachine(int cores, long seed) {
     this.cores = cores;
@@ -173,7 +170,6 @@ final class SimulatedMachine implements Machine {
     if (sleepingLoops > 0 && computing < cores) {
       idleCoreNanos += Math.max(0, nanos - Math.max(now, pausedUntil));
     }
-    availableCpuNanos += cores * (nanos - now);
     now = nanos;
   }
 
@@ -199,20 +195,31 @@ final class SimulatedMachine implements Machine {
     current.cpuNanos += cpuNanos;
   }
 
-  /** The application's work, which takes longer while it outnumbers the cores. */
+  /** The application's work. Threads that outnumber the cores share them by their weights. */
   void compute(long nanos) {
+    PlatformThread thread = current;
     computing++;
     for (long left = nanos; left > 0; left -= Costs.TIME_STEP) {
       long step = Math.min(left, Costs.TIME_STEP);
-      spend(step * Math.max(computing, cores) / cores, step);
+      double weight = thread.weight;
+      computingWeight += weight;
+      double slowdown = computing <= cores ? 1 : Math.max(1, computingWeight / weight / cores);
+      spend((long) (step * slowdown), step);
+      computingWeight -= weight;
     }
     computing--;
   }
 
-  private void suspend() {
-    current.sleeping = true;
+  /** Waits as a thread does whose allocation the collector holds up. */
+  void waitInJvm(long nanos) {
+    at(now + nanos, current);
+    suspend(Activity.WAITING);
+  }
+
+  private void suspend(Activity activity) {
+    current.activity = activity;
     Continuation.yield(SCOPE);
-    current.sleeping = false;
+    current.activity = Activity.RUNNING;
   }
 
   void startPlatformThread(Runnable body) {
@@ -255,8 +262,8 @@ final class SimulatedMachine implements Machine {
   }
 
   @Override
-  public void spin() {
-    spend(Costs.SPIN);
+  public boolean hasEnded(Runnable task) {
+    return ((SimulatedThread) task).ended;
   }
 
   @Override
@@ -267,7 +274,7 @@ final class SimulatedMachine implements Machine {
   @Override
   public void pause(long nanos) {
     at(now + nanos + Costs.TIMER_SLACK, current);
-    suspend();
+    suspend(Activity.BLOCKED);
   }
 
   @Override
@@ -278,61 +285,20 @@ final class SimulatedMachine implements Machine {
   }
 
   @Override
-  public boolean wantsCpu(Carrier carrier) {
-    PlatformThread thread = carriers.get(carrier);
-    return thread != null && !thread.sleeping;
+  public Activity activity(Carrier carrier) {
+    return carriers.get(carrier).activity;
   }
 
   @Override
-  public int currentCpu() {
-    return -1; // This kernel always finds the idle core.
-  }
-
-  @Override
-  public void leaveCpu(int cpu) {
-    throw new IllegalStateException("no carrier has a CPU to leave");
-  }
-
-  @Override
-  public long availableCpuNanos() {
-    return availableCpuNanos;
-  }
-
-  @Override
-  public void setTimeSlice(Carrier carrier, long nanos) {
-    carriers.get(carrier).timeSliceNanos = nanos; // This kernel preempts at once in any case.
-  }
-
-  @Override
-  public void shortenWatchdogTimeSlice() {}
-
-  long timeSliceNanos() {
-    return current.timeSliceNanos;
+  public void lowerPriority(Carrier carrier) {
+    if (carrier.priority.tryLower()) {
+      lowered++;
+      carriers.get(carrier).weight = Math.pow(Costs.WEIGHT_PER_NICE, -Tuning.EXTRA_NICENESS);
+    }
   }
 
   @Override
   public boolean hasChildProcess() {
     return false;
-  }
-
-  @Override
-  public long usedHeapBytes() {
-    return usedHeapBytes + garbageBytes;
-  }
-
-  @Override
-  public long collections() {
-    return collections;
-  }
-
-  @Override
-  public void collectGarbage() {
-    collections++;
-    garbageBytes = 0;
-  }
-
-  @Override
-  public long maxHeapBytes() {
-    return maxHeapBytes;
   }
 }

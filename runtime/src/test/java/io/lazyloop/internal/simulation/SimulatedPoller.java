@@ -39,7 +39,4 @@ final class SimulatedPoller extends SimulatedMachine.SimulatedParker implements 
       loop.add(ready.remove());
     }
   }
-
-  @Override
-  public void flush(Loop loop) {}
 }

@@ -1,7 +1,6 @@
 package io.lazyloop.internal.simulation;
 
 import io.lazyloop.internal.loop.GreenThread;
-import io.lazyloop.internal.sync.Task;
 import java.util.function.Function;
 
 /** Stands in for the JDK's virtual thread. Its body is called once for each slice. */
@@ -24,6 +23,7 @@ final class SimulatedThread implements Runnable {
   private long readyAtIdleNanos = -1;
 
   long slices;
+  boolean ended;
 
   SimulatedThread(World world, Function<SimulatedThread, Then> body) {
     this.world = world;
@@ -42,26 +42,6 @@ final class SimulatedThread implements Runnable {
     becomesReady();
     runnable = true;
     scheduler.execute(this);
-  }
-
-  /** The task that a poller queues for it. */
-  Task wakeUp() {
-    return new Task() {
-      @Override
-      public void run() {
-        unpark();
-      }
-
-      @Override
-      public boolean isLongRunner() {
-        return scheduler.isLongRunner();
-      }
-
-      @Override
-      public boolean isUnderWay() {
-        return scheduler.isUnderWay();
-      }
-    };
   }
 
   void unpark() {
@@ -84,7 +64,7 @@ final class SimulatedThread implements Runnable {
     }
     runnable = false;
     slices++;
-    world.longRunnerSlices += scheduler.isLongRunner() ? 1 : 0;
+    world.slicesThatNeededCore += scheduler.needsCore() ? 1 : 0;
     world.waitsBesideIdleCore.add(world.machine.idleCoreNanos() - readyAtIdleNanos);
     readyAtIdleNanos = -1;
     world.machine.spend(Costs.MOUNT);
@@ -94,6 +74,7 @@ final class SimulatedThread implements Runnable {
       submit();
     } else {
       parked = then == Then.PARK;
+      ended = then == Then.EXIT;
     }
   }
 }

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Promise 5: nobody starves. */
+/** Nobody starves who would not on stock. */
 enum StarvationScenario implements Scenario {
   UNFAIR_LOCK {
     @Override
@@ -24,41 +24,39 @@ enum StarvationScenario implements Scenario {
     }
   },
 
-  /** One such wait must not make the next one longer without end. */
-  SPINNERS_WAIT_FOR_A_QUEUED_THREAD {
+  /** Stock would have begun the queued task before the spinners that wait for it. */
+  SPINNERS_THAT_OVERTOOK_A_BATCH {
     @Override
     public void check(World world) {
-      // Garbage, which no spinner holds, fills most of the heap.
-      world.machine.garbageBytes = world.machine.maxHeapBytes / 10 * 9;
-      world.start(_ -> Then.EXIT);
-      world.run(50 * MILLI);
-      for (int time = 0; time < 4; time++) {
-        spin(world, 900);
+      int tasks = 4 * world.loops + 4;
+      Batch batch = Workloads.batch(world, tasks, false, () -> world.machine.compute(20 * MILLI));
+      world.run(15 * MILLI);
+      for (int spinner = 0; spinner < Math.min(world.loops, 8); spinner++) {
+        world.startFamily(
+            1,
+            _ -> {
+              while (batch.finished < tasks) {
+                world.machine.compute(MILLI);
+              }
+              return Then.EXIT;
+            });
       }
-      assertThat(world.machine.collections).isZero();
-
-      // A young collection hides what the spinners hold, and leaves the old garbage.
-      world.machine.at(world.machine.now() + 5 * MILLI, () -> world.machine.collections++);
-      spin(world, 2_000);
+      world.run(2_000 * MILLI);
+      assertThat(batch.finished).isEqualTo(tasks);
     }
+  },
 
-    private static void spin(World world, int limitMillis) {
-      int spinners = 2 * world.loops + 1;
-      int[] arrived = {0};
-      int[] finished = {0};
-      world.startFamily(
-          spinners,
-          _ -> {
-            for (arrived[0]++; arrived[0] < spinners; ) {
-              world.machine.compute(MILLI);
-            }
-            finished[0]++;
-            return Then.EXIT;
-          });
-      for (int millis = 0; millis < limitMillis && finished[0] < spinners; millis++) {
-        world.run(MILLI);
-      }
-      assertThat(finished[0]).isEqualTo(spinners);
+  /** Events do not wait for tasks from outside, and those do not starve beside events. */
+  SERVER_BESIDE_A_BACKLOG {
+    @Override
+    public void check(World world) {
+      Workloads.server(world, 8, 2_000, () -> 10 * MICRO);
+      world.warmUp(10 * MILLI);
+      int tasks = 300 * world.loops;
+      Batch batch = Workloads.batch(world, tasks, false, () -> world.machine.compute(100 * MICRO));
+      world.run(60 * MILLI);
+      assertThat(batch.finished).isEqualTo(tasks);
+      assertThat(world.latencies.percentile(99)).as("p99").isLessThan(1_000);
     }
   },
 
@@ -88,7 +86,7 @@ enum StarvationScenario implements Scenario {
             finished[0]++;
             return Then.EXIT;
           });
-      for (int millis = 0; millis < 1_000 && finished[0] < threads; millis++) {
+      for (int millis = 0; millis < 5_000 && finished[0] < threads; millis++) {
         world.run(MILLI);
       }
       assertThat(finished[0]).isEqualTo(threads);
@@ -103,7 +101,7 @@ enum StarvationScenario implements Scenario {
       List<SimulatedThread> pairs =
           Stream.generate(() -> Workloads.pingPong(world)).limit(2L * world.loops).toList();
       Workloads.server(world, 8, 2_000, () -> 10 * MICRO);
-      Batch batch = Workloads.batch(world, 8, 0, false, () -> world.machine.compute(MILLI));
+      Batch batch = Workloads.batch(world, 8, false, () -> world.machine.compute(MILLI));
       world.warmUp(10 * MILLI);
       List<Long> before = pairs.stream().map(pair -> pair.slices).toList();
       world.run(15 * MILLI);

@@ -5,9 +5,8 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
-import java.util.function.IntSupplier;
+import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
-import java.util.function.LongUnaryOperator;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -18,19 +17,6 @@ final class Workloads {
   /** A thread for each connection, and requests that arrive at random on any of them. */
   static List<SimulatedSocket> server(
       World world, int connections, double perSecond, LongSupplier work) {
-    IntSupplier any = () -> world.machine.random.nextInt(connections);
-    return server(world, connections, perSecond, any, _ -> work.getAsLong());
-  }
-
-  /** The connections take turns, and the work is told when its request arrived. */
-  static void serverOfOneRequestEach(
-      World world, int connections, double perSecond, LongUnaryOperator work) {
-    int[] requests = {0};
-    server(world, connections, perSecond, () -> requests[0]++ % connections, work);
-  }
-
-  private static List<SimulatedSocket> server(
-      World world, int connections, double perSecond, IntSupplier next, LongUnaryOperator work) {
     List<SimulatedSocket> sockets =
         Stream.generate(() -> new SimulatedSocket(world)).limit(connections).toList();
     world.machine.startPlatformThread(
@@ -39,15 +25,35 @@ final class Workloads {
             world.machine.spend(Costs.MOUNT);
             world.start(thread -> serve(world, thread, socket, work));
           }
-          arrive(world, () -> sockets.get(next.getAsInt()), 1e9 / perSecond);
+          arrive(
+              world, () -> sockets.get(world.machine.random.nextInt(connections)), 1e9 / perSecond);
         });
     return sockets;
   }
 
+  /** A platform thread starts a thread for each request, which is told when that arrived. */
+  static void serverOfAThreadPerRequest(World world, double perSecond, LongConsumer handler) {
+    world.machine.startPlatformThread(
+        () -> {
+          for (long due = world.machine.now(); true; ) {
+            due += (long) (world.machine.random.nextExponential() * 1e9 / perSecond);
+            if (due > world.machine.now()) {
+              world.machine.pause(due - world.machine.now());
+            }
+            long arrived = due;
+            world.start(
+                _ -> {
+                  handler.accept(arrived);
+                  return Then.EXIT;
+                });
+          }
+        });
+  }
+
   private static Then serve(
-      World world, SimulatedThread thread, SimulatedSocket socket, LongUnaryOperator work) {
+      World world, SimulatedThread thread, SimulatedSocket socket, LongSupplier work) {
     for (Long arrived; (arrived = socket.read(thread)) != null; ) {
-      world.machine.compute(work.applyAsLong(arrived));
+      world.machine.compute(work.getAsLong());
       world.latencies.add(world.machine.now() - arrived);
     }
     return Then.PARK;
@@ -182,8 +188,8 @@ final class Workloads {
     int peakAtOnce;
   }
 
-  /** One platform thread starts tasks that each hold some heap while they do their work. */
-  static Batch batch(World world, int tasks, long bytes, boolean waitsFirst, Runnable work) {
+  /** One platform thread starts tasks that each do the same work. */
+  static Batch batch(World world, int tasks, boolean waitsFirst, Runnable work) {
     Batch batch = new Batch();
     world.startFamily(
         tasks,
@@ -192,9 +198,7 @@ final class Workloads {
             return thread.sleep(World.MILLI);
           }
           batch.peakAtOnce = Math.max(batch.peakAtOnce, ++batch.started - batch.finished);
-          world.machine.usedHeapBytes += bytes;
           work.run();
-          world.machine.usedHeapBytes -= bytes;
           batch.finished++;
           return Then.EXIT;
         });

@@ -1,6 +1,7 @@
 package io.lazyloop.internal.simulation;
 
 import io.lazyloop.internal.loop.Settings;
+import io.lazyloop.internal.policy.Tuning;
 import io.lazyloop.internal.relief.ReliefService;
 import io.lazyloop.internal.simulation.SimulatedThread.Then;
 import java.util.function.Function;
@@ -23,10 +24,10 @@ final class World {
   final Samples latencies = new Samples();
 
   long descriptorMoves;
-  long longRunnerSlices;
+  long slicesThatNeededCore;
 
   World(int loops, long seed) {
-    this(loops, Math.max(256, 2 * loops + 2), seed);
+    this(loops, Settings.defaultMaxCarriers(loops), seed);
   }
 
   World(int loops, int maxCarriers, long seed) {
@@ -34,7 +35,8 @@ final class World {
     machine = new SimulatedMachine(loops, seed);
     relief =
         new ReliefService(
-            new Settings(loops, maxCarriers, 2 * MILLI, 0, 1024),
+            new Settings(
+                loops, maxCarriers, Tuning.DEFAULT_STALL_NANOS, Settings.DEFAULT_QUEUE_CAPACITY),
             machine,
             Stream.generate(() -> new SimulatedPoller(machine)).limit(loops).toList());
     relief.start();

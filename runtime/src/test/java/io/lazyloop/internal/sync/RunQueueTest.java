@@ -12,7 +12,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** A run queue against a plain list and one slot. */
+/** A run queue against a plain list. */
 class RunQueueTest {
   private record Task(int number) implements Runnable {
     @Override
@@ -25,33 +25,22 @@ class RunQueueTest {
     Random random = new Random(capacity);
     RunQueue queue = new RunQueue(capacity);
     ArrayDeque<Runnable> model = new ArrayDeque<>();
-    Runnable next = null;
     for (int step = 0; step < 40_000; step++) {
       Runnable task = new Task(step);
       boolean filling = step / 4_000 % 2 == 0;
-      int choice = random.nextInt(filling ? 5 : 12);
+      int choice = random.nextInt(filling ? 3 : 10);
       if (choice == 0) {
         queue.post(task);
         model.add(task);
       } else if (choice == 1) {
         queue.add(task);
         model.add(task);
-      } else if (choice == 2) {
-        queue.addNext(task);
-        if (next == null) {
-          next = task;
-        } else {
-          model.add(task);
-        }
-      } else if (choice == 3 && random.nextInt(4) == 0) {
-        assertThat(queue.takeNext()).isSameAs(next);
-        next = null;
-      } else if (choice > 3) {
+      } else {
         queue.refill();
         assertThat(queue.take()).as("step %d", step).isSameAs(model.poll());
       }
-      assertThat(queue.depth()).isEqualTo(model.size() + (next == null ? 0 : 1));
-      assertThat(queue.isEmpty()).isEqualTo(model.isEmpty() && next == null);
+      assertThat(queue.depth()).isEqualTo(model.size());
+      assertThat(queue.isEmpty()).isEqualTo(model.isEmpty());
     }
   }
 
@@ -68,16 +57,13 @@ class RunQueueTest {
   }
 
   @Test
-  void aThiefTakesFromTheInboxAndOnlyOnRequestTheNextTask() {
+  void aThiefTakesFromTheInboxOnlyOnRequest() {
     RunQueue victim = new RunQueue(8);
-    victim.addNext(new Task(0));
     victim.post(new Task(1));
     RunQueue thief = new RunQueue(8);
-    thief.stealFrom(victim, true);
-    assertThat(drain(thief)).containsExactly(new Task(1));
     assertThat(thief.stealFrom(victim, false)).isZero();
     thief.stealFrom(victim, true);
-    assertThat(drain(thief)).containsExactly(new Task(0));
+    assertThat(drain(thief)).containsExactly(new Task(1));
     assertThat(victim.depth()).isZero();
   }
 

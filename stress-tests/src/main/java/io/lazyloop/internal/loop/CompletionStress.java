@@ -3,7 +3,6 @@ package io.lazyloop.internal.loop;
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
-import io.lazyloop.internal.policy.ComputeSlots;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.JCStressTest;
 import org.openjdk.jcstress.annotations.Outcome;
@@ -29,7 +28,7 @@ public class CompletionStress {
   private final GreenThread task = Loops.thread(() -> resumed = runnable);
 
   private final Loop carriersLoop = Loops.loop(new QuietIo());
-  private final Carrier carrier = Loops.inSlice(carriersLoop, task, new ComputeSlots(1));
+  private final Carrier carrier = Loops.inSlice(carriersLoop, task);
   private final Loop completersLoop =
       Loops.loop(
           new QuietIo() {
@@ -51,7 +50,7 @@ public class CompletionStress {
     runnable = true;
     carrier.submissions.accept(task);
     carrier.endSlice(task, 0);
-    result.r1 = !carriersLoop.queue.isEmpty();
+    result.r1 = !carriersLoop.tasks.isEmpty();
   }
 
   @Actor

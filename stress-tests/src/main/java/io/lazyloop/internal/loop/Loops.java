@@ -1,7 +1,6 @@
 package io.lazyloop.internal.loop;
 
 import io.lazyloop.internal.machine.JvmMachine;
-import io.lazyloop.internal.policy.ComputeSlots;
 import io.lazyloop.internal.relief.ReliefService;
 import io.lazyloop.internal.sync.Parker;
 import io.lazyloop.internal.sync.RunQueue;
@@ -9,13 +8,13 @@ import java.util.Collections;
 
 /** Real loops that no carrier serves: a test's own thread is their holder. */
 public final class Loops {
-  public static final JvmMachine MACHINE = new JvmMachine(false, settings(1));
+  public static final JvmMachine MACHINE = new JvmMachine(false, false);
   private static final Scheduler SHARED = service(1, new ParkingIo()).scheduler;
 
   private Loops() {}
 
   public static Settings settings(int loops) {
-    return new Settings(loops, loops, 2_000_000, 0, 4);
+    return new Settings(loops, loops, 2_000_000, 4);
   }
 
   /** A scheduler and its relief, which are never started. */
@@ -36,8 +35,8 @@ public final class Loops {
   }
 
   /** A carrier that has just begun a slice on a loop. */
-  static Carrier inSlice(Loop loop, GreenThread thread, ComputeSlots slots) {
-    Carrier carrier = new Carrier(SHARED, 0, slots.new Slot());
+  static Carrier inSlice(Loop loop, GreenThread thread) {
+    Carrier carrier = new Carrier(SHARED, 0);
     carrier.open(loop, 0);
     carrier.mount(thread);
     return carrier;
@@ -45,7 +44,7 @@ public final class Loops {
 
   /** Has a loop sleep in its poller, as it does when it has run dry. */
   public static void sleep(Loop loop) {
-    loop.idleWait.await(Parker.FOREVER, 1);
+    loop.sleep(Parker.FOREVER, 1);
   }
 
   /** Has a completion queue a task, as it would a green thread's. */
@@ -55,13 +54,13 @@ public final class Loops {
 
   /** Runs what a loop has queued. */
   public static void runQueued(Loop loop) {
-    runQueued(loop.queue);
+    runQueued(loop.tasks.ready);
   }
 
   static void runQueued(RunQueue queue) {
     while (!queue.isEmpty()) {
       queue.refill();
-      Runnable task = queue.hasNext() ? queue.takeNext() : queue.take();
+      Runnable task = queue.take();
       if (task != null) {
         task.run();
       }

@@ -9,8 +9,5 @@ public class QuietIo implements LoopIo {
   public void dispatch(Loop loop) {}
 
   @Override
-  public void flush(Loop loop) {}
-
-  @Override
   public void wake() {}
 }

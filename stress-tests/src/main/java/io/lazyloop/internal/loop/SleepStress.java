@@ -11,7 +11,7 @@ import org.openjdk.jcstress.annotations.Outcome;
 import org.openjdk.jcstress.annotations.State;
 import org.openjdk.jcstress.infra.results.ZZ_Result;
 
-/** A loop goes to sleep, in its poller or for pacing, as another thread posts a task or a timer. */
+/** A loop goes to sleep as another thread posts a task or a timer. */
 @JCStressTest
 @Outcome(id = "false, .*", expect = ACCEPTABLE, desc = "It saw the work, and did not wait.")
 @Outcome(id = "true, true", expect = ACCEPTABLE, desc = "It waited, and was woken.")

@@ -12,8 +12,8 @@ import org.openjdk.jcstress.infra.results.ZZ_Result;
 
 /** One loop goes to sleep just as the other asks for a standby. */
 @JCStressTest
-@Outcome(id = "true, .*", expect = ACCEPTABLE, desc = "It saw the asker, and stands by.")
-@Outcome(id = "false, true", expect = ACCEPTABLE, desc = "It slept, and the asker woke it.")
+@Outcome(id = "true, .*", expect = ACCEPTABLE, desc = "It saw the watched loop, and stands by.")
+@Outcome(id = "false, true", expect = ACCEPTABLE, desc = "It slept, and the watched loop woke it.")
 @Outcome(expect = FORBIDDEN, desc = "A slow loop goes unwatched while another sleeps.")
 @State
 public class StandbyStress {
@@ -44,7 +44,7 @@ public class StandbyStress {
   }
 
   @Actor
-  public void asker() {
+  public void watched() {
     race.start();
     scheduler.loop(0).callStandby();
     asked = true;

@@ -40,7 +40,7 @@ public class StealStress {
   public void holder() {
     race.start();
     Loops.runQueued(victim);
-    victim.addNext(task(2));
+    victim.add(task(2));
     Loops.runQueued(victim);
     for (int number = 3; number < TASKS; number++) {
       victim.add(task(number)); // the last overflows into the inbox

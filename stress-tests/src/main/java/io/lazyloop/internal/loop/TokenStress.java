@@ -3,7 +3,6 @@ package io.lazyloop.internal.loop;
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
-import io.lazyloop.internal.policy.ComputeSlots;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.Arbiter;
 import org.openjdk.jcstress.annotations.JCStressTest;
@@ -27,8 +26,7 @@ public final class TokenStress {
     private final Race race = new Race();
     private final Loop loop = Loops.loop(new QuietIo());
     private final GreenThread woken = Loops.thread(() -> {});
-    private final Carrier carrier =
-        Loops.inSlice(loop, Loops.thread(() -> {}), new ComputeSlots(1));
+    private final Carrier carrier = Loops.inSlice(loop, Loops.thread(() -> {}));
     private final long ticket = loop.token.runningTicket();
 
     @Actor
@@ -57,16 +55,15 @@ public final class TokenStress {
     }
   }
 
-  /** The watchdog borrows the loop to count the slice as computing, and gives it back. */
+  /** The watchdog borrows the loop to mark the slice as long, and gives it back. */
   @JCStressTest
-  @Outcome(id = "true, 1", expect = ACCEPTABLE, desc = "The carrier has its loop, and no slot.")
-  @Outcome(expect = FORBIDDEN, desc = "The loop has no carrier, or a slot is lost.")
+  @Outcome(id = "true, 1", expect = ACCEPTABLE, desc = "The carrier has its loop, and no seat.")
+  @Outcome(expect = FORBIDDEN, desc = "The loop has no carrier, or a seat is lost.")
   @State
   public static class BorrowAgainstEndOfSlice {
     private final Race race = new Race();
     private final Loop loop = Loops.loop(new QuietIo());
-    private final ComputeSlots slots = new ComputeSlots(1);
-    private final Carrier carrier = Loops.inSlice(loop, Loops.thread(() -> {}), slots);
+    private final Carrier carrier = Loops.inSlice(loop, Loops.thread(() -> {}));
     private final long ticket = loop.token.runningTicket();
 
     @Actor
@@ -81,14 +78,14 @@ public final class TokenStress {
       race.start();
       if (loop.token.tryBorrow(ticket)) {
         Race.jitter();
-        carrier.slot.stalledOnLoop(true);
+        carrier.seat.watch();
         loop.token.reopen(ticket);
       }
     }
 
     @Arbiter
     public void check(ZI_Result result) {
-      result.r2 = slots.free();
+      result.r2 = carrier.seat.isInUse() ? 0 : 1;
     }
   }
 }

@@ -6,10 +6,11 @@ import java.util.Locale;
 public enum Feature {
   /** It comes first, because its hooks must run before those of others in the same method. */
   IO_THREADS("the threads of libraries stay on the platform"),
-  BATCHING("each socket read and write makes its own system call"),
   FILES("files and pipes block their carrier until it gets relief"),
   NAMES("name look-ups block their carrier until it gets relief"),
   NATIVE_CODE("file reads and name look-ups are all made in place"),
+  PRIORITIES("computations keep the priority of the loops"),
+  SOCKETS("socket reads and selectors make the JDK's own system calls"),
   UUIDS("random UUIDs take the JDK's lock");
 
   /** What happens without it. */

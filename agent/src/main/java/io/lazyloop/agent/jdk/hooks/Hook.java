@@ -100,7 +100,7 @@ public record Hook(
   }
 
   /** An argument of the call, or on entry of the method itself, not counting the receiver. */
-  private static Input argument(int index) {
+  static Input argument(int index) {
     return new Input(Input.Kind.ARGUMENT, index, "", "");
   }
 

@@ -15,6 +15,7 @@ import static io.lazyloop.agent.jdk.hooks.Hook.self;
 import io.lazyloop.agent.diagnostics.Diagnostics;
 import io.lazyloop.agent.jdk.ChannelUsers;
 import io.lazyloop.agent.jdk.GreenThreads;
+import io.lazyloop.agent.jdk.Spawns;
 import io.lazyloop.agent.jdk.TemporaryBuffers;
 import io.lazyloop.agent.jdk.hooks.Hook.Input;
 import io.lazyloop.internal.io.Backend;
@@ -26,7 +27,6 @@ import io.lazyloop.internal.io.poll.Waits;
 import io.lazyloop.internal.io.socket.Receives;
 import io.lazyloop.internal.io.socket.Sends;
 import io.lazyloop.internal.io.uuid.Uuids;
-import io.lazyloop.internal.loop.Budget;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -86,14 +86,17 @@ public final class HookTable {
     if (backend.isLinux()) {
       files.fileChannels();
       files.fileStreams();
-      HookTable batching = new HookTable();
-      batching.sockets();
-      batching.channels();
-      batching.hooks.addAll(SelectorHooks.all());
-      features.put(Feature.BATCHING, batching.hooks);
+      HookTable sockets = new HookTable();
+      sockets.sockets();
+      sockets.channels();
+      sockets.hooks.addAll(SelectorHooks.all());
+      features.put(Feature.SOCKETS, sockets.hooks);
       HookTable uuids = new HookTable();
       uuids.uuids();
       features.put(Feature.UUIDS, uuids.hooks);
+      HookTable spawns = new HookTable();
+      spawns.spawns();
+      features.put(Feature.PRIORITIES, spawns.hooks);
     }
     if (convertsLibrariesOnly) {
       features.put(Feature.IO_THREADS, ThreadHooks.forTwins());
@@ -185,9 +188,6 @@ public final class HookTable {
         in(selector, "implClose()V")
             .beforeCallTo("closeIntFD(I)V")
             .calls(Waits.class, "forgetNumber", A0));
-    hooks.add(
-        in(selector, "doSelect(Ljava/util/function/Consumer;J)I")
-            .calls(Budget.class, "beforeReceive"));
   }
 
   /** The calls that are made in place, for which stock adds a carrier. */
@@ -233,7 +233,6 @@ public final class HookTable {
             .calls(Receives.class, "intoArray", A0, A1, A2, A3, parameter(4)));
     hooks.add(
         in(type, "tryWrite(" + FD + "[BII)I").calls(Sends.class, "fromArray", A0, A1, A2, A3));
-    hooks.add(in(type, "beginAccept()" + FD).calls(Budget.class, "beforeReceive"));
   }
 
   private void channels() {
@@ -302,6 +301,23 @@ public final class HookTable {
               .beforeCallTo("readBytes0([BII)I")
               .calls(FileReads.class, "beforeStreamRead", OWN_FD, A2));
     }
+  }
+
+  private void spawns() {
+    for (String method : List.of("start()V", "start(Ljdk/internal/vm/ThreadContainer;)V")) {
+      hooks.add(
+          in("java.lang.Thread", method)
+              .beforeCallTo("start0()V")
+              .calls(Spawns.class, "thread", receiver()));
+    }
+    Input[] all = new Input[11];
+    for (int at = 0; at < all.length; at++) {
+      all[at] = at == 0 ? receiver() : Hook.argument(at - 1);
+    }
+    hooks.add(
+        in("java.lang.ProcessImpl", "<init>([B[BI[BI[B[IZZ)V")
+            .beforeCallTo("forkAndExec(I[B[B[BI[BI[B[IZ)I")
+            .calls(Spawns.class, "process", all));
   }
 
   private void uuids() {

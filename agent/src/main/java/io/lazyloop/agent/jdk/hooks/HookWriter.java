@@ -93,12 +93,16 @@ final class HookWriter implements CodeTransform {
   @Override
   public void accept(CodeBuilder code, CodeElement element) {
     if (element instanceof InvokeInstruction call) {
+      String callee = call.name().stringValue().concat(call.type().stringValue());
+      List<Hook> ofCall = new ArrayList<>();
       for (Hook hook : hooks) {
-        if (hook.callee() != null
-            && hook.callee().equals(call.name().stringValue().concat(call.type().stringValue()))) {
-          guard(code, hook, call);
-          return;
+        if (callee.equals(hook.callee())) {
+          ofCall.add(hook);
         }
+      }
+      if (!ofCall.isEmpty()) {
+        guard(code, ofCall, call);
+        return;
       }
     } else if (element instanceof ReturnInstruction exit) {
       for (Hook hook : hooks) {
@@ -129,7 +133,8 @@ final class HookWriter implements CodeTransform {
     code.loadLocal(kind, result);
   }
 
-  private void guard(CodeBuilder code, Hook hook, InvokeInstruction call) {
+  /** The handlers run in the table's order, until one answers. */
+  private void guard(CodeBuilder code, List<Hook> ofCall, InvokeInstruction call) {
     MethodTypeDesc type = call.typeSymbol();
     int first = call.opcode() == Opcode.INVOKESTATIC ? 0 : -1;
     int[] slots = new int[type.parameterCount() + 1];
@@ -137,12 +142,14 @@ final class HookWriter implements CodeTransform {
       slots[index + 1] = code.allocateLocal(kindOf(type, index));
       code.storeLocal(kindOf(type, index), slots[index + 1]);
     }
-    callHandler(code, hook, type, slots);
     Label end = code.newLabel();
-    if (overrides(hook)) {
-      Label pass = code.newLabel();
-      branchOnPass(code, hook, type, pass);
-      code.goto_(end).labelBinding(pass);
+    for (Hook hook : ofCall) {
+      callHandler(code, hook, type, slots);
+      if (overrides(hook)) {
+        Label pass = code.newLabel();
+        branchOnPass(code, hook, type, pass);
+        code.goto_(end).labelBinding(pass);
+      }
     }
     for (int index = first; index < type.parameterCount(); index++) {
       code.loadLocal(kindOf(type, index), slots[index + 1]);

@@ -15,10 +15,10 @@ import org.junit.jupiter.params.provider.CsvSource;
 class IoThreadsIT extends UnderAgent {
   @ParameterizedTest
   @CsvSource({
-    "tomcat-poller=auto,     true,  true",
-    "tomcat-poller=platform, true,  false",
-    "tomcat-poller=auto,     false, false",
-    "threads=all,            true,  true",
+    "io-threads=auto,     true,  true",
+    "io-threads=platform, true,  false",
+    "io-threads=auto,     false, false",
+    "threads=all,         true,  true",
   })
   void tomcatsPollerIsGreenOnlyBesideVirtualThreads(
       String option, boolean virtualThreads, boolean green) throws Exception {

@@ -3,7 +3,6 @@ package io.lazyloop.internal.io.poll;
 import io.lazyloop.internal.io.Io;
 import io.lazyloop.internal.jdk.NotInlined;
 import io.lazyloop.internal.loop.Carrier;
-import io.lazyloop.internal.loop.Completion;
 import io.lazyloop.internal.loop.Loop;
 import io.lazyloop.internal.policy.Affinity;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
@@ -31,30 +30,6 @@ public final class Descriptor extends Affinity {
    * Reader. The last read left nothing behind, so there is no more to read before the next edge.
    */
   public boolean drained;
-
-  /** Reader. The last read was small enough that the next is worth batching. */
-  public boolean readsLittle;
-
-  // The buffer on offer. Written by the reader before it offers; the result, by the loop that
-  // claims it.
-  public @Nullable Object offeredBase;
-  public long offeredOffset;
-  public int offeredLength;
-  public int received;
-
-  /** Writer. Its batched sends, one at a time. */
-  public @Nullable PendingSend send;
-
-  /** Written by the loop that polls it, for its pacing. */
-  long lastEventNanos;
-
-  /** Writer. The low bits of the last writer's thread id, or 0. */
-  public int lastWriter;
-
-  // Who waits on a pipe's private duplicate, and for what. Set before it is registered; the loop
-  // clears it.
-  public int awaitedReadiness;
-  public volatile @Nullable Completion onReady;
 
   /** Set once by a green thread that selects, if this is a selector's epoll. */
   volatile @Nullable GreenSelector selector;
@@ -120,15 +95,11 @@ public final class Descriptor extends Affinity {
   /**
    * The number is about to be closed or replaced. The kernel drops the registration with the file;
    * if a duplicate keeps that alive, its events carry a generation that no longer matches.
-   *
-   * @param fileLivesOn whether that is so for certain, and the registration must go now
    */
-  public void close(boolean fileLivesOn) {
+  public void close() {
     closed = true;
     Loop old = home;
-    if (old != null && fileLivesOn) {
-      Reactor.of(old).unwatch(this);
-    } else if (old != null) {
+    if (old != null) {
       Reactor.of(old).dropped();
     }
   }

@@ -49,7 +49,7 @@ public final class Descriptors {
   void forget(int fd) {
     Descriptor found = find(fd);
     if (found != null) {
-      found.close(false);
+      found.close();
     }
   }
 

@@ -13,9 +13,6 @@ import java.util.List;
 
 /** Opens the pollers of a backend. */
 public final class Pollers {
-  /** The most socket operations that share one system call. */
-  private static final int MAX_BATCH = 256;
-
   private Pollers() {}
 
   /**
@@ -26,29 +23,25 @@ public final class Pollers {
   public static List<LoopIo> open(Backend backend, Settings settings) {
     List<LoopIo> opened = new ArrayList<>();
     List<Poller> pollers = new ArrayList<>();
-    List<IoUring> rings = new ArrayList<>();
     if (backend == Backend.JDK) {
       while (opened.size() < settings.loops()) {
         opened.add(new ParkingIo());
       }
       return opened;
     }
+    if (backend == Backend.IO_URING) {
+      IoUring.open(1).close(); // The rings for files are opened on demand, and must not be refused.
+    }
     try {
       while (pollers.size() < settings.loops()) {
-        if (backend == Backend.IO_URING) {
-          rings.add(IoUring.open(Math.min(MAX_BATCH, settings.queueCapacity())));
-        }
         pollers.add(backend == Backend.KQUEUE ? KqueuePoller.open() : EpollPoller.open());
       }
     } catch (UnsupportedOperationException refused) {
       pollers.forEach(Poller::close);
-      rings.forEach(IoUring::close);
       throw refused;
     }
-    for (int index = 0; index < pollers.size(); index++) {
-      opened.add(
-          new Reactor(
-              pollers.get(index), rings.isEmpty() ? null : rings.get(index), Waits.DESCRIPTORS));
+    for (Poller poller : pollers) {
+      opened.add(new Reactor(poller, Waits.DESCRIPTORS));
     }
     return opened;
   }

@@ -25,14 +25,9 @@ public final class Waits {
 
   private Waits() {}
 
-  /** Initialises the classes that waits and batches need: see {@link Io#initialize}. */
+  /** Initialises the classes that waits need: see {@link Io#initialize}. */
   public static void loadClasses() throws ClassNotFoundException {
-    Io.initialize(
-        Descriptor.class,
-        WaitSlot.class,
-        PendingSend.class,
-        GreenSelector.class,
-        PausedInterests.class);
+    Io.initialize(Descriptor.class, WaitSlot.class, GreenSelector.class, PausedInterests.class);
   }
 
   /**
@@ -46,7 +41,7 @@ public final class Waits {
     Descriptor descriptor = DESCRIPTORS.open(fd);
     WaitSlot direction = event == POLLIN ? descriptor.reading : descriptor.writing;
     int error = descriptor.register(Carrier.current(), Io.scheduler().loop(0));
-    if (direction.enter(Thread.currentThread(), false)) {
+    if (direction.enter(Thread.currentThread())) {
       try {
         // A closer marks the channel and then signals; this thread has entered and then looks.
         if (error == 0 && (isOpen == null || isOpen.getAsBoolean())) {
@@ -81,7 +76,7 @@ public final class Waits {
       event.signal();
       Descriptor descriptor = DESCRIPTORS.open(event.fd());
       int error = descriptor.register(Carrier.current(), Io.scheduler().loop(0));
-      while (error == 0 && descriptor.reading.enter(Thread.currentThread(), false)) {
+      while (error == 0 && descriptor.reading.enter(Thread.currentThread())) {
         Jdk.parkForIo(0);
         descriptor.reading.leave();
       }

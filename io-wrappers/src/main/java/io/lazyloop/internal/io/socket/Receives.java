@@ -8,11 +8,9 @@ import io.lazyloop.bridge.LinuxAbi;
 import io.lazyloop.internal.io.CarrierBuffers;
 import io.lazyloop.internal.io.HookResult;
 import io.lazyloop.internal.io.poll.Descriptor;
-import io.lazyloop.internal.io.poll.SocketBatch;
 import io.lazyloop.internal.io.poll.Waits;
 import io.lazyloop.internal.jdk.Jdk;
 import io.lazyloop.internal.jdk.NotInlined;
-import io.lazyloop.internal.loop.Budget;
 import io.lazyloop.internal.loop.Carrier;
 import java.io.FileDescriptor;
 import java.io.IOException;
@@ -26,9 +24,8 @@ import org.jspecify.annotations.Nullable;
  * One attempt of a blocking read on a TCP socket, inside the JDK's own loop and under its locks.
  *
  * <p>After a short read the socket is empty until its next edge. So this waits first, which saves
- * the read that would say EAGAIN, and lets the loop receive in a batch. However the wait ends, the
- * attempt does ask the kernel: a timeout or an interrupt never hides data that stock would have
- * returned.
+ * the read that would say EAGAIN. However the wait ends, the attempt does ask the kernel: a timeout
+ * or an interrupt never hides data that stock would have returned.
  */
 public final class Receives {
   private Receives() {}
@@ -60,7 +57,6 @@ public final class Receives {
         || length <= 0
         || buffer.isReadOnly()
         || JDK.hasArena(buffer)) {
-      Budget.beforeReceive();
       return PASS;
     }
     try {
@@ -81,30 +77,20 @@ public final class Receives {
       throws IOException {
     Carrier carrier = Carrier.ofGreenThread();
     if (carrier == null || length > CarrierBuffers.BUFFER_BYTES) {
-      Budget.beforeReceive();
       return PASS;
     }
     Descriptor descriptor = Waits.DESCRIPTORS.open(JDK.number(fd));
     boolean usedPermit = false;
-    int result = -LinuxAbi.EAGAIN;
-    if (isKnownEmpty(descriptor, carrier) && offer(descriptor, base, offset, length)) {
+    if (isKnownEmpty(descriptor, carrier) && descriptor.reading.enter(Thread.currentThread())) {
       try {
         Jdk.parkForIo(nanos);
         usedPermit = descriptor.reading.isUndisturbed();
       } finally {
-        if (descriptor.reading.leave()) {
-          result = descriptor.received;
-        }
-        descriptor.offeredBase = null;
+        descriptor.reading.leave();
       }
-    } else {
-      Budget.beforeReceive();
     }
-    if (result == -LinuxAbi.EAGAIN) {
-      result = askKernel(descriptor, base, offset, length);
-    }
+    int result = askKernel(descriptor, base, offset, length);
     descriptor.drained = result > 0 && result < length;
-    descriptor.readsLittle = result <= SocketBatch.MAX_BYTES;
     if (usedPermit && result != -LinuxAbi.EAGAIN) {
       // Stock would not have parked with data there, so an unpark that ended the wait is still
       // owed.
@@ -118,20 +104,8 @@ public final class Receives {
         && !descriptor.exceptional
         && !descriptor.reading.hasEdge()
         && carrier.servesLoop()
-        && !Thread.currentThread().isInterrupted()
+        && !JDK.isInterrupted()
         && descriptor.register(carrier, carrier.loop()) == 0;
-  }
-
-  private static boolean offer(
-      Descriptor descriptor, @Nullable Object base, long offset, int length) {
-    descriptor.offeredBase = base;
-    descriptor.offeredOffset = offset;
-    descriptor.offeredLength = length;
-    if (descriptor.reading.enter(Thread.currentThread(), descriptor.readsLittle)) {
-      return true;
-    }
-    descriptor.offeredBase = null;
-    return false;
   }
 
   @NotInlined

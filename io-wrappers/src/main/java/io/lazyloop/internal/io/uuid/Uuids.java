@@ -2,6 +2,7 @@ package io.lazyloop.internal.io.uuid;
 
 import io.lazyloop.internal.io.CarrierBuffers;
 import io.lazyloop.internal.io.RandomBytes;
+import io.lazyloop.internal.jdk.Jdk;
 import io.lazyloop.internal.loop.Carrier;
 import java.security.SecureRandom;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +20,7 @@ public final class Uuids {
   private Uuids() {}
 
   /** Fills the array, unless the user has configured another provider or source. */
+  @SuppressWarnings("ReferenceEquality")
   public static boolean fill(SecureRandom generator, byte[] bytes) {
     if (!isKernelGenerator(generator)) {
       return false;
@@ -26,7 +28,7 @@ public final class Uuids {
     if (Carrier.ofGreenThread() != null) {
       return CarrierBuffers.ofCurrent().random.fill(bytes);
     }
-    if (Thread.currentThread().isVirtual()) {
+    if (Jdk.platformThread() != Thread.currentThread()) {
       return false;
     }
     RandomBytes random = OF_PLATFORM_THREAD.get();

@@ -25,7 +25,7 @@ import org.openjdk.jcstress.infra.results.Z_Result;
 public final class WaitStress {
   private static final int POLLIN = 1;
   private static final ScriptedPoller POLLER = new ScriptedPoller();
-  private static final Reactor REACTOR = new Reactor(POLLER, null, Waits.DESCRIPTORS);
+  private static final Reactor REACTOR = new Reactor(POLLER, Waits.DESCRIPTORS);
 
   static {
     Io.install(Loops.service(1, REACTOR), Loops.MACHINE, Backend.KQUEUE);
@@ -112,7 +112,7 @@ public final class WaitStress {
   @State
   public static class FirstDescriptorAgainstPark {
     private final Race race = new Race();
-    private final Reactor reactor = new Reactor(POLLER, null, Waits.DESCRIPTORS);
+    private final Reactor reactor = new Reactor(POLLER, Waits.DESCRIPTORS);
     private final Descriptor descriptor = new Descriptor(0, 0);
 
     @Actor
@@ -179,7 +179,7 @@ public final class WaitStress {
       long start = System.nanoTime();
       while (!selector.isWoken()) {
         Race.jitter();
-        if (epoll.reading.enter(Thread.currentThread(), false)) {
+        if (epoll.reading.enter(Thread.currentThread())) {
           Jdk.parkForIo(Race.patienceNanos());
           epoll.reading.leave();
         }
