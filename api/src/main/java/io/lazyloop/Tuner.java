@@ -3,18 +3,18 @@ package io.lazyloop;
 import static java.util.Objects.requireNonNull;
 
 import io.lazyloop.internal.Checks;
-import io.lazyloop.internal.tuner.TunedGroup;
+import io.lazyloop.internal.Threads;
 import io.lazyloop.internal.tuner.TunedLane;
-import io.lazyloop.internal.tuner.TunedPool;
-import io.lazyloop.internal.tuner.TunerClaim;
 import io.lazyloop.internal.tuner.TunerControl;
 import io.lazyloop.internal.tuner.TunerTarget;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,35 +34,30 @@ import org.jspecify.annotations.Nullable;
 public final class Tuner implements AutoCloseable {
   private static final int DECISIONS_KEPT = 256;
 
-  private final TunerTarget target;
-  private final TunerClaim claim;
+  /**
+   * What a tuner governs. Two tuners on the same work would each take the other's probes for
+   * changes of the backend. That holds for a lane and its group too.
+   */
+  private record Claim(String kind, String name, Object target, @Nullable Object group) {}
 
-  /** Guards {@code control} and {@code decisions}, and writes to {@code closed}. */
-  private final Object lock = new Object();
+  /** Guarded by itself. A claim lasts no longer than its tuner's thread, which holds the target. */
+  private static final List<Claim> CLAIMS = new ArrayList<>();
 
+  private final Claim claim;
+
+  /** Guards itself, {@code control}, and writes to {@code closed}. */
   private final Deque<Decision> decisions = new ArrayDeque<>();
+
   private final TunerControl control;
   private final Thread thread;
   private volatile boolean closed;
 
-  private Tuner(String name, TunerClaim claim, TunerTarget target, Builder settings) {
-    this.target = target;
+  private Tuner(Claim claim, TunerTarget target, BooleanSupplier ended, Builder settings) {
     this.claim = claim;
     control =
-        new TunerControl(
-            target,
-            settings.min,
-            settings.max,
-            settings.intervalNanos,
-            System.nanoTime(),
-            this::record);
+        new TunerControl(target, settings.min, settings.max, settings.intervalNanos, this::record);
     // A green thread would tick only when a loop had nothing better to do, and see too little.
-    thread =
-        Thread.ofPlatform()
-            .name("lazyloop-tuner-" + name)
-            .daemon()
-            .inheritInheritableThreadLocals(false)
-            .unstarted(this::run);
+    thread = Threads.daemons("lazyloop-tuner-" + claim.name).newThread(() -> run(ended));
   }
 
   /**
@@ -82,7 +77,7 @@ public final class Tuner implements AutoCloseable {
 
   /** {@return the last 256 decisions, oldest first} */
   public List<Decision> decisions() {
-    synchronized (lock) {
+    synchronized (decisions) {
       return List.copyOf(decisions);
     }
   }
@@ -90,33 +85,28 @@ public final class Tuner implements AutoCloseable {
   /** Stops tuning, and leaves the target with the settings last decided on. */
   @Override
   public void close() {
-    synchronized (lock) {
+    synchronized (decisions) {
       if (!closed) {
         closed = true;
-        try {
-          control.finish();
-        } finally {
-          claim.release();
+        control.finish();
+        synchronized (CLAIMS) {
+          CLAIMS.remove(claim);
         }
       }
     }
     LockSupport.unpark(thread);
   }
 
-  private void run() {
-    try {
-      while (!closed && !target.isClosed() && !Thread.currentThread().isInterrupted()) {
-        LockSupport.parkNanos(this, tick());
+  private void run(BooleanSupplier targetEnded) {
+    long start = System.nanoTime();
+    try (this) {
+      while (!closed && !targetEnded.getAsBoolean() && !thread.isInterrupted()) {
+        long pause;
+        synchronized (decisions) {
+          pause = closed ? 0 : control.tick(System.nanoTime() - start);
+        }
+        LockSupport.parkNanos(this, pause);
       }
-    } finally {
-      close();
-    }
-  }
-
-  /** Returns the nanoseconds until the next tick. */
-  private long tick() {
-    synchronized (lock) {
-      return closed ? 0 : control.tick(System.nanoTime());
     }
   }
 
@@ -222,10 +212,8 @@ public final class Tuner implements AutoCloseable {
      * @throws IllegalStateException if the lane or its group has a tuner
      */
     public Tuner start(Lane lane) {
-      return start(
-          lane.name(),
-          new TunerClaim("lane " + lane.name(), lane, lane.core.group()),
-          new TunedLane(lane, lane.core, goal, maxQueue, maxQuotas));
+      var claim = new Claim("lane", lane.name(), lane, lane.core.group());
+      return start(claim, new TunedLane(lane.core, goal, maxQueue, maxQuotas), lane::isTerminated);
     }
 
     /**
@@ -240,11 +228,8 @@ public final class Tuner implements AutoCloseable {
         throw new IllegalArgumentException(
             "a group has no queue of its own, so queueUpTo and quotasUpTo do not apply");
       }
-      String name = group.stats().name();
-      return start(
-          name,
-          new TunerClaim("group " + name, group.dispatcher, null),
-          new TunedGroup(group.dispatcher, goal));
+      var claim = new Claim("group", group.stats().name(), group.dispatcher, null);
+      return start(claim, new TunerTarget.OfGroup(group.dispatcher, goal), () -> false);
     }
 
     /**
@@ -262,22 +247,31 @@ public final class Tuner implements AutoCloseable {
         throw new IllegalArgumentException(
             "a pool has at most " + OffloadPool.MAX_WORKERS + " workers, not " + max);
       }
-      String name = pool.stats().name();
-      return start(
-          name,
-          new TunerClaim("pool " + name, pool, null),
-          new TunedPool(pool, pool::isClosed, maxQueue));
+      var claim = new Claim("pool", pool.stats().name(), pool, null);
+      return start(claim, new TunerTarget.OfPool(pool, maxQueue), pool::isClosed);
     }
 
-    private Tuner start(String name, TunerClaim claim, TunerTarget target) {
-      claim.acquire();
-      try {
-        Tuner tuner = new Tuner(name, claim, target, this);
+    private Tuner start(Claim claim, TunerTarget target, BooleanSupplier ended) {
+      String what = claim.kind + " " + claim.name;
+      synchronized (CLAIMS) {
+        for (Claim other : CLAIMS) {
+          if (claim.target.equals(other.target)) {
+            throw new IllegalStateException(what + " already has a tuner; close that first");
+          }
+          if (claim.target.equals(other.group) || other.target.equals(claim.group)) {
+            throw new IllegalStateException(
+                what
+                    + " shares its work with "
+                    + other.kind
+                    + " "
+                    + other.name
+                    + ", which has a tuner");
+          }
+        }
+        Tuner tuner = new Tuner(claim, target, ended, this);
         tuner.thread.start();
+        CLAIMS.add(claim);
         return tuner;
-      } catch (RuntimeException | Error notStarted) {
-        claim.release();
-        throw notStarted;
       }
     }
   }

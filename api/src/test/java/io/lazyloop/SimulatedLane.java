@@ -52,7 +52,7 @@ final class SimulatedLane implements TunerTarget {
     this.limit = limit;
     this.noise = noise;
     random = new SplittableRandom(seed);
-    search = new TunerControl(this, min, max, (long) (TICK_SECONDS * 1e9), 0, decisions::add);
+    search = new TunerControl(this, min, max, (long) (TICK_SECONDS * 1e9), decisions::add);
   }
 
   /** Tasks wait 20 ms for a device that serves so many at once. */
@@ -120,20 +120,11 @@ final class SimulatedLane implements TunerTarget {
 
   @Override
   public @Nullable Growth growCapacity() {
-    Growth growth = Growth.doubling(capacity, 100);
-    capacity = growth == null ? capacity : growth.to();
-    return growth;
+    return Growth.doubling(capacity, 100, to -> capacity = to);
   }
 
   @Override
   public @Nullable Growth growQuota() {
-    Growth growth = Growth.doubling(quota, 50);
-    quota = growth == null ? quota : growth.to();
-    return growth;
-  }
-
-  @Override
-  public boolean isClosed() {
-    return false;
+    return Growth.doubling(quota, 50, to -> quota = to);
   }
 }

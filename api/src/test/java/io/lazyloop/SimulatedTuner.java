@@ -16,7 +16,7 @@ final class SimulatedTuner implements SimulatedBackend.Limiter, TunerTarget {
   SimulatedTuner(SimulatedBackend backend, int start, int min, int max) {
     this.backend = backend;
     limit = start;
-    control = new TunerControl(this, min, max, 100 * SimulatedBackend.MILLI, 0, decisions::add);
+    control = new TunerControl(this, min, max, 100 * SimulatedBackend.MILLI, decisions::add);
   }
 
   @Override
@@ -42,20 +42,5 @@ final class SimulatedTuner implements SimulatedBackend.Limiter, TunerTarget {
   @Override
   public void setConcurrency(int concurrency) {
     limit = concurrency;
-  }
-
-  @Override
-  public Growth growCapacity() {
-    return null;
-  }
-
-  @Override
-  public Growth growQuota() {
-    return null;
-  }
-
-  @Override
-  public boolean isClosed() {
-    return false;
   }
 }

@@ -5,8 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lazyloop.SimulatedBackend.Figures;
 import io.lazyloop.Tuner.Decision;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -215,19 +213,22 @@ class TunerProtectionTest {
         });
   }
 
-  @Test
-  void aLimitThatALullLoweredReturnsWithTheDemand() {
-    List<Integer> inTheLull = new ArrayList<>();
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1, 2, 3, 5})
+  void aLimitThatIsNotInUseDoesNotStayCut(int callers) {
     forEachSeed(
-        40,
+        32,
         backend -> {
-          backend.arrivalsPerSecond = 100;
-          backend.run(120);
-          inTheLull.add(backend.limit());
-          backend.arrivalsPerSecond = 1600;
-          backend.run(15);
-          assertThat(backend.run(10).perSecond()).isGreaterThan(0.95 * 1600);
+          backend.callers = 32;
+          backend.run(1.5);
+          backend.width = 2;
+          backend.run(2);
+          assertThat(backend.limit()).isLessThanOrEqualTo(8);
+          backend.width = 40;
+          backend.callers = callers;
+          backend.run(8);
+          backend.callers = 32;
+          assertThat(backend.run(1).perSecond()).isGreaterThan(0.9 * 1600);
         });
-    assertThat(inTheLull).anyMatch(limit -> limit < 16);
   }
 }

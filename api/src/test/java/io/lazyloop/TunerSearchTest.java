@@ -77,7 +77,7 @@ class TunerSearchTest {
       lane.perSecond = running -> running * 50 * speedUp;
     }
     assertThat(lane.highestLimit).isLessThanOrEqualTo(100);
-    assertThat(lane.finish()).isBetween(11, 20);
+    assertThat(lane.lowestLimit).isGreaterThanOrEqualTo(100);
   }
 
   @Test

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.lazyloop.Tuner.Decision;
-import io.lazyloop.internal.tuner.TunedGroup;
 import io.lazyloop.internal.tuner.TunedLane;
 import io.lazyloop.internal.tuner.TunerTarget;
 import io.lazyloop.internal.tuner.TunerTarget.Growth;
@@ -110,8 +109,8 @@ class TunerTest {
     }
     for (TunerTarget target :
         List.of(
-            new TunedLane(lane, lane.core, Priority.MEDIUM, 0, null),
-            new TunedGroup(group.dispatcher, Priority.MEDIUM))) {
+            new TunedLane(lane.core, Priority.MEDIUM, 0, null),
+            new TunerTarget.OfGroup(group.dispatcher, Priority.MEDIUM))) {
       assertThat(target.counts().completed()).isEqualTo(3);
       assertThat(target.counts().goal()).isEqualTo(2);
     }
@@ -220,7 +219,7 @@ class TunerTest {
   void growsTheQuotaThatPostsMetAndTheQueueUpToTheirBounds() {
     Semaphore gate = new Semaphore(0);
     try (Lane lane = Lane.builder("bands").limit(1).queueCapacity(10).quotas(10, 20, 70).build()) {
-      TunedLane target = new TunedLane(lane, lane.core, null, 15, new Quotas(20, 30, 50));
+      TunedLane target = new TunedLane(lane.core, null, 15, new Quotas(20, 30, 50));
       lane.execute(gate::acquireUninterruptibly);
       assertThat(target.growQuota()).isNull();
       fill(lane.band(Priority.LOW));

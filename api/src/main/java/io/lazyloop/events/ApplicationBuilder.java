@@ -23,13 +23,14 @@ import org.jspecify.annotations.Nullable;
  * to the handlers of its own class, or, if that has none, of the first supertype registered.
  */
 public final class ApplicationBuilder {
-  /** One type's settings. Those that are null stay as a lane has them by default. */
+  /** One type's settings. */
   private static final class TypeSettings {
-    int running = 256;
+    final LaneBuilder lane;
     int pending = 1024;
-    int rank;
-    @Nullable Integer quantum;
-    @Nullable Integer burst;
+
+    TypeSettings(String name) {
+      lane = Lane.builder(name).queueCapacity(Integer.MAX_VALUE);
+    }
   }
 
   final String name;
@@ -99,7 +100,7 @@ public final class ApplicationBuilder {
   public ApplicationBuilder limit(Class<?> type, int running, int pending) {
     Checks.atLeast(1, running, "running");
     Checks.atLeast(1, pending, "pending");
-    settingsOf(type).running = running;
+    settingsOf(type).lane.limit(running);
     settingsOf(type).pending = pending;
     return this;
   }
@@ -136,8 +137,7 @@ public final class ApplicationBuilder {
    * @return this builder
    */
   public ApplicationBuilder quantum(Class<?> type, int events) {
-    Checks.atLeast(1, events, "quantum");
-    settingsOf(type).quantum = events;
+    settingsOf(type).lane.quantum(events);
     return this;
   }
 
@@ -149,8 +149,7 @@ public final class ApplicationBuilder {
    * @return this builder
    */
   public ApplicationBuilder burst(Class<?> type, int events) {
-    Checks.atLeast(1, events, "burst");
-    settingsOf(type).burst = events;
+    settingsOf(type).lane.burst(events);
     return this;
   }
 
@@ -162,7 +161,7 @@ public final class ApplicationBuilder {
    * @return this builder
    */
   public ApplicationBuilder rank(Class<?> type, int rank) {
-    settingsOf(type).rank = rank;
+    settingsOf(type).lane.rank(rank);
     return this;
   }
 
@@ -219,7 +218,8 @@ public final class ApplicationBuilder {
   }
 
   private TypeSettings settingsOf(Class<?> type) {
-    return types.computeIfAbsent(requireNonNull(type, "type"), _ -> new TypeSettings());
+    return types.computeIfAbsent(
+        requireNonNull(type, "type"), _ -> new TypeSettings(name + "." + type.getSimpleName()));
   }
 
   Map<Class<?>, EventQueue> newQueues() {
@@ -231,28 +231,12 @@ public final class ApplicationBuilder {
           (type, ofType) -> {
             TypeSettings settings = settingsOf(type);
             queues.put(
-                type, new EventQueue(newLane(type, settings, group), settings.pending, ofType));
+                type, new EventQueue(settings.lane.group(group).build(), settings.pending, ofType));
           });
     } catch (IllegalArgumentException badSettings) {
       queues.values().forEach(queue -> queue.lane().shutdown());
       throw badSettings;
     }
     return queues;
-  }
-
-  private Lane newLane(Class<?> type, TypeSettings settings, LaneGroup group) {
-    LaneBuilder lane =
-        Lane.builder(name + "." + type.getSimpleName())
-            .group(group)
-            .limit(settings.running)
-            .queueCapacity(Integer.MAX_VALUE)
-            .rank(settings.rank);
-    if (settings.quantum != null) {
-      lane.quantum(settings.quantum);
-    }
-    if (settings.burst != null) {
-      lane.burst(settings.burst);
-    }
-    return lane.build();
   }
 }

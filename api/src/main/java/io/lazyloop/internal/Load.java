@@ -12,4 +12,16 @@ public record Load(
     long failed,
     long fullPosts,
     long quotaPosts,
-    long emptyPolls) {}
+    long emptyPolls) {
+  /** Adds another's totals, or with a sign of -1 subtracts them. */
+  public Load plus(Load other, int sign, int running) {
+    return new Load(
+        running,
+        completed + sign * other.completed,
+        goal + sign * other.goal,
+        failed + sign * other.failed,
+        fullPosts + sign * other.fullPosts,
+        quotaPosts + sign * other.quotaPosts,
+        emptyPolls + sign * other.emptyPolls);
+  }
+}

@@ -15,8 +15,10 @@ public final class Threads {
     return thread;
   }
 
-  public static void start(String job, Runnable body) {
-    virtual("lazyloop-" + job, body).start();
+  public static Thread start(String job, Runnable body) {
+    Thread thread = virtual("lazyloop-" + job, body);
+    thread.start();
+    return thread;
   }
 
   /** The factory is the JDK's own, so a thread that holds it does not keep the library loaded. */

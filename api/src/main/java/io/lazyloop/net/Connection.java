@@ -137,7 +137,9 @@ public final class Connection implements Closeable {
    */
   public @Nullable String readLine(int maxBytes, Charset charset) throws IOException {
     Checks.atLeast(0, maxBytes, "maxBytes");
-    return input.readLine(maxBytes, Objects.requireNonNull(charset, "charset"));
+    try (var _ = lease.enter()) {
+      return input.readLine(maxBytes, Objects.requireNonNull(charset, "charset"));
+    }
   }
 
   /**
@@ -162,11 +164,8 @@ public final class Connection implements Closeable {
     if (position < 0 || count < 0) {
       throw new IllegalArgumentException("Negative position or count: " + position + ", " + count);
     }
-    lease.enter();
-    try {
+    try (var _ = lease.enter()) {
       output.sendFile(file, position, Math.addExact(position, count));
-    } finally {
-      lease.exit();
     }
   }
 
@@ -180,12 +179,9 @@ public final class Connection implements Closeable {
    */
   public SendQueue openSendQueue(int maxBytes) throws IOException {
     var queue = new SendQueue(transport, maxBytes, drain -> Threads.start("send-queue", drain));
-    lease.enter();
-    try {
+    try (var _ = lease.enter()) {
       output.handOver();
       sendQueue = queue;
-    } finally {
-      lease.exit();
     }
     return queue;
   }
@@ -200,11 +196,8 @@ public final class Connection implements Closeable {
    */
   public void restartTimeout(Duration timeout) {
     long nanos = Checks.positiveNanos(timeout, "timeout");
-    lease.enter();
-    try {
+    try (var _ = lease.enter()) {
       transport.restartTimeout(nanos);
-    } finally {
-      lease.exit();
     }
   }
 
@@ -245,25 +238,14 @@ public final class Connection implements Closeable {
    * @throws IOException if not all of it could be sent
    */
   public void shutdownOutput() throws IOException {
-    asHolder(this::endOutput);
-  }
-
-  private interface Step {
-    void run() throws IOException;
+    try (var _ = holdOutput()) {
+      endOutput();
+    }
   }
 
   /** Ending the output needs the lease, unless a send queue has taken the output over. */
-  private void asHolder(Step step) throws IOException {
-    if (hasSendQueue()) {
-      step.run();
-      return;
-    }
-    lease.enter();
-    try {
-      step.run();
-    } finally {
-      lease.exit();
-    }
+  private Lease.@Nullable Call holdOutput() {
+    return hasSendQueue() ? null : lease.enter();
   }
 
   void endOutput() throws IOException {
@@ -286,7 +268,9 @@ public final class Connection implements Closeable {
   @Override
   public void close() throws IOException {
     if (isOpen()) {
-      asHolder(this::sendAndClose);
+      try (var _ = holdOutput()) {
+        sendAndClose();
+      }
     }
   }
 

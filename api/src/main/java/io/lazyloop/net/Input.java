@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A connection's buffered input. All fields are written by the one thread that reads. The stream's
- * methods and {@link #readLine} need the lease; the others are for the server and the pool.
+ * methods enter the lease, and the caller of {@link #readLine} has; the others are for the server
+ * and the pool.
  */
 final class Input extends InputStream {
   private static final byte[] NONE = {};
@@ -65,65 +66,43 @@ final class Input extends InputStream {
 
   @Override
   public int available() {
-    lease.enter();
-    try {
+    try (var _ = lease.enter()) {
       return buffered();
-    } finally {
-      lease.exit();
     }
   }
 
   @Override
   public int read() throws IOException {
-    lease.enter();
-    try {
+    try (var _ = lease.enter()) {
       return position < limit || fill(true) > 0 ? buffer[position++] & 0xff : -1;
-    } finally {
-      lease.exit();
     }
   }
 
   @Override
   public int read(byte[] target, int offset, int length) throws IOException {
-    lease.enter();
-    try {
-      return readSome(target, offset, length);
-    } finally {
-      lease.exit();
+    try (var _ = lease.enter()) {
+      Objects.checkFromIndexSize(offset, length, target.length);
+      if (length == 0) {
+        return 0;
+      }
+      if (position == limit) {
+        if (length >= MAX_BUFFER) {
+          int count = transport.read(ByteBuffer.wrap(target, offset, length));
+          received += Math.max(count, 0);
+          return count;
+        }
+        if (fill(true) < 0) {
+          return -1;
+        }
+      }
+      int count = Math.min(length, limit - position);
+      System.arraycopy(buffer, position, target, offset, count);
+      position += count;
+      return count;
     }
   }
 
   @Nullable String readLine(int maxBytes, Charset charset) throws IOException {
-    lease.enter();
-    try {
-      return nextLine(maxBytes, charset);
-    } finally {
-      lease.exit();
-    }
-  }
-
-  private int readSome(byte[] target, int offset, int length) throws IOException {
-    Objects.checkFromIndexSize(offset, length, target.length);
-    if (length == 0) {
-      return 0;
-    }
-    if (position == limit) {
-      if (length >= MAX_BUFFER) {
-        int count = transport.read(ByteBuffer.wrap(target, offset, length));
-        received += Math.max(count, 0);
-        return count;
-      }
-      if (fill(true) < 0) {
-        return -1;
-      }
-    }
-    int count = Math.min(length, limit - position);
-    System.arraycopy(buffer, position, target, offset, count);
-    position += count;
-    return count;
-  }
-
-  private @Nullable String nextLine(int maxBytes, Charset charset) throws IOException {
     ByteArrayOutputStream earlier = null;
     while (position < limit || fillOrPutBack(earlier) > 0) {
       int start = position;

@@ -3,60 +3,53 @@ package io.lazyloop.net;
 import static java.util.Objects.requireNonNull;
 
 import io.lazyloop.Entrance;
-import io.lazyloop.LaneRejectedException;
-import io.lazyloop.LaneRejectedException.Reason;
 import io.lazyloop.Slot;
 import io.lazyloop.internal.Threads;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Submits a server's requests to its lane. Watchers must not wait, so a connection that finds the
- * lane full is queued here, and the feeder thread posts it to the lane later. While any is queued,
+ * lane full is queued here, and a feeder thread posts it to the lane later. While any is queued,
  * the server neither accepts nor reads new requests: they stay in the kernel, and TCP pushes back.
- * The thread starts with the server, because under overload it might fail to.
  *
  * <pre>
- * open     the lane is full        stalled   the feeder wakes
+ * open     the lane is full        stalled   a feeder starts
  * stalled  a request arrives       stalled   is queued, unread
- * stalled  the last one is posted  open      the feeder waits, the acceptor wakes
+ * stalled  the last one is posted  open      the feeder ends, the acceptor wakes
  * </pre>
  */
 final class LaneFeeder {
   private final Entrance lane;
-  private final Thread thread;
 
   /**
-   * Added to under this object's monitor; only the thread removes. It is linked, because an
+   * Added to under this object's monitor; only the feeder removes. It is linked, because an
    * ArrayDeque that fails to grow loses its elements.
    */
   private final Queue<ServedConnection> queue = new ConcurrentLinkedQueue<>();
 
-  // Both written under this object's monitor.
-  private volatile boolean stalled;
-  private volatile boolean stopped;
+  /** Written under this object's monitor. */
+  private volatile @Nullable Thread feeder;
 
   LaneFeeder(Entrance lane) {
     this.lane = lane;
-    thread = Threads.virtual("lazyloop-feeder", this::feed);
   }
 
-  void start() {
-    thread.start();
-  }
-
-  /** Ends the thread, once every connection has ended. */
+  /** Ends the feeder's wait for room, once every connection has ended. */
   synchronized void stop() {
-    stopped = true;
-    thread.interrupt();
+    queue.clear();
+    if (feeder != null) {
+      feeder.interrupt();
+    }
   }
 
   boolean isStalled() {
-    return stalled;
+    return feeder != null;
   }
 
   synchronized void awaitOpen() throws InterruptedException {
-    while (stalled) {
+    while (isStalled()) {
       wait();
     }
   }
@@ -64,11 +57,11 @@ final class LaneFeeder {
   /** Never waits. In the end the connection is run, dropped or reset. */
   void offer(ServedConnection connection) {
     try {
-      if (stalled || !lane.tryExecute(connection)) {
+      if (isStalled() || !lane.tryExecute(connection)) {
         enqueue(connection);
       }
     } catch (RuntimeException | Error failure) {
-      giveUp(connection, failure);
+      connection.refused(failure);
     }
   }
 
@@ -82,50 +75,29 @@ final class LaneFeeder {
   }
 
   private synchronized void enqueue(ServedConnection connection) {
-    queue.add(connection);
-    if (!stalled) {
-      stalled = true;
-      notifyAll();
+    if (feeder == null) {
+      feeder = Threads.start("feeder", this::feed);
     }
+    queue.add(connection);
   }
 
   private void feed() {
-    while (!stopped) {
-      ServedConnection next = null;
+    for (ServedConnection next; (next = takeOrOpen()) != null; ) {
       try {
-        next = awaitFirst();
         lane.post(next);
-        queue.remove();
       } catch (InterruptedException stopping) {
-        // Only stop interrupts. After a stray one, the connection is still first in the queue.
+        next.force();
       } catch (RuntimeException | Error failure) {
-        if (next != null) {
-          queue.remove();
-          giveUp(next, failure);
-        }
+        next.refused(failure);
       }
     }
   }
 
-  private synchronized ServedConnection awaitFirst() throws InterruptedException {
-    while (queue.isEmpty()) {
-      stalled = false;
+  private synchronized @Nullable ServedConnection takeOrOpen() {
+    if (queue.isEmpty()) {
+      feeder = null;
       notifyAll();
-      wait();
     }
-    return queue.element();
-  }
-
-  private static void giveUp(ServedConnection connection, Throwable failure) {
-    try {
-      if (failure instanceof LaneRejectedException closed && closed.reason() == Reason.CLOSED) {
-        connection.dropped(closed);
-      } else {
-        connection.force();
-        Log.warn("A request could not be submitted to its lane", failure);
-      }
-    } catch (RuntimeException | Error another) {
-      Log.warn("A connection could not be closed", another);
-    }
+    return queue.poll();
   }
 }

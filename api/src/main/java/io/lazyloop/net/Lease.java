@@ -8,12 +8,21 @@ import io.lazyloop.internal.Drain;
  */
 @SuppressWarnings("serial") // It is never serialised.
 final class Lease extends Drain {
+  /** A call in progress, as a resource. */
+  interface Call extends AutoCloseable {
+    @Override
+    void close();
+  }
+
+  private final Call call = this::exit;
+
   /** Begins a call, or throws if the lease is over. */
-  void enter() {
+  Call enter() {
     if (!tryEnter()) {
       throw new IllegalStateException(
           "This connection's handler or exchange has returned; only a send queue may outlast it");
     }
+    return call;
   }
 
   /** Allows calls again, for a server's next request. It must have drained. */

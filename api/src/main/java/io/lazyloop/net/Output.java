@@ -31,20 +31,16 @@ final class Output extends OutputStream {
 
   @Override
   public void write(int value) throws IOException {
-    lease.enter();
-    try {
+    try (var _ = lease.enter()) {
       makeRoom(1);
       buffer[count++] = (byte) value;
-    } finally {
-      lease.exit();
     }
   }
 
   @Override
   public void write(byte[] source, int offset, int length) throws IOException {
     Objects.checkFromIndexSize(offset, length, source.length);
-    lease.enter();
-    try {
+    try (var _ = lease.enter()) {
       if (length >= MAX_BUFFER) {
         checkUsable();
         sendBuffered();
@@ -54,8 +50,6 @@ final class Output extends OutputStream {
         System.arraycopy(source, offset, buffer, count, length);
         count += length;
       }
-    } finally {
-      lease.exit();
     }
   }
 

@@ -1,6 +1,7 @@
 package io.lazyloop.net;
 
 import io.lazyloop.internal.Checks;
+import io.lazyloop.internal.Signal;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.ByteBuffer;
@@ -9,8 +10,6 @@ import java.util.ArrayDeque;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.concurrent.locks.Condition;
-import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * <p>If the peer goes away, or takes nothing for the connection's timeout, the connection is
  * aborted, the future of every queued message fails, and later sends throw.
  */
+@SuppressWarnings("NonAtomicVolatileUpdate") // The monitor is held.
 public final class SendQueue {
   /*
    * empty     send, all written     empty
@@ -35,7 +35,7 @@ public final class SendQueue {
    * A message stays at the head while it is written. So senders write only when the queue is
    * empty, the drainer only when it is not, and never both. Finishing refuses sends in any state.
    *
-   * Whatever may end a sender's wait wakes the first in line, and each wakes the next as it leaves.
+   * The drainer queues the messages of waiting senders as it makes room for them.
    */
 
   /** Thrown when a message does not fit. None of it was sent, and the queue stays usable. */
@@ -60,17 +60,25 @@ public final class SendQueue {
 
   private record Message(ByteBuffer bytes, CompletableFuture<@Nullable Void> sent) {}
 
+  /** A sender that waits for room. Its message has a future once it has been queued. */
+  private static final class Sender {
+    final Signal turn = new Signal();
+    final byte[] message;
+    @Nullable CompletableFuture<@Nullable Void> sent;
+
+    Sender(byte[] message) {
+      this.message = message;
+    }
+  }
+
   private final Sink sink;
   private final int maxBytes;
   private final Executor drainer;
-  private final ReentrantLock lock = new ReentrantLock();
-  private final Condition emptied = lock.newCondition();
 
-  // All written under the lock.
+  // All written under the backlog's monitor.
   private final ArrayDeque<Message> backlog = new ArrayDeque<>(0);
-  private int queuedBytes;
-  private final ArrayDeque<Condition> line = new ArrayDeque<>(0);
-  private long bytesInLine;
+  private final ArrayDeque<Sender> line = new ArrayDeque<>(0);
+  private volatile int queuedBytes;
   private @Nullable IOException failure;
   private volatile boolean finished;
   private volatile long sends;
@@ -110,7 +118,6 @@ public final class SendQueue {
    * @throws IOException if the connection has failed or is closed, or on an interrupt
    * @throws IllegalArgumentException if it is longer than the queue's bound
    */
-  @SuppressWarnings("NonAtomicVolatileUpdate") // The lock is held.
   public CompletableFuture<@Nullable Void> send(byte[] message, Duration maxWait)
       throws IOException {
     long nanos = Checks.nonNegativeNanos(maxWait, "maxWait");
@@ -119,28 +126,38 @@ public final class SendQueue {
           "A message of %d bytes can never fit a send queue of %d"
               .formatted(message.length, maxBytes));
     }
-    lock.lock();
-    try {
-      awaitRoom(message.length, nanos);
-      sends++;
-      ByteBuffer bytes = ByteBuffer.wrap(message);
-      return backlog.isEmpty() ? sendFirst(bytes) : enqueue(bytes);
-    } finally {
-      lock.unlock();
+    Sender sender;
+    synchronized (backlog) {
+      checkOpen();
+      if (line.isEmpty() && fits(message)) {
+        return backlog.isEmpty()
+            ? sendFirst(ByteBuffer.wrap(message))
+            : enqueue(ByteBuffer.wrap(message));
+      }
+      if (nanos == 0 || waitsForCaller()) {
+        throw full(message);
+      }
+      sender = new Sender(message);
+      line.add(sender);
+    }
+    sender.turn.await(nanos);
+    synchronized (backlog) {
+      if (sender.sent != null) {
+        return sender.sent;
+      }
+      line.remove(sender);
+      admitWaiting();
+      checkOpen();
+      throw Thread.currentThread().isInterrupted() ? interrupted() : full(message);
     }
   }
 
   /** {@return the size of the messages that wait or are being written} */
   public int queuedBytes() {
-    lock.lock();
-    try {
-      return queuedBytes;
-    } finally {
-      lock.unlock();
-    }
+    return queuedBytes;
   }
 
-  /** How many messages have been accepted. */
+  /** A count that rises with each message that is accepted. */
   long sends() {
     return sends;
   }
@@ -156,78 +173,51 @@ public final class SendQueue {
 
   /** Refuses further messages, and waits until the kernel has those that were accepted. */
   void finish() throws IOException {
-    lock.lock();
-    try {
+    synchronized (backlog) {
       finished = true;
-      wakeFirstInLine();
-    } finally {
-      lock.unlock();
+      refuseWaiting();
     }
     // A future's action that closes the connection is on the drainer, and would wait for itself.
     drain(nextForCaller());
-    lock.lock();
-    try {
-      while (!backlog.isEmpty()) {
-        var _ = await(emptied, Long.MAX_VALUE);
+    synchronized (backlog) {
+      try {
+        while (!backlog.isEmpty()) {
+          backlog.wait();
+        }
+      } catch (InterruptedException e) {
+        throw interrupted();
       }
       throwIfFailed();
-    } finally {
-      lock.unlock();
     }
   }
 
-  private void awaitRoom(int length, long nanos) throws IOException {
-    checkOpen();
-    if (fits(bytesInLine + length)) {
-      return;
-    }
-    if (!fits(length) && waitsForCaller()) {
-      throw full(length, true); // Only the caller could make room, once its action has returned.
-    }
-    Condition turn = lock.newCondition();
-    line.add(turn);
-    bytesInLine += length;
-    try {
-      while (!(turn.equals(line.peek()) && fits(length))) {
-        if (nanos <= 0) {
-          throw full(length, turn.equals(line.peek()));
-        }
-        nanos = await(turn, nanos);
-        checkOpen();
-      }
-    } finally {
-      line.remove(turn);
-      bytesInLine -= length;
-      wakeFirstInLine();
+  private boolean fits(byte[] message) {
+    return message.length <= maxBytes - queuedBytes;
+  }
+
+  /** Senders wait only behind a backlog, so their messages have a drainer. */
+  private void admitWaiting() {
+    for (Sender first; (first = line.peek()) != null && fits(first.message); ) {
+      first.sent = enqueue(ByteBuffer.wrap(first.message));
+      line.remove().turn.give();
     }
   }
 
-  private boolean fits(long length) {
-    return length <= maxBytes - queuedBytes;
+  private void refuseWaiting() {
+    line.forEach(sender -> sender.turn.give());
+    line.clear();
   }
 
-  private FullException full(int length, boolean firstInLine) {
+  private FullException full(byte[] message) {
+    String behind = line.isEmpty() ? "" : " while earlier senders wait";
     return new FullException(
         "The send queue holds %d of %d bytes, and has no room for %d%s"
-            .formatted(
-                queuedBytes, maxBytes, length, firstInLine ? "" : " while earlier senders wait"));
+            .formatted(queuedBytes, maxBytes, message.length, behind));
   }
 
-  private void wakeFirstInLine() {
-    Condition first = line.peek();
-    if (first != null) {
-      first.signal();
-    }
-  }
-
-  @SuppressWarnings("WaitNotInLoop") // Both callers loop.
-  private static long await(Condition condition, long nanos) throws InterruptedIOException {
-    try {
-      return condition.awaitNanos(nanos);
-    } catch (InterruptedException interrupted) {
-      Thread.currentThread().interrupt();
-      throw new InterruptedIOException("Interrupted while waiting for the send queue");
-    }
+  private static IOException interrupted() {
+    Thread.currentThread().interrupt();
+    return new InterruptedIOException("Interrupted while waiting for the send queue");
   }
 
   private void checkOpen() throws IOException {
@@ -246,6 +236,7 @@ public final class SendQueue {
   /** Any failure here may leave half a message on the wire, so it fails the queue. */
   private CompletableFuture<@Nullable Void> sendFirst(ByteBuffer message) throws IOException {
     try {
+      sends++;
       sink.tryWrite(message);
       CompletableFuture<@Nullable Void> sent = enqueue(message);
       Message rest = backlog.peek();
@@ -260,6 +251,7 @@ public final class SendQueue {
   }
 
   private CompletableFuture<@Nullable Void> enqueue(ByteBuffer rest) {
+    sends++;
     if (!rest.hasRemaining()) {
       return CompletableFuture.completedFuture(null);
     }
@@ -274,51 +266,40 @@ public final class SendQueue {
     for (Message message = first; message != null; message = nextForCaller()) {
       try {
         sink.write(message.bytes);
+        removeHead();
       } catch (IOException | RuntimeException | Error cause) {
         fail(cause);
         return;
       }
-      removeHead();
       message.sent.complete(null);
     }
   }
 
   private void removeHead() {
-    lock.lock();
-    try {
+    synchronized (backlog) {
       queuedBytes -= backlog.remove().bytes.capacity();
+      admitWaiting();
       continuing = backlog.isEmpty() ? null : Thread.currentThread();
-      wakeFirstInLine();
-      if (backlog.isEmpty()) {
-        emptied.signalAll();
-      }
-    } finally {
-      lock.unlock();
+      backlog.notifyAll();
     }
   }
 
   private @Nullable Message nextForCaller() {
-    lock.lock();
-    try {
+    synchronized (backlog) {
       return Thread.currentThread().equals(continuing) ? backlog.peek() : null;
-    } finally {
-      lock.unlock();
     }
   }
 
   private void fail(Throwable thrown) {
     IOException cause = thrown instanceof IOException io ? io : new IOException(thrown);
     List<Message> lost;
-    lock.lock();
-    try {
+    synchronized (backlog) {
       failure = cause;
       lost = List.copyOf(backlog);
       backlog.clear();
       queuedBytes = 0;
-      wakeFirstInLine();
-      emptied.signalAll();
-    } finally {
-      lock.unlock();
+      refuseWaiting();
+      backlog.notifyAll();
     }
     sink.abort();
     lost.forEach(message -> message.sent.completeExceptionally(cause));

@@ -2,6 +2,7 @@ package io.lazyloop.net;
 
 import io.lazyloop.DroppableTask;
 import io.lazyloop.LaneRejectedException;
+import io.lazyloop.LaneRejectedException.Reason;
 import io.lazyloop.internal.Threads;
 import java.io.IOException;
 import java.net.ProtocolException;
@@ -223,11 +224,11 @@ final class ServedConnection implements DroppableTask {
 
   @Override
   public void dropped(LaneRejectedException why) {
-    if (why.reason() == LaneRejectedException.Reason.CLOSED) {
+    if (why.reason() == Reason.CLOSED) {
       // No claim: this may be a watcher's thread, which would spin for good once interrupted.
       server.shutdown();
       end(false);
-    } else if (why.reason() != LaneRejectedException.Reason.EXPIRED) {
+    } else if (why.reason() != Reason.EXPIRED) {
       force();
     } else if (claim()) {
       try {
@@ -235,6 +236,19 @@ final class ServedConnection implements DroppableTask {
       } finally {
         end(false);
       }
+    }
+  }
+
+  /** The lane threw instead of taking the request. It never throws, as others wait behind it. */
+  void refused(Throwable failure) {
+    try {
+      if (failure instanceof LaneRejectedException closed && closed.reason() == Reason.CLOSED) {
+        dropped(closed);
+      } else {
+        giveUp(failure);
+      }
+    } catch (RuntimeException | Error another) {
+      Log.warn("A connection could not be closed", another);
     }
   }
 

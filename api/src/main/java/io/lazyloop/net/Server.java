@@ -89,7 +89,7 @@ public final class Server implements AutoCloseable {
   void start() throws IOException {
     try {
       Watcher.acquireAll(watchers);
-      feeder.start();
+
       acceptor.start();
     } catch (IOException | RuntimeException | Error failure) {
       release();

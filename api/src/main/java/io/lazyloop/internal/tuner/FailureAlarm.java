@@ -11,12 +11,6 @@ final class FailureAlarm {
   /** The share of failures that is tolerated on top of the usual one and its noise. */
   private static final double MARGIN = 0.02;
 
-  /** The failures that raise the alarm where usually there are none. */
-  private static final int MIN_EXCESS = 4;
-
-  /** Chance alone then passes the threshold about once in e^(2 × this) excursions. */
-  private static final int CERTAINTY = 8;
-
   private static final int MEMORY_CALLS = 2000;
 
   private double usualShare;
@@ -31,37 +25,36 @@ final class FailureAlarm {
   @Nullable TunerWindow add(TunerWindow tick, boolean atChosenLimit) {
     excess = Math.max(0, excess + excessIn(tick));
     evidence = excess == 0 ? TunerWindow.EMPTY : evidence.plus(tick);
-    if (excess > MIN_EXCESS + CERTAINTY * variance() / margin()) {
+    // Where nothing usually fails, the fifth failure rings. Chance passes the noise's term about
+    // once in e^16 excursions.
+    if (excess > 4 + 8 * variance() / margin()) {
       TunerWindow failing = evidence;
-      clear();
+      accept(usualShare);
       return failing;
     }
     if (atChosenLimit) {
-      usualShare +=
-          (tick.failed() - usualShare * tick.ended()) / Math.max(MEMORY_CALLS, tick.ended());
+      double weight = Math.min(1, (double) tick.ended() / MEMORY_CALLS);
+      usualShare += weight * (tick.failedShare() - usualShare);
     }
     return null;
   }
 
   /** The failures in a window beyond the tolerated share. It is negative if there were fewer. */
   double excessIn(TunerWindow window) {
-    return window.failed() - window.ended() * (usualShare + margin());
+    return window.done().failed() - window.ended() * (usualShare + margin());
   }
 
-  /** Takes a window's failures as the usual ones. */
-  void accept(TunerWindow normal) {
-    usualShare = normal.failedShare();
+  /** Starts afresh, with this as the usual share of failures. */
+  void accept(double share) {
+    usualShare = share;
+    excess = 0;
+    evidence = TunerWindow.EMPTY;
   }
 
   /** Forgets an outage at once when a window shows that it is over. */
   void lowerTo(TunerWindow seen) {
-    double atMost = seen.failed() + 3 * Math.sqrt((double) seen.failed()) + 3;
-    usualShare = Math.min(usualShare, atMost / Math.max(1, seen.ended()));
-  }
-
-  void clear() {
-    excess = 0;
-    evidence = TunerWindow.EMPTY;
+    double failed = (double) seen.done().failed();
+    usualShare = Math.min(usualShare, (failed + 3 * Math.sqrt(failed) + 3) / seen.ended());
   }
 
   private double variance() {

@@ -1,13 +1,16 @@
 package io.lazyloop.internal.tuner;
 
-import java.util.ArrayDeque;
-import java.util.Deque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells when work has become much slower than usual, and stays so. It keeps a moving mean of the
- * latency and of its deviation, as TCP does for round trips, so a noisy backend gets a wider
- * margin. When work has clearly become faster, as after a slow start, it forgets the slower past.
+ * Tells when work has become much slower than usual, and stays so. The usual latency is the median
+ * of the recent samples, so a slow start is soon forgotten. A backend whose samples differ much
+ * from one to the next gets a wider margin.
  */
 final class LatencyAlarm {
   /** A sample lasts an interval, and until this much work has ended. */
@@ -16,158 +19,73 @@ final class LatencyAlarm {
   /** A pause, as for garbage collection, spoils one sample or two, and must not count. */
   private static final int SLOW_SAMPLES = 3;
 
-  private static final double MIN_RISE = 1.5;
-  private static final double DEVIATIONS = 3;
-  private static final int MEMORY_SAMPLES = 64;
-  private static final int WARM_UP_SAMPLES = 5;
-
-  /** Throughput counts as fallen below this share of the usual. */
-  private static final double FALLEN = 0.8;
-
-  /** So many samples in a row can show that work has become faster. */
-  private static final int RECENT_SAMPLES = 4;
-
-  /**
-   * The mean latency of n calls is taken to be off by chance by at most this over the root of n.
-   */
-  private static final double CHANCE = 5;
+  private static final int MEMORY_SAMPLES = 12;
+  private static final int MIN_SAMPLES = 4;
+  private static final double RISE = 1.5;
 
   private final long intervalNanos;
-  private final Deque<TunerWindow> recent = new ArrayDeque<>();
-
-  private int samples;
-  private double usualNanos;
-  private double deviationNanos;
-  private double usualPerNano;
-
-  /** How much the search's own steps up have raised the usual latency, by making work queue. */
-  private double queueingFactor = 1;
-
-  /** The lowest latency that a sample has lately proved possible. It drifts to the usual one. */
-  private double bestNanos = Double.MAX_VALUE;
-
+  private final List<Double> recent = new ArrayList<>();
   private TunerWindow sample = TunerWindow.EMPTY;
-  private double sampleAllowance = 1;
-  private int slowSamples;
   private TunerWindow evidence = TunerWindow.EMPTY;
+  private int slowSamples;
 
   LatencyAlarm(long intervalNanos) {
     this.intervalNanos = intervalNanos;
   }
 
   double usualNanos() {
-    return usualNanos;
+    return median(recent.stream());
   }
 
-  double unqueuedNanos() {
-    // While there are few samples, the trouble's own first ones raise the usual latency much.
-    return Math.min(bestNanos, usualNanos / queueingFactor);
+  private double threshold() {
+    if (recent.size() < MIN_SAMPLES) {
+      return Double.POSITIVE_INFINITY;
+    }
+    var changes =
+        IntStream.range(1, recent.size()).mapToObj(i -> recent.get(i) - recent.get(i - 1));
+    return Math.max(RISE * usualNanos(), usualNanos() + 5 * median(changes.map(Math::abs)));
   }
 
-  /**
-   * Returns the slow samples once there are enough, and null until then.
-   *
-   * @param probeRatio the applied limit over the chosen one. Latency may rise by as much.
-   */
-  @Nullable TunerWindow add(TunerWindow tick, double probeRatio) {
-    sample = sample.plus(tick);
-    sampleAllowance = Math.max(sampleAllowance, probeRatio);
-    if (sample.nanos() < intervalNanos || sample.ended() < SAMPLE_ENDINGS) {
+  private static double median(Stream<Double> values) {
+    List<Double> sorted = values.sorted().toList();
+    return sorted.get(sorted.size() / 2);
+  }
+
+  /** Returns the slow samples once there are enough, and null until then. */
+  @Nullable TunerWindow add(TunerWindow tick, int chosenLimit) {
+    TunerWindow full = sample.plus(tick);
+    boolean ended = full.nanos() >= intervalNanos && full.ended() >= SAMPLE_ENDINGS;
+    sample = ended ? TunerWindow.EMPTY : full;
+    if (!ended) {
       return null;
     }
-    TunerWindow full = sample;
-    double threshold = Math.max(MIN_RISE * usualNanos, usualNanos + DEVIATIONS * deviationNanos);
-    boolean warm = samples >= WARM_UP_SAMPLES;
-    if (warm && full.latencyNanos() > threshold * sampleAllowance && isOverloaded(full)) {
+    // At a higher probe, latency may rise by as much as the limit.
+    double allowance = Math.max(1, (double) full.done().running() / chosenLimit);
+    if (full.done().running() > 1 && full.latencyNanos() > allowance * threshold()) {
       // The first slow sample began before the trouble did, so it is no measure of it.
       evidence = slowSamples++ == 0 ? TunerWindow.EMPTY : evidence.plus(full);
-    } else {
-      slowSamples = 0;
+      slowSamples %= SLOW_SAMPLES;
+      return slowSamples == 0 ? evidence : null;
     }
-    // The first trial begins at once, and the alarm must not be blind for as long as that lasts.
-    if (!warm || (sampleAllowance == 1 && probeRatio == 1 && slowSamples <= 1)) {
-      boolean bounded = warm && threshold > 0;
-      learn(bounded ? Math.min(full.latencyNanos(), threshold) : full.latencyNanos(), full);
+    slowSamples = 0;
+    if (allowance == 1) {
+      recent.addLast(full.latencyNanos());
     }
-    bestNanos += (usualNanos - bestNanos) / MEMORY_SAMPLES;
-    bestNanos = Math.min(bestNanos, full.latencyNanos() * chanceFactor(full.ended()));
-    // A lower probe may be faster just because less is queued.
-    if (probeRatio >= 1) {
-      relearnIfFaster(full);
-    }
-    sample = TunerWindow.EMPTY;
-    sampleAllowance = 1;
-    return slowSamples >= SLOW_SAMPLES ? evidence : null;
-  }
-
-  /** A backend that is slower but still keeps up with the demand needs no protection. */
-  private boolean isOverloaded(TunerWindow slow) {
-    return slow.meanRunning() > 1
-        && (slow.isSaturated() || slow.endedPerNano() < FALLEN * usualPerNano);
-  }
-
-  private void learn(double latencyNanos, TunerWindow full) {
-    samples = Math.min(samples + 1, MEMORY_SAMPLES);
-    if (samples > 1) {
-      deviationNanos += (Math.abs(latencyNanos - usualNanos) - deviationNanos) / samples;
-    }
-    usualNanos += (latencyNanos - usualNanos) / samples;
-    usualPerNano += (full.endedPerNano() - usualPerNano) / samples;
-  }
-
-  /**
-   * Starts afresh from the recent samples if they lie far below the usual latency, given their own
-   * scatter. The usual deviation is no measure here, because a slow spell has inflated that too.
-   */
-  private void relearnIfFaster(TunerWindow full) {
-    recent.addLast(full);
-    if (recent.size() > RECENT_SAMPLES) {
+    if (recent.size() > MEMORY_SAMPLES) {
       recent.removeFirst();
     }
-    var latencies = recent.stream().mapToDouble(TunerWindow::latencyNanos).summaryStatistics();
-    long ended = recent.stream().mapToLong(TunerWindow::ended).sum();
-    double atMost = latencies.getMax() + (latencies.getMax() - latencies.getMin());
-    if (recent.size() == RECENT_SAMPLES && atMost * chanceFactor(ended) < usualNanos) {
-      samples = 0;
-      deviationNanos = 0;
-      recent.forEach(each -> learn(each.latencyNanos(), each));
-      samples = WARM_UP_SAMPLES;
-    }
+    return null;
   }
 
-  private static double chanceFactor(long ended) {
-    return 1 + CHANCE / Math.sqrt((double) ended);
-  }
-
-  /** Takes a window as the new normal. The relative noise is assumed to stay. */
-  void accept(TunerWindow normal) {
-    deviationNanos *= usualNanos == 0 ? 1 : normal.latencyNanos() / usualNanos;
-    usualNanos = normal.latencyNanos();
-    usualPerNano = normal.endedPerNano();
-    queueingFactor = 1;
-    bestNanos = Double.MAX_VALUE;
+  /** Starts afresh, with this as the usual latency. */
+  void accept(double latencyNanos) {
     recent.clear();
-    // One window is a rough measure, so the next samples weigh more.
-    samples = Math.min(samples, 2 * WARM_UP_SAMPLES);
-    clear();
-  }
-
-  void clear() {
+    recent.addAll(Collections.nCopies(MIN_SAMPLES, latencyNanos));
     sample = TunerWindow.EMPTY;
-    slowSamples = 0;
   }
 
-  /** Expects the change of latency that a trial has shown for its probe, which is now chosen. */
-  void follow(TunerTrial adopted) {
-    double step = (double) adopted.probe / adopted.base;
-    double ratio =
-        adopted.probeTotal.latencyNanos() / Math.max(1, adopted.baseTotal.latencyNanos());
-    // Anything beyond the step is the backend's own doing, and must still raise the alarm.
-    double expected = Math.clamp(ratio, Math.min(1, step), Math.max(1, step));
-    usualNanos *= expected;
-    recent.clear();
-    queueingFactor = Math.max(1, queueingFactor * expected);
-    deviationNanos *= expected;
-    usualPerNano = adopted.probeTotal.endedPerNano();
+  /** Expects the rise that a higher limit has shown in its trial. */
+  void expect(double factor) {
+    recent.replaceAll(nanos -> nanos * factor);
   }
 }

@@ -1,6 +1,5 @@
 package io.lazyloop.internal.tuner;
 
-import io.lazyloop.Lane;
 import io.lazyloop.LaneStats;
 import io.lazyloop.Priority;
 import io.lazyloop.Quotas;
@@ -8,10 +7,9 @@ import io.lazyloop.internal.Load;
 import io.lazyloop.internal.lane.LaneCore;
 import org.jspecify.annotations.Nullable;
 
-/** Lets a tuner read and change a lane. Only the tuner's thread calls it. */
+/** Lets a tuner read and change a lane. */
 public final class TunedLane implements TunerTarget {
-  private final Lane lane;
-  private final LaneCore core;
+  private final LaneCore lane;
   private final @Nullable Priority goal;
   private final int maxCapacity;
   private final @Nullable Quotas maxQuotas;
@@ -20,13 +18,8 @@ public final class TunedLane implements TunerTarget {
   private LaneStats atLastGrowth;
 
   public TunedLane(
-      Lane lane,
-      LaneCore core,
-      @Nullable Priority goal,
-      int maxCapacity,
-      @Nullable Quotas maxQuotas) {
+      LaneCore lane, @Nullable Priority goal, int maxCapacity, @Nullable Quotas maxQuotas) {
     this.lane = lane;
-    this.core = core;
     this.goal = goal;
     this.maxCapacity = maxCapacity;
     this.maxQuotas = maxQuotas;
@@ -35,7 +28,7 @@ public final class TunedLane implements TunerTarget {
 
   @Override
   public Load counts() {
-    return core.load(goal);
+    return lane.load(goal);
   }
 
   @Override
@@ -50,43 +43,29 @@ public final class TunedLane implements TunerTarget {
 
   @Override
   public @Nullable Growth growCapacity() {
-    Growth growth = Growth.doubling(lane.stats().queueCapacity(), maxCapacity);
-    if (growth != null) {
-      lane.setQueueCapacity(growth.to());
-    }
-    return growth;
+    return Growth.doubling(lane.stats().queueCapacity(), maxCapacity, lane::setQueueCapacity);
   }
 
-  /** The growth is in cumulative percent: of low, or of low and medium together. */
+  /** Grows the one that was met most, in cumulative percent: of low, or of low and medium. */
   @Override
   public @Nullable Growth growQuota() {
-    if (maxQuotas == null) {
+    LaneStats now = lane.stats();
+    Quotas most = maxQuotas == null ? now.quotas() : maxQuotas;
+    int low = now.quotas().low();
+    int both = 100 - now.quotas().high();
+    long metLow = low < most.low() ? now.lowQuotaPosts() - atLastGrowth.lowQuotaPosts() : 0;
+    long metBoth =
+        both < 100 - most.high() ? now.mediumQuotaPosts() - atLastGrowth.mediumQuotaPosts() : 0;
+    if (metLow == 0 && metBoth == 0) {
       return null;
     }
-    LaneStats now = lane.stats();
-    long metLow = now.lowQuotaPosts() - atLastGrowth.lowQuotaPosts();
-    long metMedium = now.mediumQuotaPosts() - atLastGrowth.mediumQuotaPosts();
-    int low = now.quotas().low();
-    int lowAndMedium = 100 - now.quotas().high();
-    Growth ofLow = metLow == 0 ? null : Growth.doubling(low, maxQuotas.low());
-    Growth ofBoth = metMedium == 0 ? null : Growth.doubling(lowAndMedium, 100 - maxQuotas.high());
-    Growth growth = ofBoth;
-    if (ofLow != null && (ofBoth == null || metLow >= metMedium)) {
-      growth = ofLow;
-      low = ofLow.to();
-      lowAndMedium = Math.max(low, lowAndMedium);
-    } else if (ofBoth != null) {
-      lowAndMedium = ofBoth.to();
-    }
-    if (growth != null) {
-      atLastGrowth = now;
-      lane.setQuotas(new Quotas(low, lowAndMedium - low, 100 - lowAndMedium));
-    }
-    return growth;
+    atLastGrowth = now;
+    return metLow >= metBoth
+        ? Growth.doubling(low, most.low(), to -> setQuotas(to, Math.max(to, both)))
+        : Growth.doubling(both, 100 - most.high(), to -> setQuotas(low, to));
   }
 
-  @Override
-  public boolean isClosed() {
-    return lane.isTerminated();
+  private void setQuotas(int low, int lowAndMedium) {
+    lane.setQuotas(new Quotas(low, lowAndMedium - low, 100 - lowAndMedium));
   }
 }

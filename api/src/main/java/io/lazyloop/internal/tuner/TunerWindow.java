@@ -5,81 +5,42 @@ import io.lazyloop.internal.Load;
 /**
  * What the target did during some of the tuner's ticks.
  *
- * @param goal the completions that the search counts: those of one band, or all
- * @param saturatedTicks the ticks at which every slot was taken, or a post had found no room since
- *     the tick before
- * @param peakRunning the most work seen running at a tick
+ * @param done the growth of each total, and the most work seen running
+ * @param saturatedNanos the ticks at which every slot was taken, or a post had found no room
  * @param slotNanos the time for which slots were in use, estimated from what ran at each tick
  */
-record TunerWindow(
-    int ticks,
-    long nanos,
-    long completed,
-    long goal,
-    long failed,
-    long fullPosts,
-    long quotaPosts,
-    long emptyPolls,
-    int saturatedTicks,
-    int peakRunning,
-    double slotNanos) {
-  static final TunerWindow EMPTY = new TunerWindow(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
+record TunerWindow(long nanos, Load done, long saturatedNanos, double slotNanos) {
+  static final TunerWindow EMPTY = new TunerWindow(0, new Load(0, 0, 0, 0, 0, 0, 0), 0, 0);
 
   /** The window of one tick, during which the limit was {@code limit}. */
   static TunerWindow between(Load before, Load now, long nanos, int limit) {
-    long fullPosts = now.fullPosts() - before.fullPosts();
-    long quotaPosts = now.quotaPosts() - before.quotaPosts();
-    return new TunerWindow(
-        1,
-        nanos,
-        now.completed() - before.completed(),
-        now.goal() - before.goal(),
-        now.failed() - before.failed(),
-        fullPosts,
-        quotaPosts,
-        now.emptyPolls() - before.emptyPolls(),
-        now.running() >= limit || fullPosts + quotaPosts > 0 ? 1 : 0,
-        now.running(),
-        (double) now.running() * nanos);
+    Load done = now.plus(before, -1, now.running());
+    boolean saturated = now.running() >= limit || done.fullPosts() + done.quotaPosts() > 0;
+    return new TunerWindow(nanos, done, saturated ? nanos : 0, (double) now.running() * nanos);
   }
 
   TunerWindow plus(TunerWindow other) {
     return new TunerWindow(
-        ticks + other.ticks,
         nanos + other.nanos,
-        completed + other.completed,
-        goal + other.goal,
-        failed + other.failed,
-        fullPosts + other.fullPosts,
-        quotaPosts + other.quotaPosts,
-        emptyPolls + other.emptyPolls,
-        saturatedTicks + other.saturatedTicks,
-        Math.max(peakRunning, other.peakRunning),
+        done.plus(other.done, 1, Math.max(done.running(), other.done.running())),
+        saturatedNanos + other.saturatedNanos,
         slotNanos + other.slotNanos);
   }
 
   long ended() {
-    return completed + failed;
+    return done.completed() + done.failed();
+  }
+
+  double perSecond(long count) {
+    return count * 1e9 / Math.max(1, nanos);
   }
 
   double goalPerSecond() {
-    return goal * 1e9 / Math.max(1, nanos);
-  }
-
-  double completedPerSecond() {
-    return completed * 1e9 / Math.max(1, nanos);
-  }
-
-  double endedPerNano() {
-    return (double) ended() / Math.max(1, nanos);
+    return perSecond(done.goal());
   }
 
   double failedShare() {
-    return (double) failed / Math.max(1, ended());
-  }
-
-  double meanRunning() {
-    return slotNanos / Math.max(1, nanos);
+    return (double) done.failed() / Math.max(1, ended());
   }
 
   /** The mean time in a slot, by Little's law. So no task has to read a clock. */
@@ -87,12 +48,8 @@ record TunerWindow(
     return slotNanos / Math.max(1, ended());
   }
 
+  /** The share of the time for which the limit, and not the demand, decided how much ran. */
   double saturation() {
-    return (double) saturatedTicks / Math.max(1, ticks);
-  }
-
-  /** Whether the limit, and not the demand, decided how much ran. */
-  boolean isSaturated() {
-    return saturation() > 0.5;
+    return (double) saturatedNanos / Math.max(1, nanos);
   }
 }
