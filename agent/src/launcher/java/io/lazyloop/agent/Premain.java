@@ -29,7 +29,7 @@ public final class Premain {
     try {
       options = given.resolve();
     } catch (IllegalArgumentException badOption) {
-      refuse(badOption.getMessage());
+      refuse(badOption.getMessage(), instrumentation);
       return;
     }
     try {
@@ -39,10 +39,10 @@ public final class Premain {
         System.err.println("lazyloop: " + describe(given, running));
       }
     } catch (IllegalArgumentException impossibleOption) {
-      refuse(reason(impossibleOption));
+      refuse(reason(impossibleOption), instrumentation);
     } catch (Throwable unserved) {
       if (Boolean.parseBoolean(options.get("strict"))) {
-        refuse(reason(unserved) + "; not starting, because strict=true");
+        refuse(reason(unserved) + "; not starting, because strict=true", instrumentation);
       }
       System.err.println("lazyloop: " + reason(unserved) + "; the JVM runs as stock");
     }
@@ -88,8 +88,11 @@ public final class Premain {
   }
 
   /** Throwing from {@code premain} would abort the JVM with a crash report. */
-  private static void refuse(String message) {
+  private static void refuse(String message, Instrumentation instrumentation) {
     System.err.println("lazyloop: " + message);
-    System.exit(1);
+    if (ServedReleases.isRunningOlder()) {
+      System.exit(1);
+    }
+    io.lazyloop.agent.jdk.ExitFromPremain.exit(1, instrumentation);
   }
 }

@@ -19,7 +19,11 @@ final class ServedReleases {
           ? null
           : mismatch() + " (" + Option.NEWER_JDK.key + "=try lets the self-test decide)";
     }
-    return running() < FIRST ? mismatch() : null;
+    return isRunningOlder() ? mismatch() : null;
+  }
+
+  static boolean isRunningOlder() {
+    return running() < FIRST;
   }
 
   static boolean isRunningNewer() {
