@@ -137,7 +137,7 @@ class AcceptConnectIT {
       notListening.bind(Loopback.ANY_PORT);
       assertThatThrownBy(() -> socket.connect(notListening.getLocalSocketAddress()))
           .isExactlyInstanceOf(ConnectException.class)
-          .hasMessage("Connection refused");
+          .hasMessageStartingWith("Connection refused");
       assertThat(socket.isClosed()).isTrue();
     }
   }

@@ -46,6 +46,11 @@ import org.junit.jupiter.params.provider.EnumSource;
 class FileIT {
   private static final int PAGE = 4096;
 
+  /** From JDK 27 a stream on a channel moves no more than this in one system call. */
+  private static final int STREAM_CAP = 128 * 1024;
+
+  private static final boolean STREAMS_ARE_CAPPED = Runtime.version().feature() >= 27;
+
   private final byte[] content = Payload.of(1, 300_001);
   @AutoClose private final DiskFolder folder = new DiskFolder();
 
@@ -76,8 +81,9 @@ class FileIT {
       // Writing whole pages caches them and starts no read-ahead.
       warmer.write(content, 0, 2 * PAGE);
       byte[] bytes = new byte[content.length + 10];
-      assertThat(in.read(bytes, 3, content.length + 7)).isEqualTo(content.length);
-      Payload.check(Arrays.copyOfRange(bytes, 3, content.length + 3), content);
+      int whole = api == FileApi.FILES && STREAMS_ARE_CAPPED ? STREAM_CAP : content.length;
+      assertThat(in.read(bytes, 3, content.length + 7)).isEqualTo(whole);
+      Payload.check(Arrays.copyOfRange(bytes, 3, whole + 3), Arrays.copyOf(content, whole));
     }
   }
 
@@ -127,7 +133,7 @@ class FileIT {
         8,
         number -> {
           try (OutputStream out =
-              number % 2 == 0
+              number % 2 == 0 || (STREAMS_ARE_CAPPED && recordLength(number) > STREAM_CAP)
                   ? new FileOutputStream(file.toFile(), true)
                   : Files.newOutputStream(file, APPEND)) {
             writeRecords(out, number);
