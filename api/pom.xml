@@ -34,10 +34,8 @@
       <scope>test</scope>
     </dependency>
     <dependency>
-      <!-- The tuner's peers in TunerComparison. -->
-      <groupId>com.netflix.concurrency-limits</groupId>
-      <artifactId>concurrency-limits-core</artifactId>
-      <version>0.5.4</version>
+      <groupId>io.lazyloop</groupId>
+      <artifactId>lazyloop-testkit</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

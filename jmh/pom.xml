@@ -65,6 +65,12 @@
       <classifier>linux-aarch_64</classifier>
     </dependency>
     <dependency>
+      <!-- The tuner's peers in TunerComparison. -->
+      <groupId>com.netflix.concurrency-limits</groupId>
+      <artifactId>concurrency-limits-core</artifactId>
+      <version>0.5.4</version>
+    </dependency>
+    <dependency>
       <groupId>org.jfree</groupId>
       <artifactId>jfreechart</artifactId>
       <version>1.5.6</version>

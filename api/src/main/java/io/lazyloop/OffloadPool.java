@@ -157,7 +157,7 @@ public final class OffloadPool implements Executor, AutoCloseable {
       Job<T, X> job, WhenBusy whenBusy, Job<T, X> otherwise) throws X {
     SubmittedTask<T> task = newTask(job);
     Signal ended = new Signal();
-    if (!workers.post(workers.new Job(task, ended), whenBusy)) {
+    if (!workers.post(workers.new OffloadJob(task, ended), whenBusy)) {
       return otherwise.run();
     }
     ended.awaitUninterruptibly();
@@ -179,7 +179,7 @@ public final class OffloadPool implements Executor, AutoCloseable {
    */
   public <T extends @Nullable Object> CompletableFuture<T> submit(Job<T, ?> job) {
     SubmittedTask<T> task = newTask(job);
-    var posted = workers.new Job(task, null);
+    var posted = workers.new OffloadJob(task, null);
     task.placeAt(posted);
     workers.post(posted, WhenBusy.QUEUE);
     return task;
@@ -195,7 +195,8 @@ public final class OffloadPool implements Executor, AutoCloseable {
    */
   @Override
   public void execute(Runnable task) {
-    workers.post(workers.new Job(new ExecutedTask(task, decorator, null), null), WhenBusy.QUEUE);
+    workers.post(
+        workers.new OffloadJob(ExecutedTask.of(task, decorator, null), null), WhenBusy.QUEUE);
   }
 
   /**

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.lazyloop.internal.SubmittedTask;
-import io.lazyloop.internal.lane.Job;
 import io.lazyloop.internal.link.LibraryStats;
 import io.lazyloop.internal.link.Registry;
 import io.lazyloop.internal.offload.OffloadWorkers;
@@ -254,15 +253,15 @@ class OffloadPoolTest {
     workers.resize(4, 1);
     var first = new SubmittedTask<>(this::held, null);
     var second = new SubmittedTask<>(() -> "second", null);
-    assertThat(workers.post(workers.new Job(first, null), WhenBusy.GIVE_UP)).isFalse();
+    assertThat(workers.post(workers.new OffloadJob(first, null), WhenBusy.GIVE_UP)).isFalse();
     assertThatThrownBy(() -> workers.call(first, Long.MAX_VALUE))
         .isInstanceOf(RejectedExecutionException.class)
         .hasCauseInstanceOf(OutOfMemoryError.class);
 
     exhausted.set(false);
-    workers.post(workers.new Job(first, null), WhenBusy.QUEUE);
+    workers.post(workers.new OffloadJob(first, null), WhenBusy.QUEUE);
     exhausted.set(true);
-    workers.post(workers.new Job(second, null), WhenBusy.QUEUE);
+    workers.post(workers.new OffloadJob(second, null), WhenBusy.QUEUE);
     workers.resize(1, 1); // The only thread is now beyond the limit.
     gate.release();
     assertThat(first.get() + second.get()).isEqualTo("heldsecond");

@@ -60,13 +60,6 @@ final class SimulatedLane implements TunerTarget {
     return running -> Math.min(running, parallelism) / 0.020;
   }
 
-  /** Tasks of 5 ms that get in each other's way, by the universal scalability law. */
-  static IntToDoubleFunction contended(int best) {
-    double serial = 0.02;
-    double crosstalk = (1 - serial) / ((double) best * best);
-    return n -> n / 0.005 / (1 + serial * (n - 1) + crosstalk * n * (n - 1));
-  }
-
   /** Returns the mean throughput, probes included, as a share of the best fixed setting's. */
   double run(int seconds) {
     int ticks = (int) Math.round(seconds / TICK_SECONDS);

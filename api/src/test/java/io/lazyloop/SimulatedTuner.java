@@ -3,6 +3,7 @@ package io.lazyloop;
 import io.lazyloop.internal.Load;
 import io.lazyloop.internal.tuner.TunerControl;
 import io.lazyloop.internal.tuner.TunerTarget;
+import io.lazyloop.testkit.SimulatedBackend;
 import java.util.ArrayList;
 import java.util.List;
 

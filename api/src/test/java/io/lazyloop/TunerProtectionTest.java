@@ -1,10 +1,11 @@
 package io.lazyloop;
 
-import static io.lazyloop.SimulatedBackend.around;
+import static io.lazyloop.testkit.SimulatedBackend.around;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.lazyloop.SimulatedBackend.Figures;
 import io.lazyloop.Tuner.Decision;
+import io.lazyloop.testkit.SimulatedBackend;
+import io.lazyloop.testkit.SimulatedBackend.Figures;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -1,7 +1,7 @@
 package io.lazyloop;
 
-import static io.lazyloop.SimulatedLane.contended;
 import static io.lazyloop.SimulatedLane.ioBound;
+import static io.lazyloop.testkit.SimulatedBackend.contended;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lazyloop.Tuner.Decision;

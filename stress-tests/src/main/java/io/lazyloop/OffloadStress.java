@@ -50,7 +50,7 @@ public final class OffloadStress {
 
     CompletableFuture<Integer> submit(Callable<Integer> work) {
       var task = new SubmittedTask<>(work, null);
-      var job = workers.new Job(task, null);
+      var job = workers.new OffloadJob(task, null);
       task.placeAt(job);
       workers.post(job, WhenBusy.QUEUE);
       return task;
@@ -164,7 +164,7 @@ public final class OffloadStress {
     public void caller() {
       race.start();
       workers.post(
-          workers.new Job(new SubmittedTask<>(() -> 0, null), null), WhenBusy.QUEUE_OR_WAIT);
+          workers.new OffloadJob(new SubmittedTask<>(() -> 0, null), null), WhenBusy.QUEUE_OR_WAIT);
     }
 
     @Actor

@@ -12,21 +12,17 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A task that was given to {@code execute}. It may be a future itself, or wrap one. */
-public final class ExecutedTask implements Task {
-  private final Runnable work;
-  private final Runnable body;
-  private final @Nullable String lane;
+public sealed class ExecutedTask implements Task {
+  final Runnable work;
 
-  // Both written by the thread that runs it.
-  private boolean skipped;
-  private @Nullable Throwable failure;
+  public ExecutedTask(Runnable work) {
+    this.work = requireNonNull(work, "task");
+  }
 
   /** The lane's name is null for an offload pool's task. */
-  public ExecutedTask(
+  public static Task of(
       Runnable work, @Nullable UnaryOperator<Runnable> decorator, @Nullable String lane) {
-    this.work = requireNonNull(work, "task");
-    this.lane = lane;
-    body = decorator == null ? work : Task.decorate(decorator, work, this::skip);
+    return decorator == null ? new ExecutedTask(work) : new Decorated(work, decorator, lane);
   }
 
   public static boolean isOfCompletionService(Runnable work) {
@@ -51,36 +47,18 @@ public final class ExecutedTask implements Task {
     Future<?> future = work instanceof Future<?> own ? own : null;
     try {
       boolean cancelled = future != null && future.isDone();
-      body.run();
+      runWork();
       boolean failed = future != null && future.state() == Future.State.FAILED;
       return cancelled ? Outcome.CANCELLED : failed ? Outcome.FAILED : Outcome.COMPLETED;
     } catch (Throwable thrown) {
-      failure = thrown;
+
       Uncaught.report(thrown);
       return Outcome.FAILED;
     }
   }
 
-  private void skip() {
-    skipped = isDroppable();
-    if (!skipped) {
-      Thread.currentThread().interrupt();
-      work.run();
-    }
-  }
-
-  @Override
-  public boolean hasResult() {
-    return skipped && ifUnnotified() == null;
-  }
-
-  @Override
-  public void deliver() {
-    if (lane != null) {
-      drop(new LaneRejectedException(lane, Reason.DECORATOR_FAILED).initCause(failure));
-    } else if (failure != null) {
-      fail(failure);
-    }
+  void runWork() {
+    work.run();
   }
 
   @Override
@@ -98,6 +76,50 @@ public final class ExecutedTask implements Task {
   public void fail(Throwable why) {
     if (work instanceof Future<?> future && isDroppable()) {
       Uncaught.guard(() -> future.cancel(false));
+    }
+  }
+
+  /** Its result is the news that the decorator did not run it. */
+  private static final class Decorated extends ExecutedTask {
+    private final Runnable body;
+    private final @Nullable String lane;
+
+    // Both written by the thread that runs it.
+    private boolean skipped;
+    private @Nullable Throwable failure;
+
+    Decorated(Runnable work, UnaryOperator<Runnable> decorator, @Nullable String lane) {
+      super(work);
+      this.lane = lane;
+      body = Task.decorate(decorator, work, () -> skipped = true);
+    }
+
+    @Override
+    void runWork() {
+      try {
+        body.run();
+      } catch (Throwable thrown) {
+        failure = thrown;
+        if (skipped && !isDroppable()) {
+          Thread.currentThread().interrupt();
+          work.run();
+        }
+        throw thrown;
+      }
+    }
+
+    @Override
+    public boolean hasResult() {
+      return skipped && ifUnnotified() == null;
+    }
+
+    @Override
+    public void deliver() {
+      if (lane != null) {
+        drop(new LaneRejectedException(lane, Reason.DECORATOR_FAILED).initCause(failure));
+      } else if (failure != null) {
+        fail(failure);
+      }
     }
   }
 }

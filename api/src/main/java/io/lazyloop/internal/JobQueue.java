@@ -1,8 +1,7 @@
 package io.lazyloop.internal;
 
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A FIFO that links the jobs themselves, so that one can leave from the middle at once. */
@@ -58,6 +57,10 @@ public final class JobQueue<T extends JobQueue.Entry<T>> {
 
   /** A copy, which stays valid while jobs are removed. */
   public List<T> toList() {
-    return Stream.iterate(first, Objects::nonNull, job -> job.next).toList();
+    List<T> copy = new ArrayList<>(size);
+    for (T job = first; job != null; job = job.next) {
+      copy.add(job);
+    }
+    return copy;
   }
 }

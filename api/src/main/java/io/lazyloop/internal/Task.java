@@ -26,9 +26,11 @@ public interface Task {
   Outcome execute();
 
   /** Whether, having run, it has something to {@link #deliver}. */
-  boolean hasResult();
+  default boolean hasResult() {
+    return false;
+  }
 
-  void deliver();
+  default void deliver() {}
 
   /** Tells the owner that there will be no result. */
   void drop(Throwable why);

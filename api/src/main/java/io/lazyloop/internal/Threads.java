@@ -4,7 +4,7 @@ import java.util.concurrent.ThreadFactory;
 
 /** The library's own threads. They outlive whoever starts them, so they inherit nothing. */
 public final class Threads {
-  private static final ThreadFactory VIRTUAL =
+  public static final ThreadFactory VIRTUAL =
       Thread.ofVirtual().inheritInheritableThreadLocals(false).factory();
 
   private Threads() {}
@@ -22,6 +22,7 @@ public final class Threads {
   }
 
   /** The factory is the JDK's own, so a thread that holds it does not keep the library loaded. */
+  @SuppressWarnings("ThreadPriorityCheck") // Otherwise the starter's priority is inherited.
   public static ThreadFactory daemons(String name) {
     return Thread.ofPlatform()
         .name(name)

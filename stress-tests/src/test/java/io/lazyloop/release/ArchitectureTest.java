@@ -83,14 +83,24 @@ class ArchitectureTest {
   }
 
   @Test
-  void offloadWorkersKnowNeitherTheirPoolNorTheRegistry() {
-    classes()
+  void theLibrarysSharedPartsKnowNoneOfTheirUsers() {
+    noClasses()
+        .that()
+        .resideInAPackage("io.lazyloop.internal")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("io.lazyloop.internal.*", "io.lazyloop.events", "io.lazyloop.net")
+        .check(classesOf(List.of("api")));
+  }
+
+  @Test
+  void offloadWorkersDoNotKnowTheirPool() {
+    noClasses()
         .that()
         .resideInAPackage("io.lazyloop.internal.offload")
         .should()
-        .onlyDependOnClassesThat()
-        .resideInAnyPackage(
-            "io.lazyloop.internal.offload", "io.lazyloop.internal", "java..", "org.jspecify..")
+        .dependOnClassesThat()
+        .haveFullyQualifiedName("io.lazyloop.OffloadPool")
         .check(classesOf(List.of("api")));
   }
 

@@ -181,7 +181,7 @@ public final class BandEntrance extends AbstractExecutorService implements Entra
   }
 
   private Job newJob(Runnable work) {
-    Task task = new ExecutedTask(work, lane.settings.decorator(), lane.name());
+    Task task = ExecutedTask.of(work, lane.settings.decorator(), lane.name());
     return new Job(lane, Kind.TASK, band, task);
   }
 

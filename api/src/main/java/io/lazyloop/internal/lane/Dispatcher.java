@@ -36,8 +36,11 @@ public final class Dispatcher {
       int failed = standbys == 0 ? 0 : standbys - workers.start(standbys);
       if (failed > 0) {
         lock.lock();
-        workers.cancelStandbys(failed);
-        lock.unlock();
+        try {
+          workers.cancelStandbys(failed);
+        } finally {
+          lock.unlock();
+        }
       }
     }
   }

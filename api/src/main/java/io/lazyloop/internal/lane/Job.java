@@ -50,7 +50,7 @@ public final class Job extends JobQueue.Entry<Job> implements Slot, SubmittedTas
   }
 
   /** The task of a job that brings its own thread. */
-  static final Task NO_TASK = new ExecutedTask(() -> {}, null, null);
+  static final Task NO_TASK = new ExecutedTask(() -> {});
 
   final LaneCore lane;
   final Kind kind;

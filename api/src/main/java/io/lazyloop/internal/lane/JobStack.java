@@ -1,5 +1,6 @@
 package io.lazyloop.internal.lane;
 
+import io.lazyloop.internal.JobQueue;
 import io.lazyloop.internal.Task.Outcome;
 import io.lazyloop.internal.Uncaught;
 import java.util.Map;
@@ -9,19 +10,26 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The jobs that one thread is inside, in any lane: a worker's task, and the calls of {@code enter}
- * nested in it. Only that thread uses it, so it needs no lock.
+ * nested in it. Only that thread changes it, and others read only a worker's task.
  */
-public final class JobStack {
+public final class JobStack extends JobQueue.Entry<JobStack> {
   /** A thread-local would not do, because those are cleared between tasks. */
   private static final Map<Long, JobStack> BY_THREAD = new ConcurrentHashMap<>();
 
-  /** A worker keeps its stack, and puts each task here in turn. */
-  @Nullable Job innermost;
+  /** A worker keeps its stack, and puts each task here in turn, under its dispatcher's lock. */
+  @Nullable Job task;
+
+  /** The innermost of the jobs that entered. */
+  @Nullable Job entered;
 
   private JobStack() {}
 
   static JobStack open() {
     return BY_THREAD.computeIfAbsent(Thread.currentThread().threadId(), _ -> new JobStack());
+  }
+
+  private @Nullable Job innermost() {
+    return entered != null ? entered : task;
   }
 
   static void discard() {
@@ -30,8 +38,8 @@ public final class JobStack {
 
   static void push(Job job) {
     JobStack stack = open();
-    job.outer = stack.innermost;
-    stack.innermost = job;
+    job.outer = stack.innermost();
+    stack.entered = job;
   }
 
   /** Slots need not be closed in order. */
@@ -40,7 +48,7 @@ public final class JobStack {
     if (inner != null) {
       inner.outer = job.outer;
     } else if (job.outer != null) {
-      open().innermost = job.outer;
+      open().entered = job.outer.kind == Job.Kind.INLINE ? job.outer : null;
     } else {
       discard();
     }
@@ -49,7 +57,7 @@ public final class JobStack {
   /** The caller's innermost job that passes the test. */
   static @Nullable Job find(Predicate<Job> test) {
     JobStack stack = BY_THREAD.get(Thread.currentThread().threadId());
-    Job job = stack == null ? null : stack.innermost;
+    Job job = stack == null ? null : stack.innermost();
     while (job != null && !test.test(job)) {
       job = job.outer;
     }

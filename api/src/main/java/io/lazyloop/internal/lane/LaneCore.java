@@ -59,7 +59,7 @@ public final class LaneCore implements Candidate {
   private final Supplier<LaneStats> listing = this::stats;
 
   private final LaneCounts counts = new LaneCounts();
-  private final JobQueue<Job> running = new JobQueue<>();
+  private final JobQueue<Job> entered = new JobQueue<>();
   private final @Nullable Alarm expiry;
   private final long index;
   private int limit;
@@ -98,7 +98,14 @@ public final class LaneCore implements Candidate {
 
   /** The tasks that have started and not ended. */
   public List<Task> runningTasks() {
-    return dispatcher.read(running::toList).stream().map(job -> job.task).toList();
+    return dispatcher.read(this::runningJobs).stream().map(job -> job.task).toList();
+  }
+
+  private List<Job> runningJobs() {
+    var tasks = dispatcher.workers.live.toList().stream().map(stack -> stack.task);
+    return Stream.concat(tasks, entered.toList().stream())
+        .filter(job -> job != null && job.lane == this && job.state == State.RUNNING)
+        .toList();
   }
 
   /** Whether the caller is running a task, a pass or a callback of this lane. */
@@ -142,7 +149,7 @@ public final class LaneCore implements Candidate {
 
   /** Accepts work that needs no slot. */
   public void followUp(Runnable work) {
-    Task task = new ExecutedTask(work, settings.decorator(), name());
+    Task task = ExecutedTask.of(work, settings.decorator(), name());
     try (var _ = dispatcher.lock()) {
       if (stopping || drain.isDrained()) {
         throw closed();
@@ -336,14 +343,15 @@ public final class LaneCore implements Candidate {
     if (job.needsWorker()) {
       dispatcher.workers.add(job);
     } else {
-      begin(job);
+      job.state = State.RUNNING;
+      entered.add(job);
     }
   }
 
   /** Marks a job as running. A worker calls this on its own thread, with no interrupt pending. */
   void begin(Job job) {
     job.state = State.RUNNING;
-    running.add(job);
+
     if (timeLimit != null && job.kind == Kind.TASK) {
       timeLimit.watch(job);
     }
@@ -425,14 +433,16 @@ public final class LaneCore implements Candidate {
   /** Has a worker call user code, which must not run under the lock. */
   void callBack(Runnable call) {
     unfinishedJobs++;
-    Task task = new ExecutedTask(call, null, null);
+    Task task = new ExecutedTask(call);
     dispatcher.workers.add(new Job(this, Kind.CALLBACK, Priority.HIGH, task));
   }
 
   /** Counts a running job's outcome and frees its slots. Only the first call has an effect. */
   void end(Job job, Outcome outcome) {
     if (job.state == State.RUNNING) {
-      running.remove(job);
+      if (!job.needsWorker()) {
+        entered.remove(job);
+      }
       if (timeLimit != null) {
         timeLimit.unwatch(job);
       }
@@ -537,7 +547,7 @@ public final class LaneCore implements Candidate {
                 dispatcher.workers.ready.toList().stream(), pending.list(State.DELAYED).stream())
             .filter(job -> job.lane == this && job.kind != Kind.CALLBACK && job.task.isDroppable())
             .forEach(drop);
-        running.toList().forEach(Job::interruptIfRunning);
+        runningJobs().forEach(Job::interruptIfRunning);
       }
       dispatch();
       jobFinished();
@@ -549,9 +559,8 @@ public final class LaneCore implements Candidate {
     List<Runnable> unnotified = new ArrayList<>();
     shutDown(
         job -> {
-          if (job.task instanceof ExecutedTask task
-              && task.ifUnnotified() instanceof Runnable work
-              && job.needsWorker()) {
+          Runnable work = job.task instanceof ExecutedTask task ? task.ifUnnotified() : null;
+          if (work != null && job.needsWorker()) {
             unnotified.add(work);
             withdraw(job, Outcome.CANCELLED);
           } else {

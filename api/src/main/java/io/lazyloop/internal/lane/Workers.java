@@ -36,6 +36,8 @@ final class Workers {
 
   final JobQueue<Job> ready = new JobQueue<>();
 
+  final JobQueue<JobStack> live = new JobQueue<>();
+
   private final Dispatcher dispatcher;
 
   private final Runnable work = this::work;
@@ -78,9 +80,9 @@ final class Workers {
     try {
       for (; started < count; started++) {
         if (loop < 0) {
-          Threads.virtual("", work).start();
+          Threads.VIRTUAL.newThread(work).start();
         } else {
-          AgentLink.startOn(Threads.virtual("", work), loop);
+          AgentLink.startOn(Threads.VIRTUAL.newThread(work), loop);
         }
       }
     } catch (OutOfMemoryError | StackOverflowError failure) {
@@ -99,12 +101,13 @@ final class Workers {
     Job job;
     try (var _ = dispatcher.lock()) {
       standbys--;
-      job = take();
+      live.add(stack);
+      job = take(stack);
     }
     TimeSlice slice = new TimeSlice();
     while (job != null) {
-      stack.innermost = job;
-      job = next(job, run(job, stack), slice);
+
+      job = next(stack, job, run(job, stack), slice);
     }
     JobStack.discard();
   }
@@ -127,7 +130,7 @@ final class Workers {
     } catch (Throwable failure) {
       Uncaught.report(failure);
     }
-    closeLeaked(job, stack);
+    closeLeaked(stack);
     AgentLink.resetThread();
     if (thread.getUncaughtExceptionHandler() != thread.getThreadGroup()) {
       thread.setUncaughtExceptionHandler(null);
@@ -140,7 +143,7 @@ final class Workers {
    * stages get neither the job's slots nor its interrupt.
    */
   private void deliver(Job job, Outcome outcome, JobStack stack) {
-    closeLeaked(job, stack);
+    closeLeaked(stack);
     try (var _ = dispatcher.lock()) {
       job.lane.end(job, outcome);
     }
@@ -151,20 +154,21 @@ final class Workers {
     job.task.deliver();
   }
 
-  private static void closeLeaked(Job job, JobStack stack) {
-    if (stack.innermost != job) {
+  private static void closeLeaked(JobStack stack) {
+    if (stack.entered != null) {
       JobStack.closeLeaked();
     }
   }
 
   /** Ends one job and takes the next, in the usual case under a single hold of the lock. */
   @SuppressWarnings("ThreadPriorityCheck") // A virtual thread yields to the tail of its loop.
-  private @Nullable Job next(Job done, Outcome outcome, TimeSlice slice) {
+  private @Nullable Job next(JobStack stack, Job done, Outcome outcome, TimeSlice slice) {
     boolean sliceIsOver = REUSE_THREADS && slice.isOver();
     try (var _ = dispatcher.lock()) {
       busy--;
       done.lane.finish(done, outcome);
       if (!REUSE_THREADS || (sliceIsOver && standbys > wantedStandbys())) {
+        live.remove(stack);
         return null;
       }
       if (sliceIsOver && ready.size() > 0) {
@@ -172,17 +176,20 @@ final class Workers {
         dispatcher.withoutLock(Thread::yield);
         standbys--;
       }
-      return take();
+      return take(stack);
     }
   }
 
-  private @Nullable Job take() {
+  private @Nullable Job take(JobStack stack) {
     Job job;
     while ((job = ready.first()) != null && job.kind == Job.Kind.TASK && job.lane.isOverdue(job)) {
       job.lane.drop(job, Reason.EXPIRED);
       job.lane.dispatch();
     }
-    if (job != null) {
+    stack.task = job;
+    if (job == null) {
+      live.remove(stack);
+    } else {
       ready.remove(job);
       // Lanes interrupt only a RUNNING job's thread. So whatever is pending now was meant for an
       // earlier job, and whatever comes later is meant for this one.

@@ -49,23 +49,23 @@ public final class OffloadWorkers {
   }
 
   /** A task on its way through the pool. */
-  public final class Job extends JobQueue.Entry<Job> implements SubmittedTask.Place {
+  public final class OffloadJob extends JobQueue.Entry<OffloadJob> implements SubmittedTask.Place {
     private final Task task;
 
     /** Given once the task has really ended, if its poster waits for that. */
     private final @Nullable Signal caller;
 
-    private @Nullable JobQueue<Job> queue;
+    private @Nullable JobQueue<OffloadJob> queue;
     private @Nullable Thread thread;
 
     /** The job that is running inside this one, which called its own pool. */
-    private @Nullable Job inner;
+    private @Nullable OffloadJob inner;
 
     private boolean cancelled;
     private boolean interrupted;
     private boolean ended;
 
-    public Job(Task task, @Nullable Signal caller) {
+    public OffloadJob(Task task, @Nullable Signal caller) {
       this.task = task;
       this.caller = caller;
     }
@@ -77,10 +77,10 @@ public final class OffloadWorkers {
   }
 
   private static final class Worker {
-    final JobQueue<Job> queue = new JobQueue<>();
+    final JobQueue<OffloadJob> queue = new JobQueue<>();
     final int index;
     @Nullable Thread thread;
-    @Nullable Job job;
+    @Nullable OffloadJob job;
     long polls;
 
     Worker(int index) {
@@ -109,7 +109,7 @@ public final class OffloadWorkers {
   private final Map<Thread, Worker> byThread = new ConcurrentHashMap<>();
 
   /** The jobs of callers who found the queues full. It needs no bound, as each is parked. */
-  private final JobQueue<Job> waiting = new JobQueue<>();
+  private final JobQueue<OffloadJob> waiting = new JobQueue<>();
 
   private int limit;
   private int capacity;
@@ -131,7 +131,7 @@ public final class OffloadWorkers {
   }
 
   /** Returns whether the pool took the job. It throws instead, unless the poster would give up. */
-  public boolean post(Job job, WhenBusy whenBusy) {
+  public boolean post(OffloadJob job, WhenBusy whenBusy) {
     Thread idle = null;
     synchronized (this) {
       if (drain.isClosed()) {
@@ -178,7 +178,7 @@ public final class OffloadWorkers {
   public boolean call(Task task, long timeoutNanos) throws InterruptedException {
     Checks.notInterrupted();
     Signal ended = new Signal();
-    Job job = new Job(task, ended);
+    OffloadJob job = new OffloadJob(task, ended);
     Worker caller = byThread.get(Thread.currentThread());
     if (!post(job, caller == null ? WhenBusy.QUEUE_OR_WAIT : WhenBusy.GIVE_UP)) {
       if (runInPlace(requireNonNull(requireNonNull(caller).job), job, timeoutNanos)) {
@@ -193,8 +193,8 @@ public final class OffloadWorkers {
   }
 
   /** Runs a job inside the caller's own. Returns false if it was cancelled at the timeout. */
-  private boolean runInPlace(Job outermost, Job job, long timeoutNanos) {
-    Job outer = outermost;
+  private boolean runInPlace(OffloadJob outermost, OffloadJob job, long timeoutNanos) {
+    OffloadJob outer = outermost;
     while (outer.inner != null) {
       outer = outer.inner;
     }
@@ -207,7 +207,7 @@ public final class OffloadWorkers {
     synchronized (this) {
       job.ended = true;
       boolean outerInterrupted = false;
-      for (Job each = outermost; each != null; each = each.inner) {
+      for (OffloadJob each = outermost; each != null; each = each.inner) {
         outerInterrupted |= each.interrupted;
       }
       if (job.cancelled && !outerInterrupted) {
@@ -251,9 +251,9 @@ public final class OffloadWorkers {
     }
   }
 
-  private boolean enqueue(Job job, int first) {
+  private boolean enqueue(OffloadJob job, int first) {
     for (int i = 0; i < limit; i++) {
-      JobQueue<Job> queue = workers.get((first + i) % limit).queue;
+      JobQueue<OffloadJob> queue = workers.get((first + i) % limit).queue;
       if (queue.size() < capacity) {
         move(job, queue);
         return true;
@@ -263,7 +263,7 @@ public final class OffloadWorkers {
   }
 
   /** Takes a job out of its queue, if it is in one, and puts it into another, if one is given. */
-  private void move(Job job, @Nullable JobQueue<Job> to) {
+  private void move(OffloadJob job, @Nullable JobQueue<OffloadJob> to) {
     if (job.queue != null) {
       job.queue.remove(job);
       queued--;
@@ -277,7 +277,7 @@ public final class OffloadWorkers {
 
   /** Gives the free places to the callers who have waited longest. */
   private void admitWaiting() {
-    for (Job job = waiting.first(); job != null && enqueue(job, 0); ) {
+    for (OffloadJob job = waiting.first(); job != null && enqueue(job, 0); ) {
       job = waiting.first();
     }
   }
@@ -291,7 +291,7 @@ public final class OffloadWorkers {
     if (worker.index >= limit && byThread.values().stream().anyMatch(w -> w.index < limit)) {
       return;
     }
-    Job job = null;
+    OffloadJob job = null;
     for (int i = 0; job == null && queued > 0 && i < workers.size(); i++) {
       job = workers.get((int) ((worker.index + skip + i) % workers.size())).queue.first();
     }
@@ -305,7 +305,7 @@ public final class OffloadWorkers {
   }
 
   private void work(Worker worker) {
-    for (Job job; (job = awaitJob(worker)) != null; ) {
+    for (OffloadJob job; (job = awaitJob(worker)) != null; ) {
       boolean runs = job.thread != null;
       Outcome outcome = runs ? job.task.execute() : Outcome.CANCELLED;
       closeLeakedSlots();
@@ -337,11 +337,11 @@ public final class OffloadWorkers {
   }
 
   /** Returns null once the thread is to end. The job gets the thread only if it is to run. */
-  private @Nullable Job awaitJob(Worker worker) {
+  private @Nullable OffloadJob awaitJob(Worker worker) {
     for (long idleSince = System.nanoTime(), leftNanos; ; LockSupport.parkNanos(this, leftNanos)) {
       synchronized (this) {
         Thread.interrupted();
-        Job job = worker.job;
+        OffloadJob job = worker.job;
         if (job != null) {
           job.thread = job.cancelled && job.task.isDroppable() ? null : Thread.currentThread();
           if (aborted && job.thread != null) {
@@ -359,7 +359,7 @@ public final class OffloadWorkers {
     }
   }
 
-  private void end(Job job, Outcome outcome) {
+  private void end(OffloadJob job, Outcome outcome) {
     job.ended = true;
     if (job.cancelled || outcome == Outcome.CANCELLED) {
       cancelled++;
@@ -371,7 +371,7 @@ public final class OffloadWorkers {
   }
 
   /** Called once for each job that has ended, without the monitor. */
-  private void tellPoster(Job job, boolean ran) {
+  private void tellPoster(OffloadJob job, boolean ran) {
     for (boolean told = false; !told; ) {
       try {
         if (!ran || (job.cancelled && job.task.hasResult())) {
@@ -391,7 +391,7 @@ public final class OffloadWorkers {
   }
 
   /** Cancels a job unless it has ended, and returns whether it did. Its place is free at once. */
-  private boolean withdraw(Job job, boolean interrupt) {
+  private boolean withdraw(OffloadJob job, boolean interrupt) {
     synchronized (this) {
       if (job.ended || job.queue == null) {
         return cancelTaken(job, interrupt);
@@ -404,7 +404,7 @@ public final class OffloadWorkers {
     return true;
   }
 
-  private boolean cancelTaken(Job job, boolean interrupt) {
+  private boolean cancelTaken(OffloadJob job, boolean interrupt) {
     if (!job.ended && !job.cancelled) {
       job.cancelled = true;
       job.interrupted = interrupt;
@@ -435,7 +435,7 @@ public final class OffloadWorkers {
 
   /** Refuses new jobs. To abort, it cancels the others too. */
   public void close(boolean abort) {
-    List<Job> dropped = new ArrayList<>();
+    List<OffloadJob> dropped = new ArrayList<>();
     synchronized (this) {
       drain.close();
       aborted |= abort;
@@ -443,7 +443,7 @@ public final class OffloadWorkers {
         workers.forEach(worker -> dropped.addAll(worker.queue.toList()));
         dropped.addAll(waiting.toList());
         dropped.removeIf(job -> !job.task.isDroppable());
-        for (Job job : dropped) {
+        for (OffloadJob job : dropped) {
           move(job, null);
           end(job, Outcome.CANCELLED);
         }

@@ -179,7 +179,7 @@ public final class TunerControl {
     boolean full =
         !settling
             && seen.nanos() >= intervalNanos
-            && counted >= WINDOW_COMPLETIONS * (cutFrom > 0 && cutForFailures ? 4 : 1)
+            && counted >= WINDOW_COMPLETIONS * (cutFrom > 0 && cutForFailures ? 4L : 1L)
             && seen.ended() >= 3L * seen.done().running();
     lastFailureNanos = tick.done().failed() > 0 ? lastTickNanos : lastFailureNanos;
     window = full ? TunerWindow.EMPTY : window;
@@ -233,11 +233,14 @@ public final class TunerControl {
     } else if (slow != null) {
       beginCut(slow, slow.perSecond(slow.done().completed()));
       double usual = latency.usualNanos();
-      double needed = Math.ceil(slow.perSecond(slow.ended()) * usual / 1e9);
-      String rise = "latency rose from %.1f ms to %.1f ms";
-      choose(
-          (int) Math.min(needed, chosen / 2),
-          String.format(Locale.ROOT, rise, usual / 1e6, slow.latencyNanos() / 1e6));
+      int needed = (int) Math.ceil(slow.perSecond(slow.ended()) * usual / 1e9);
+      String rise =
+          String.format(
+              Locale.ROOT,
+              "latency rose from %.1f ms to %.1f ms",
+              usual / 1e6,
+              slow.latencyNanos() / 1e6);
+      choose(Math.min(needed, chosen / 2), rise);
     }
   }
 
@@ -392,7 +395,7 @@ public final class TunerControl {
   }
 
   private int more() {
-    long probe = Math.round(chosen * (Math.min(step, longestStep)));
+    long probe = Math.round(chosen * Math.min(step, longestStep));
     probe = failedAt == 0 ? probe : Math.min(probe, ((long) chosen + failedAt) / 2);
     return owedCompletions > 0 ? chosen : Math.clamp(Math.max(chosen + 1L, probe), min, max);
   }

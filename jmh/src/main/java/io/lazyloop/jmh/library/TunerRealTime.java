@@ -1,7 +1,11 @@
-package io.lazyloop;
+package io.lazyloop.jmh.library;
 
-import static io.lazyloop.SimulatedBackend.around;
+import static io.lazyloop.testkit.SimulatedBackend.around;
 
+import io.lazyloop.Lane;
+import io.lazyloop.LaneStats;
+import io.lazyloop.Tuner;
+import io.lazyloop.testkit.SimulatedBackend;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Locale;
@@ -12,7 +16,7 @@ import java.util.concurrent.Semaphore;
  * Repeats two of {@link TunerComparison}'s backends with real lanes and a real clock, side by side,
  * to check the simulation.
  */
-final class TunerRealTime {
+public final class TunerRealTime {
   private TunerRealTime() {}
 
   public static void main(String[] args) throws InterruptedException {

@@ -1,23 +1,24 @@
-package io.lazyloop;
+package io.lazyloop.testkit;
 
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.PriorityQueue;
 import java.util.SplittableRandom;
+import java.util.function.IntToDoubleFunction;
 import java.util.function.ToDoubleFunction;
 
 /**
- * A backend on a simulated clock, called through a limit. Unlike {@link SimulatedLane} it follows
- * each call, so calls have latencies and can fail. Its fields may be changed between runs.
+ * A backend on a simulated clock, called through a limit. It follows each call, so calls have
+ * latencies and can fail. Its fields may be changed between runs.
  */
-final class SimulatedBackend {
-  static final long MILLI = 1_000_000;
-  static final long SECOND = 1000 * MILLI;
-  static final int UNLIMITED = 1_000_000;
+public final class SimulatedBackend {
+  public static final long MILLI = 1_000_000;
+  public static final long SECOND = 1000 * MILLI;
+  public static final int UNLIMITED = 1_000_000;
 
   /** What sets the limit. */
-  interface Limiter {
+  public interface Limiter {
     int limit();
 
     /** Returns the time until the next tick. */
@@ -29,40 +30,40 @@ final class SimulatedBackend {
   }
 
   /** What happened during one run. */
-  record Figures(
+  public record Figures(
       double perSecond, double failedShare, double latencyMillis, int lowest, int highest) {}
 
   private record Call(long start, int runningAtStart, long end, boolean served, boolean failed) {}
 
   /** How many calls it serves at once. */
-  int width;
+  public int width;
 
-  ToDoubleFunction<SplittableRandom> serviceMillis = around(20, 0.1);
+  public ToDoubleFunction<SplittableRandom> serviceMillis = around(20, 0.1);
 
   /** How long a call beyond the width takes to fail. If this is 0, such calls queue. */
-  double refusalMillis;
+  public double refusalMillis;
 
   /** The share of served calls that fail. */
-  double errorShare;
+  public double errorShare;
 
   /** Above 0, calls slow each other by the universal scalability law, and this many do best. */
-  int bestUnderContention;
+  public int bestUnderContention;
 
   /** How many callers there are, each calling again at once. */
-  int callers = UNLIMITED;
+  public int callers = UNLIMITED;
 
   /** Above 0, calls arrive at random at this rate instead, and up to 1,000 wait for the limit. */
-  double arrivalsPerSecond;
+  public double arrivalsPerSecond;
 
-  int running;
-  long completed;
-  long failed;
+  public int running;
+  public long completed;
+  public long failed;
 
   private final SplittableRandom random;
   private final PriorityQueue<Call> ending =
       new PriorityQueue<>(Comparator.comparingLong(Call::end));
   private final Deque<Call> queued = new ArrayDeque<>();
-  private Limiter limiter;
+  private Limiter limiter = () -> UNLIMITED;
   private long now;
   private long nextTick;
   private long nextArrival;
@@ -70,38 +71,45 @@ final class SimulatedBackend {
   private int arrived;
   private int serving;
 
-  SimulatedBackend(int width, long seed) {
+  public SimulatedBackend(int width, long seed) {
     this.width = width;
     random = new SplittableRandom(seed);
   }
 
   /** Log-normal times with this mean. */
-  static ToDoubleFunction<SplittableRandom> around(double millis, double sigma) {
+  public static ToDoubleFunction<SplittableRandom> around(double millis, double sigma) {
     return random -> millis * Math.exp(sigma * random.nextGaussian() - sigma * sigma / 2);
   }
 
-  void limitBy(Limiter limiter) {
+  /** Calls a second for tasks of 5 ms that slow each other, by the universal scalability law. */
+  public static IntToDoubleFunction contended(int best) {
+    double serial = 0.02;
+    double crosstalk = (1 - serial) / ((double) best * best);
+    return n -> n / 0.005 / (1 + serial * (n - 1) + crosstalk * n * (n - 1));
+  }
+
+  public void limitBy(Limiter limiter) {
     this.limiter = limiter;
   }
 
-  int limit() {
+  public int limit() {
     return limiter.limit();
   }
 
   /** Lets no call end for a while, as a collector's pause in the backend would. */
-  void freeze(double seconds) {
+  public void freeze(double seconds) {
     frozenUntil = now + (long) (seconds * SECOND);
   }
 
   /** Stops the whole process for a while: no call ends, and the limiter gets no tick. */
-  void pause(double seconds) {
+  public void pause(double seconds) {
     now += (long) (seconds * SECOND);
     frozenUntil = Math.max(frozenUntil, now);
     nextTick = Math.max(nextTick, now);
   }
 
   /** Runs with calls that take {@code factor} times as long at first, and speed up steadily. */
-  void warmUp(double factor, double seconds) {
+  public void warmUp(double factor, double seconds) {
     ToDoubleFunction<SplittableRandom> warm = serviceMillis;
     long end = now + (long) (seconds * SECOND);
     serviceMillis = r -> warm.applyAsDouble(r) * Math.pow(factor, (end - now) / seconds / SECOND);
@@ -109,7 +117,7 @@ final class SimulatedBackend {
     serviceMillis = warm;
   }
 
-  Figures run(double seconds) {
+  public Figures run(double seconds) {
     long end = now + (long) (seconds * SECOND);
     long completedBefore = completed;
     long failedBefore = failed;
@@ -118,7 +126,7 @@ final class SimulatedBackend {
     int highest = lowest;
     while (now < end) {
       admit();
-      long nextEnd = ending.isEmpty() ? end : Math.max(frozenUntil, ending.peek().end());
+      long nextEnd = ending.isEmpty() ? end : Math.max(frozenUntil, ending.element().end());
       long arrival = arrivalsPerSecond > 0 ? Math.max(now, nextArrival) : end;
       now = Math.min(Math.min(end, nextTick), Math.min(nextEnd, arrival));
       if (now == nextTick) {
@@ -173,7 +181,7 @@ final class SimulatedBackend {
     serving++;
     double slowdown = 1;
     if (bestUnderContention > 0) {
-      var perSecond = SimulatedLane.contended(bestUnderContention);
+      var perSecond = contended(bestUnderContention);
       slowdown = serving * perSecond.applyAsDouble(1) / perSecond.applyAsDouble(serving);
     }
     boolean fails = random.nextDouble() < errorShare;

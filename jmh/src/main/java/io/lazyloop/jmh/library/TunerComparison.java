@@ -1,14 +1,18 @@
-package io.lazyloop;
+package io.lazyloop.jmh.library;
 
-import static io.lazyloop.SimulatedBackend.UNLIMITED;
-import static io.lazyloop.SimulatedBackend.around;
+import static io.lazyloop.testkit.SimulatedBackend.UNLIMITED;
+import static io.lazyloop.testkit.SimulatedBackend.around;
 
 import com.netflix.concurrency.limits.Limit;
 import com.netflix.concurrency.limits.limit.Gradient2Limit;
 import com.netflix.concurrency.limits.limit.VegasLimit;
 import com.netflix.concurrency.limits.limit.WindowedLimit;
-import io.lazyloop.SimulatedBackend.Figures;
-import io.lazyloop.SimulatedBackend.Limiter;
+import io.lazyloop.internal.Load;
+import io.lazyloop.internal.tuner.TunerControl;
+import io.lazyloop.internal.tuner.TunerTarget;
+import io.lazyloop.testkit.SimulatedBackend;
+import io.lazyloop.testkit.SimulatedBackend.Figures;
+import io.lazyloop.testkit.SimulatedBackend.Limiter;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -23,7 +27,7 @@ import java.util.function.ToDoubleFunction;
  * prints the tables of docs/tuning.md. Arguments, if any, name the limiters to run.
  */
 @SuppressWarnings("UnnecessaryLambda") // Named changes keep the table of scenarios short.
-final class TunerComparison {
+public final class TunerComparison {
   private static final int SEEDS = 20;
   private static final int SCENARIO_SEEDS = 5;
   private static final int START = 20;
@@ -46,7 +50,7 @@ final class TunerComparison {
 
   private static final List<Contender> CONTENDERS =
       List.of(
-          new Contender("Tuner", backend -> new SimulatedTuner(backend, START, 1, MAX)),
+          new Contender("Tuner", Tuned::new),
           netflix("Gradient2", TunerComparison::gradient2),
           netflix("Vegas", TunerComparison::vegas),
           netflix("Gradient2, windowed", () -> WindowedLimit.newBuilder().build(gradient2())),
@@ -78,7 +82,7 @@ final class TunerComparison {
               "1 s tasks, falls to 5", 5, 5, b -> b.serviceMillis = around(1000, 0.1), FALL),
           new Scenario(
               "contended, best at 10",
-              SimulatedLane.contended(10).applyAsDouble(10) / 4,
+              SimulatedBackend.contended(10).applyAsDouble(10) / 4,
               1,
               b -> {
                 b.width = UNLIMITED;
@@ -203,5 +207,43 @@ final class TunerComparison {
             }
           };
         });
+  }
+
+  /** The tuner with its default interval. */
+  private static final class Tuned implements Limiter, TunerTarget {
+    private final SimulatedBackend backend;
+    private final TunerControl control;
+    private int limit = START;
+
+    Tuned(SimulatedBackend backend) {
+      this.backend = backend;
+      control = new TunerControl(this, 1, MAX, 100 * SimulatedBackend.MILLI, _ -> {});
+    }
+
+    @Override
+    public int limit() {
+      return limit;
+    }
+
+    @Override
+    public long tick(long now) {
+      return control.tick(now);
+    }
+
+    @Override
+    public Load counts() {
+      return new Load(
+          backend.running, backend.completed, backend.completed, backend.failed, 0, 0, 0);
+    }
+
+    @Override
+    public int concurrency() {
+      return limit;
+    }
+
+    @Override
+    public void setConcurrency(int concurrency) {
+      limit = concurrency;
+    }
   }
 }

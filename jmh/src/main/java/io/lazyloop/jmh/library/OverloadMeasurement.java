@@ -1,4 +1,4 @@
-package io.lazyloop.samples.net;
+package io.lazyloop.jmh.library;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
@@ -11,7 +11,6 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.util.Deque;
-import java.util.List;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.LongAdder;
@@ -20,9 +19,8 @@ import org.HdrHistogram.ConcurrentHistogram;
 import org.HdrHistogram.Histogram;
 
 /**
- * Starts an {@code overload-server} with 4 slots of 20 ms, and offers it ten times its capacity
- * from open-loop clients who give up 250 ms after their request was due. The arguments are the
- * server's JVM options.
+ * Offers the sample {@code overload-server} 2,000 requests a second, from open-loop clients who
+ * give up 250 ms after their request was due. The argument is its port on loopback.
  */
 public final class OverloadMeasurement {
   private static final long PATIENCE_NANOS = MILLISECONDS.toNanos(250);
@@ -41,28 +39,14 @@ public final class OverloadMeasurement {
     this.keepAlive = keepAlive;
   }
 
-  public static void main(String[] jvmOptions) throws IOException {
-    var command =
-        RunningSample.command(
-            List.of(jvmOptions), "overload-server", "--slots", "4", "--work-millis", "20");
-    System.out.println("Warming the clients up, on a server that is then thrown away");
-    try (var server = new RunningSample(command)) {
-      new OverloadMeasurement(server.port, false).offer("both cold", 2000, 3);
-    }
+  public static void main(String[] args) throws IOException {
+    int port = args.length == 0 ? 8080 : Integer.parseInt(args[0]);
+    new OverloadMeasurement(port, false).offer("both cold", 2000, 3);
     for (boolean keepAlive : new boolean[] {false, true}) {
       System.out.println(keepAlive ? "Kept-alive connections" : "A connection per request");
-      try (var server = new RunningSample(command)) {
-        new OverloadMeasurement(server.port, keepAlive).offer("from cold", 2000, 5);
-        long heapBefore = liveKilobytes(server);
-        new OverloadMeasurement(server.port, keepAlive).offer("overload", 2000, 10);
-        new OverloadMeasurement(server.port, keepAlive).offer("afterwards", 100, 1);
-        System.out.printf("  live heap %d kB, then %d kB%n", heapBefore, liveKilobytes(server));
-      }
+      new OverloadMeasurement(port, keepAlive).offer("overload", 2000, 5);
+      new OverloadMeasurement(port, keepAlive).offer("afterwards", 100, 1);
     }
-  }
-
-  private static long liveKilobytes(RunningSample server) throws IOException {
-    return server.liveHeap().values().stream().mapToLong(RunningSample.Usage::bytes).sum() / 1000;
   }
 
   private void offer(String phase, int perSecond, int seconds) throws IOException {

@@ -1,5 +1,8 @@
-package io.lazyloop;
+package io.lazyloop.jmh.library;
 
+import io.lazyloop.Lane;
+import io.lazyloop.Tuner;
+import io.lazyloop.testkit.SimulatedBackend;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,7 +15,7 @@ import java.util.function.Supplier;
  * Runs tuned lanes beside fixed ones in real time, and prints the figures of docs/tuning.md. The
  * tasks mostly sleep, so all the lanes can run at once and meet the same disturbances.
  */
-final class TunerMeasurement {
+public final class TunerMeasurement {
   private static final long TASK_NANOS = 4_000_000;
   private static final Duration SETTLE = Duration.ofSeconds(28);
   private static final Duration MEASURE = Duration.ofSeconds(12);
@@ -54,7 +57,7 @@ final class TunerMeasurement {
 
   /** Each task takes the longer the more there are, as in the simulation. */
   private static Workload contended(int best) {
-    var perSecond = SimulatedLane.contended(best);
+    var perSecond = SimulatedBackend.contended(best);
     return new Workload(
         "contended",
         best,
