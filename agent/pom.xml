@@ -44,9 +44,9 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <!-- For the tests, and for the child processes and paired rounds of "compare". -->
       <groupId>io.lazyloop</groupId>
       <artifactId>lazyloop-testkit</artifactId>
-      <scope>test</scope>
     </dependency>
   </dependencies>
 
@@ -139,6 +139,7 @@
               <minimizeJar>true</minimizeJar>
               <artifactSet>
                 <excludes>
+                  <exclude>org.hdrhistogram:*</exclude>
                   <exclude>org.jspecify:*</exclude>
                 </excludes>
               </artifactSet>
@@ -175,6 +176,8 @@
                   <manifestEntries>
                     <Automatic-Module-Name>${module.name}</Automatic-Module-Name>
                     <Implementation-Version>${project.version}</Implementation-Version>
+                    <!-- This counts only for "java -jar", and not in an application. -->
+                    <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
                     <Main-Class>io.lazyloop.agent.Main</Main-Class>
                     <Premain-Class>io.lazyloop.agent.Premain</Premain-Class>
                     <Can-Retransform-Classes>true</Can-Retransform-Classes>

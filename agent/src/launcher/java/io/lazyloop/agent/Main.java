@@ -19,6 +19,14 @@ public final class Main {
           "       java -jar lazyloop.jar top PID    show a running JVM, until Ctrl-C",
           "           --once                        print one interval, and end",
           "           --interval SECONDS            from 0.1 to 10 (default: 1)",
+          "       java -jar lazyloop.jar compare    run a service with and without the agent, in turn",
+          "           --start COMMAND               starts the service, without -javaagent",
+          "           --port PORT                   where it listens on loopback once it is ready",
+          "           --load COMMAND                loads it for some seconds, and ends",
+          "           --options OPTIONS             for the agent, such as threads=all",
+          "           --rounds N                    turns of each side (default: 5)",
+          "           --warm-up SECONDS             of load before a run counts (default: 30)",
+          "           --timeout SECONDS             for a start or a run of the load (default: 300)",
           "       java -jar lazyloop.jar --version");
 
   private Main() {}
@@ -54,6 +62,8 @@ public final class Main {
         return check(rest);
       case "top":
         return tool("Top", List.class, rest);
+      case "compare":
+        return tool("Compare", List.class, rest);
       default:
         throw new IllegalArgumentException("unknown command '" + command + "'");
     }

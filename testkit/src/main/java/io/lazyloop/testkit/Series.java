@@ -13,6 +13,10 @@ public final class Series {
     sorted = DoubleStream.of(values).sorted().toArray();
   }
 
+  public DoubleStream stream() {
+    return DoubleStream.of(values);
+  }
+
   public int size() {
     return values.length;
   }

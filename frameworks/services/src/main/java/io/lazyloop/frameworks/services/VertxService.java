@@ -61,7 +61,7 @@ public final class VertxService extends VerticleBase {
   }
 
   private void serve(HttpServerRequest request) {
-    Tuple id = Tuple.of(Integer.parseInt(Routes.idOf(request.path())));
+    Tuple id = Tuple.of(Integer.parseInt(Routes.idOf(request.uri())));
     RowSet<Row> rows =
         pool.preparedQuery("select name from item where id = $1").execute(id).await();
     if (request.headers().contains(Routes.THREAD_HEADER)) {
