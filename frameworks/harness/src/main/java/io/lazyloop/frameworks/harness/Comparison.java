@@ -11,16 +11,12 @@ import java.util.function.ToDoubleFunction;
 
 /** The figures of a measurement under one load. Its ratios are against the first peer. */
 record Comparison(Pressure load, List<String> peers, Rounds<String, Turn> rounds) {
-  private static final ToDoubleFunction<Turn> RATE = turn -> turn.answers().perSecond();
-  private static final ToDoubleFunction<Turn> P99 = turn -> turn.answers().p99Millis();
-  private static final ToDoubleFunction<Turn> SLOW_P99 = turn -> turn.answers().slowP99Millis();
-
   long errors() {
     return peers.stream().mapToLong(this::errorsOf).sum();
   }
 
   double perSecond(String peer) {
-    return rounds.series(peer, RATE).median();
+    return rounds.series(peer, Turn::perSecond).median();
   }
 
   String table() {
@@ -52,39 +48,39 @@ record Comparison(Pressure load, List<String> peers, Rounds<String, Turn> rounds
     return switch (load) {
       case FLAT ->
           Map.of(
-              Column.PEAK_RATE, both("%,.0f", peer, RATE),
-              Column.PEAK_RATIO, withRange(ratio(peer, RATE)),
+              Column.PEAK_RATE, both("%,.0f", peer, Turn::perSecond),
+              Column.PEAK_RATIO, withRange(ratio(peer, Turn::perSecond)),
               Column.FLAT_CPU, both("%.1f", peer, Turn::cpuMicros),
               Column.FLAT_CHEAPER, withRange(cheaper(peer)),
-              Column.FLAT_P99, median("%.2f", ratio(peer, P99)));
-      case BUSY -> Map.of(Column.BUSY_P99, median("%.2f", ratio(peer, P99)));
+              Column.FLAT_P99, median("%.2f", ratio(peer, Turn::p99Millis)));
+      case BUSY -> Map.of(Column.BUSY_P99, median("%.2f", ratio(peer, Turn::p99Millis)));
       case LIGHT ->
           Map.of(
               Column.LIGHT_CPU, both("%.1f", peer, Turn::cpuMicros),
               Column.LIGHT_CHEAPER, withRange(cheaper(peer)),
-              Column.LIGHT_P99, median("%.2f", ratio(peer, P99)));
+              Column.LIGHT_P99, median("%.2f", ratio(peer, Turn::p99Millis)));
       case MIXED ->
           Map.of(
-              Column.QUICK_P99, both("%.1f", peer, P99),
-              Column.SLOW_P99, both("%.0f", peer, SLOW_P99));
+              Column.QUICK_P99, both("%.1f", peer, Turn::p99Millis),
+              Column.SLOW_P99, both("%.0f", peer, Turn::slowP99Millis));
       case FRESH ->
           Map.of(
-              Column.FRESH_RATE, both("%,.0f", peer, RATE),
-              Column.FRESH_RATIO, withRange(ratio(peer, RATE)));
+              Column.FRESH_RATE, both("%,.0f", peer, Turn::perSecond),
+              Column.FRESH_RATIO, withRange(ratio(peer, Turn::perSecond)));
     };
   }
 
   private List<String> row(String peer) {
     return List.of(
         peer,
-        median("%.0f", rounds.series(peer, RATE)),
-        withRange(ratio(peer, RATE)),
+        median("%.0f", rounds.series(peer, Turn::perSecond)),
+        withRange(ratio(peer, Turn::perSecond)),
         median("%.1f", rounds.series(peer, Turn::cpuMicros)),
         withRange(cheaper(peer)),
         median("%.2f", rounds.series(peer, turn -> turn.answers().p50Millis())),
-        median("%.2f", rounds.series(peer, P99)),
-        withRange(ratio(peer, P99)),
-        median("%.0f", rounds.series(peer, SLOW_P99)),
+        median("%.2f", rounds.series(peer, Turn::p99Millis)),
+        withRange(ratio(peer, Turn::p99Millis)),
+        median("%.0f", rounds.series(peer, Turn::slowP99Millis)),
         Long.toString(errorsOf(peer)),
         median("%.0f%%", rounds.series(peer, turn -> 100 * turn.compilerShare())));
   }

@@ -14,6 +14,18 @@ record Turn(Answers answers, double cpuMicros, double compilerShare) {
     Answers run() throws IOException;
   }
 
+  double perSecond() {
+    return answers.perSecond();
+  }
+
+  double p99Millis() {
+    return answers.p99Millis();
+  }
+
+  double slowP99Millis() {
+    return answers.slowP99Millis();
+  }
+
   static Turn take(Server server, Traffic traffic) throws IOException {
     long cpuBefore = server.cpuNanos();
     double compilerBefore = server.compilerNanos();
