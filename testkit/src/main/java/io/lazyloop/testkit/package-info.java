@@ -1,2 +1,5 @@
-/** What the tests, the benchmarks and the demo share. It depends on nothing else of lazyloop. */
+/**
+ * What the tests, the benchmarks, the demo and the command {@code compare} share. It depends on
+ * nothing else of lazyloop.
+ */
 package io.lazyloop.testkit;
