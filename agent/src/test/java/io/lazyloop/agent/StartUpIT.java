@@ -82,8 +82,9 @@ class StartUpIT {
   }
 
   /**
-   * Linking, and initialising a class, can unmount a thread that holds its carrier's buffer. Under
-   * the processor's other name the agent takes the public linker, as it does on other processors.
+   * Linking, or initialising a class, could overflow an application's stack, or stall its loop.
+   * Under the processor's other name the agent takes the public linker, as it does on other
+   * processors.
    */
   @ParameterizedTest
   @CsvSource({"amd64, DirectFunction", "x86_64, PortableFunction"})

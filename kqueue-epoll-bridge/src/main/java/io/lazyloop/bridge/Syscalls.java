@@ -58,7 +58,7 @@ public final class Syscalls implements AutoCloseable {
   /**
    * Finishes linking on the caller's thread. The JDK links a call when it is first made, and
    * rebuilds its method handle at the 128th. Both load classes and take monitors, so a green thread
-   * could overflow its stack there, or unmount and leave its carrier's buffer to another.
+   * could overflow its stack there, or stall its loop.
    */
   public static void finishLinking() {
     try (Syscalls syscalls = new Syscalls()) {

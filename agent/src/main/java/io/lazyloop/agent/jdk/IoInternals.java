@@ -14,6 +14,7 @@ import jdk.internal.access.JavaIOFileDescriptorAccess;
 import jdk.internal.access.JavaNioAccess;
 import jdk.internal.access.SharedSecrets;
 import jdk.internal.misc.Unsafe;
+import jdk.internal.vm.Continuation;
 import org.jspecify.annotations.Nullable;
 import sun.net.ConnectionResetException;
 import sun.nio.ch.Net;
@@ -158,6 +159,16 @@ public final class IoInternals implements JdkIo {
   @Override
   public boolean isInterrupted() {
     return ThreadAccess.isInterrupted(Thread.currentThread());
+  }
+
+  @Override
+  public void pin() {
+    Continuation.pin();
+  }
+
+  @Override
+  public void unpin() {
+    Continuation.unpin();
   }
 
   @Override

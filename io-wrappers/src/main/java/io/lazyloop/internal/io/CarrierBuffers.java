@@ -1,21 +1,18 @@
 package io.lazyloop.internal.io;
 
+import static io.lazyloop.internal.io.JdkIo.JDK;
 import static java.util.Objects.requireNonNull;
 
 import io.lazyloop.bridge.Syscalls;
 import io.lazyloop.internal.loop.Carrier;
 
 /**
- * The memory through which one carrier calls the kernel. Only the mounted green thread uses it, and
- * must look it up again after anything that may unmount. Otherwise one connection could send
- * another's bytes.
- *
- * <p>So between the look-up and the last use, code may not wait, take a monitor, link a method
- * handle or a variable handle, or be the first to use a class: from JDK 26 a thread that waits for
- * another's class initialiser unmounts. The agent initialises and links all that these calls need
- * before any hook is live.
+ * The memory through which one carrier calls the kernel. The mounted green thread borrows it in a
+ * try-with-resources statement, and is pinned for that long. If it could unmount, the carrier's
+ * next thread would use the same memory, and one connection could send another's bytes. Care alone
+ * cannot prevent that: from JDK 26 even a wait for another thread's class initialiser unmounts.
  */
-public final class CarrierBuffers implements Carrier.Attachment {
+public final class CarrierBuffers implements Carrier.Attachment, AutoCloseable {
   /** The most that the JDK moves in one call on a socket's stream. */
   public static final int BUFFER_BYTES = 128 * 1024;
 
@@ -33,8 +30,24 @@ public final class CarrierBuffers implements Carrier.Attachment {
 
   private CarrierBuffers() {}
 
-  /** The caller must be on a carrier. */
-  public static CarrierBuffers ofCurrent() {
+  /** The caller must be on a carrier, and should not wait before it closes the result. */
+  public static CarrierBuffers borrow() {
+    JDK.pin();
+    try {
+      return ofCurrent();
+    } catch (RuntimeException | Error failed) {
+      JDK.unpin();
+      throw failed;
+    }
+  }
+
+  /** Ends the loan. The memory stays with the carrier. */
+  @Override
+  public void close() {
+    JDK.unpin();
+  }
+
+  private static CarrierBuffers ofCurrent() {
     Carrier carrier = requireNonNull(Carrier.current());
     if (carrier.attachment() instanceof CarrierBuffers buffers) {
       return buffers;

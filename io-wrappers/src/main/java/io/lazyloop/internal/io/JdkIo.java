@@ -33,6 +33,11 @@ public interface JdkIo {
   /** Copies to native memory. */
   void copyIn(@Nullable Object base, long offset, long address, int length);
 
+  /** Keeps the calling virtual thread on its carrier until the matching {@link #unpin}. */
+  void pin();
+
+  void unpin();
+
   /** The exception by which the JDK's sockets recognise a reset connection. */
   IOException connectionReset();
 

@@ -65,8 +65,12 @@ public final class BlockingHint {
    * Whether a pipe or a device is not ready. Only the Linux backends can ask, so others say yes.
    */
   static boolean wouldBlock(FileDescriptor fd, boolean writing) {
-    return !Io.backend().isLinux()
-        || CarrierBuffers.ofCurrent().syscalls.wouldBlock(JDK.number(fd), writing);
+    if (!Io.backend().isLinux()) {
+      return true;
+    }
+    try (CarrierBuffers buffers = CarrierBuffers.borrow()) {
+      return buffers.syscalls.wouldBlock(JDK.number(fd), writing);
+    }
   }
 
   /** Has a spare carrier take over the calling green thread's loop, before a call in place. */

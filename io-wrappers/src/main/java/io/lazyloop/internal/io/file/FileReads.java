@@ -77,7 +77,12 @@ public final class FileReads {
     if (kind != FileKind.ORDINARY) {
       return kind == FileKind.POLLABLE;
     }
-    CarrierBuffers buffers = CarrierBuffers.ofCurrent();
+    try (CarrierBuffers buffers = CarrierBuffers.borrow()) {
+      return isProbeDue(buffers);
+    }
+  }
+
+  private static boolean isProbeDue(CarrierBuffers buffers) {
     int due = buffers.probesDue--;
     if (due > 0) {
       return true;
@@ -107,15 +112,18 @@ public final class FileReads {
   /** Returns false if the file turns out to be a pipe or a device, which has no page cache. */
   private static boolean probeCache(
       FileDescriptor fd, int length, long position, boolean isStream) {
-    CarrierBuffers buffers = CarrierBuffers.ofCurrent();
-    int type = buffers.syscalls.stat(JDK.number(fd));
-    if (type > 0 && !Syscalls.isOnDisk(type)) {
-      FileKind.POLLABLE.remember(fd);
-      buffers.probesDue = PROBES_AFTER_MISS;
-      return false;
+    int type;
+    long size;
+    try (CarrierBuffers buffers = CarrierBuffers.borrow()) {
+      type = buffers.syscalls.stat(JDK.number(fd));
+      if (type > 0 && !Syscalls.isOnDisk(type)) {
+        FileKind.POLLABLE.remember(fd);
+        buffers.probesDue = PROBES_AFTER_MISS;
+        return false;
+      }
+      size = type == Syscalls.S_IFREG ? buffers.syscalls.statSize() : Long.MAX_VALUE;
     }
     if (type > 0 && !NativeCode.isInUse()) {
-      long size = type == Syscalls.S_IFREG ? buffers.syscalls.statSize() : Long.MAX_VALUE;
       PageCache.prefetchIfMissing(fd, size, length, position, isStream);
     }
     return true;
@@ -149,12 +157,18 @@ public final class FileReads {
 
   /** A direct channel shares its position with nothing, and its caller holds the lock on it. */
   private static int readUnmounted(int fd, long address, int length, long position) {
-    long at =
-        position == CURRENT_POSITION ? CarrierBuffers.ofCurrent().syscalls.position(fd) : position;
+    long at = position;
+    if (position == CURRENT_POSITION) {
+      try (CarrierBuffers buffers = CarrierBuffers.borrow()) {
+        at = buffers.syscalls.position(fd);
+      }
+    }
     int count =
         at < 0 ? AsyncRead.NOT_MADE : new AsyncRead(fd, null, address, length, at).perform();
     if (count > 0 && position == CURRENT_POSITION) {
-      CarrierBuffers.ofCurrent().syscalls.seek(fd, at + count);
+      try (CarrierBuffers buffers = CarrierBuffers.borrow()) {
+        buffers.syscalls.seek(fd, at + count);
+      }
     }
     return count;
   }

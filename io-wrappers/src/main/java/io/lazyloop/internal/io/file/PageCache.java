@@ -40,22 +40,25 @@ final class PageCache {
   static void prefetchIfMissing(
       FileDescriptor fd, long fileSize, int length, long position, boolean isStream) {
     int number = JDK.number(fd);
-    CarrierBuffers buffers = CarrierBuffers.ofCurrent();
-    long start = position == CURRENT_POSITION ? buffers.syscalls.position(number) : position;
-    if (start < 0 || start >= fileSize) {
-      return;
+    long start;
+    int wanted;
+    try (CarrierBuffers buffers = CarrierBuffers.borrow()) {
+      start = position == CURRENT_POSITION ? buffers.syscalls.position(number) : position;
+      if (start < 0 || start >= fileSize) {
+        return;
+      }
+      wanted = (int) Math.min(length, fileSize - start);
+      int probed = Math.min(wanted, PROBE_BYTES);
+      int found = buffers.syscalls.readCached(number, buffers.buffer, probed, start);
+      if (found < 0 && found != -LinuxAbi.EAGAIN) {
+        FileKind.OPAQUE.remember(fd);
+        return;
+      }
+      if (found == probed) {
+        return;
+      }
+      buffers.probesDue = FileReads.PROBES_AFTER_MISS;
     }
-    int wanted = (int) Math.min(length, fileSize - start);
-    int probed = Math.min(wanted, PROBE_BYTES);
-    int found = buffers.syscalls.readCached(number, buffers.buffer, probed, start);
-    if (found < 0 && found != -LinuxAbi.EAGAIN) {
-      FileKind.OPAQUE.remember(fd);
-      return;
-    }
-    if (found == probed) {
-      return;
-    }
-    buffers.probesDue = FileReads.PROBES_AFTER_MISS;
     // A thread that reads a file in sequence may keep all of it, as Files.readAllLines does.
     long held = position == CURRENT_POSITION ? Math.max(length, fileSize) : length;
     long share = WaitBudget.take(Math.max(held, LEAST_SHARE_BYTES));

@@ -72,7 +72,7 @@ public final class Waits {
     if (!Io.backend().isLinux()) {
       return "";
     }
-    try (EventFd event = new EventFd(CarrierBuffers.ofCurrent().syscalls)) {
+    try (EventFd event = openEventFd()) {
       event.signal();
       Descriptor descriptor = DESCRIPTORS.open(event.fd());
       int error = descriptor.register(Carrier.current(), Io.scheduler().loop(0));
@@ -82,6 +82,12 @@ public final class Waits {
       }
       DESCRIPTORS.forget(event.fd());
       return error == 0 ? "" : "the poller refused a descriptor: " + Libc.describe(-error);
+    }
+  }
+
+  private static EventFd openEventFd() {
+    try (CarrierBuffers buffers = CarrierBuffers.borrow()) {
+      return new EventFd(buffers.syscalls);
     }
   }
 

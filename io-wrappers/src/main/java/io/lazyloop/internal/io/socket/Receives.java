@@ -113,13 +113,14 @@ public final class Receives {
       Descriptor descriptor, @Nullable Object base, long offset, int length) {
     descriptor.drained = false;
     descriptor.reading.forgetEdge();
-    CarrierBuffers scratch = CarrierBuffers.ofCurrent();
-    int result =
-        scratch.syscalls.receive(descriptor.fd, base == null ? offset : scratch.buffer, length);
-    if (result > 0 && base != null) {
-      JDK.copyOut(scratch.buffer, base, offset, result);
+    try (CarrierBuffers buffers = CarrierBuffers.borrow()) {
+      int result =
+          buffers.syscalls.receive(descriptor.fd, base == null ? offset : buffers.buffer, length);
+      if (result > 0 && base != null) {
+        JDK.copyOut(buffers.buffer, base, offset, result);
+      }
+      return result;
     }
-    return result;
   }
 
   private static int status(int result) throws IOException {

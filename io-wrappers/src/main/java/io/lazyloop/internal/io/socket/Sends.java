@@ -57,12 +57,14 @@ public final class Sends {
     if (Carrier.ofGreenThread() == null || length > CarrierBuffers.BUFFER_BYTES) {
       return PASS;
     }
-    CarrierBuffers scratch = CarrierBuffers.ofCurrent();
-    if (base != null) {
-      JDK.copyIn(base, offset, scratch.buffer, length);
+    int result;
+    try (CarrierBuffers buffers = CarrierBuffers.borrow()) {
+      if (base != null) {
+        JDK.copyIn(base, offset, buffers.buffer, length);
+      }
+      result =
+          buffers.syscalls.send(JDK.number(fd), base == null ? offset : buffers.buffer, length);
     }
-    int result =
-        scratch.syscalls.send(JDK.number(fd), base == null ? offset : scratch.buffer, length);
     if (result >= 0) {
       return result;
     }

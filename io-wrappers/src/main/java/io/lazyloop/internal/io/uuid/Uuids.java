@@ -26,7 +26,9 @@ public final class Uuids {
       return false;
     }
     if (Carrier.ofGreenThread() != null) {
-      return CarrierBuffers.ofCurrent().random.fill(bytes);
+      try (CarrierBuffers buffers = CarrierBuffers.borrow()) {
+        return buffers.random.fill(bytes);
+      }
     }
     if (Jdk.platformThread() != Thread.currentThread()) {
       return false;
