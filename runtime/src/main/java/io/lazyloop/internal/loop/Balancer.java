@@ -15,9 +15,9 @@ import io.lazyloop.internal.sync.AtomicBits;
  *
  * <ol>
  *   <li>for a task that comes from outside the loops;
- *   <li>for tasks that have waited long enough to be <em>overdue</em>;
+ *   <li>for tasks that are <em>overdue</em>: they have waited, or are behind a slice of a loop whose slices have lately been slow;
  *   <li>for a thread that a slice hands off, if that slice is expected to go on;
- *   <li>as the <em>standby</em>, for a loop whose slices have lately been slow. A loop can neither
+ *   <li>as the <em>standby</em>, for such a loop. A loop can neither
  *       poll nor measure a wait during a slice, so the standby does both for it.
  * </ol>
  *
@@ -76,7 +76,7 @@ final class Balancer {
   @NotInlined
   void sliceBegins(long now) {
     resign();
-    urgent = false;
+    urgent = looksLeft > MIN_LOOKS && !own.tasks.isEmpty();
     waitingSinceNanos = own.tasks.waitingSinceNanos(now);
     if (looksLeft > 0 && now - lookSpentNanos >= POLL_GAP_NANOS) {
       lookSpentNanos = now;

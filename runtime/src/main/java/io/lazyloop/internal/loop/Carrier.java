@@ -168,7 +168,8 @@ public final class Carrier {
     runCaught(green);
     mounted = null;
     long now = machine.nanoTime();
-    green.sliceEnded(now - sliceStartNanos >= stallNanos && hasComputed());
+    boolean wasLong = now - sliceStartNanos >= stallNanos;
+    green.sliceEnded(wasLong, wasLong && hasComputed());
     return now;
   }
 

@@ -21,6 +21,7 @@ public abstract class ThreadHistory {
   private boolean lastComputed;
   private boolean lastTwoComputed;
   private boolean everComputed;
+  private boolean everLong;
 
   /** Whether its family has counted the running slice in advance. */
   private boolean onTrial;
@@ -82,8 +83,9 @@ public abstract class ThreadHistory {
     onTrial = false;
   }
 
-  /** A child is quick if it ends, or grows up, without having computed. */
-  public final void sliceEnded(boolean computed) {
+  /** A child is quick if it ends, or grows up, without a long slice. */
+  public final void sliceEnded(boolean wasLong, boolean computed) {
+    everLong |= wasLong;
     if (computed) {
       computes();
     } else if (onTrial) {
@@ -94,7 +96,7 @@ public abstract class ThreadHistory {
     lastComputed = computed;
     if (slices < YOUNG_SLICES) {
       slices++;
-      if (!everComputed && !family.isQuick() && (slices == YOUNG_SLICES || hasEnded())) {
+      if (!everLong && !family.isQuick() && (slices == YOUNG_SLICES || hasEnded())) {
         family.clear();
       }
     }

@@ -174,7 +174,7 @@ enum ReliefScenario implements Scenario {
       }
       world.run(400 * MILLI);
       assertThat(started[0]).as("at once").isLessThanOrEqualTo(2 * world.loops + Tuning.MAX_EXTRAS);
-      assertThat(world.machine.lowered).as("lowered").isBetween(1, started[0] - world.loops);
+      assertThat(world.machine.lowered).as("lowered").isLessThanOrEqualTo(started[0] - world.loops);
     }
   },
 

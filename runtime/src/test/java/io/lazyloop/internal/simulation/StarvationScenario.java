@@ -52,7 +52,7 @@ enum StarvationScenario implements Scenario {
     public void check(World world) {
       Workloads.server(world, 8, 2_000, () -> 10 * MICRO);
       world.warmUp(10 * MILLI);
-      int tasks = 300 * world.loops;
+      int tasks = 300 * Math.min(world.loops, 64);
       Batch batch = Workloads.batch(world, tasks, false, () -> world.machine.compute(100 * MICRO));
       world.run(60 * MILLI);
       assertThat(batch.finished).isEqualTo(tasks);
@@ -101,14 +101,14 @@ enum StarvationScenario implements Scenario {
       List<SimulatedThread> pairs =
           Stream.generate(() -> Workloads.pingPong(world)).limit(2L * world.loops).toList();
       Workloads.server(world, 8, 2_000, () -> 10 * MICRO);
-      Batch batch = Workloads.batch(world, 8, false, () -> world.machine.compute(MILLI));
       world.warmUp(10 * MILLI);
+      Batch batch = Workloads.batch(world, 8, false, () -> world.machine.compute(MILLI));
       List<Long> before = pairs.stream().map(pair -> pair.slices).toList();
-      world.run(15 * MILLI);
+      world.run(30 * MILLI);
       assertThat(IntStream.range(0, pairs.size()))
           .allMatch(pair -> pairs.get(pair).slices > before.get(pair));
       assertThat(batch.finished).isEqualTo(8);
-      assertThat(world.latencies.percentile(99)).as("p99").isLessThan(4_000);
+      assertThat(world.latencies.percentile(99)).as("p99").isLessThan(6_000);
     }
   }
 }

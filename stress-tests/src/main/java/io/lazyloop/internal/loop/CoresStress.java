@@ -18,8 +18,8 @@ public final class CoresStress {
   private static GreenThread computingThread() {
     GreenThread thread = Loops.thread(() -> {});
     thread.origin = GreenThread.EVENT;
-    thread.sliceEnded(true);
-    thread.sliceEnded(true);
+    thread.sliceEnded(true, true);
+    thread.sliceEnded(true, true);
     return thread;
   }
 
