@@ -39,6 +39,9 @@ public final class Loop implements Timers.Owner {
   private long lastComputedNanos;
   private long turnEnd;
 
+  /** The last slice during which a borrower found an event or a timer. Others read it as a hint. */
+  private long delayingTicket;
+
   Loop(int index, Scheduler scheduler, LoopIo io) {
     this.index = index;
     this.scheduler = scheduler;
@@ -198,11 +201,13 @@ public final class Loop implements Timers.Owner {
       return;
     }
     try {
+      long before = tasks.ready.entered();
       fireTimers(now);
       tasks.refill();
       if (tasks.ready.hasReserve()) {
         poll(false, now);
       }
+      delayingTicket = tasks.ready.entered() == before ? delayingTicket : ticket;
     } finally {
       token.reopen(ticket);
     }
@@ -288,6 +293,11 @@ public final class Loop implements Timers.Owner {
 
   public boolean hasTask() {
     return !tasks.isEmpty();
+  }
+
+  /** Whether the slice with this ticket keeps any work waiting, or has done so. */
+  public boolean isDelayedBy(long ticket) {
+    return hasTask() || delayingTicket == ticket;
   }
 
   boolean hasBeenInSliceFor(long nanos, long now) {

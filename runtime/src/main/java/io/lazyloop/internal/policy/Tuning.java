@@ -55,7 +55,10 @@ public final class Tuning {
   /** What those slices add to their nice value. The kernel gives each a ninth of a loop's share. */
   public static final int EXTRA_NICENESS = 10;
 
-  /** A thread that has started waits this long for cores that nobody gives up. It is a guess. */
+  /**
+   * How long a thread that has started waits for cores that nobody gives up, and a quiet loop for a
+   * spare. It is a guess.
+   */
   public static final long PATIENCE_NANOS = 100_000_000;
 
   /** A wait inside the JVM that lasts this long is not for the collector. It is a guess. */

@@ -17,9 +17,12 @@ import org.jspecify.annotations.Nullable;
  *
  * <ol>
  *   <li>at once, if its slice says that it will block;
- *   <li>after the stall time, if the slice blocks or computes. A slice that only waits for a CPU
- *       keeps its loop, because a spare would have to wait too.
+ *   <li>after the stall time, if the slice blocks;
+ *   <li>after the same time if it computes, once there is work for the loop, and in any case in the
+ *       end. The kernel often leaves a needless spare on the slice's own CPU.
  * </ol>
+ *
+ * <p>A slice that only waits for a CPU keeps its loop, because a spare would have to wait too.
  *
  * <p>A slice that computes beyond the cores, which stock would not have begun yet, is an
  * <em>extra</em>. It gets a lower priority, so that it takes little from the loops and from earlier
@@ -102,9 +105,12 @@ final class Watchdog implements Runnable {
     }
     for (int index = 0; index < watches.length; index++) {
       Loop loop = scheduler.loop(index);
-      if (watches[index].stall != null && !relieve(loop, watches[index])) {
+      Watch watch = watches[index];
+      if (watch.stall != null) {
         loop.pollDuringSlice(now, stallNanos / 4); // Other loops can then steal its events.
-        lookAgainIn(stallNanos);
+        if (!needsSpare(loop, watch) || !relieve(loop, watch)) {
+          lookAgainIn(stallNanos);
+        }
       }
     }
     for (PooledCarrier pooled : service.pool.carriers()) {
@@ -177,14 +183,23 @@ final class Watchdog implements Runnable {
     }
   }
 
+  private boolean needsSpare(Loop loop, Watch watch) {
+    Carrier carrier = requireNonNull(watch.carrier).carrier;
+    if (carrier.seat.isCounted() && !scheduler.cores.hasRoomForExtra()) {
+      return false;
+    }
+    return watch.stall != Stall.COMPUTING
+        || loop.isDelayedBy(watch.ticket)
+        || scheduler.cores.hasRunnable(now)
+        || carrier.seat.isExtra()
+        || now - carrier.sliceStartNanos() > Tuning.PATIENCE_NANOS;
+  }
+
   /**
    * Gets the spare first: a loop must never be taken from its carrier with nobody to give it to.
    */
   private boolean relieve(Loop loop, Watch watch) {
     PooledCarrier stuck = requireNonNull(watch.carrier);
-    if (stuck.carrier.seat.isCounted() && !scheduler.cores.hasRoomForExtra()) {
-      return false;
-    }
     PooledCarrier spare = service.pool.claimOrStart();
     if (spare == null) {
       if (watch.stall != Stall.COMPUTING && service.pool.isAtLimit()) {
