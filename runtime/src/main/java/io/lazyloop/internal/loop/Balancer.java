@@ -189,9 +189,10 @@ final class Balancer {
     if (!(stuck || worseOff) || victim.tasks.isEmpty()) {
       return 0;
     }
-    victim.balancer.urgent = false;
     int stolen = own.tasks.stealFrom(victim.tasks, ranDry || stuck);
-    if (stolen > 0 && !victim.tasks.isEmpty()) {
+    if (victim.tasks.isEmpty()) {
+      victim.balancer.urgent = false;
+    } else if (stolen > 0) {
       idle.wakeOne(); // The victim may be in no state to wake the next thief.
     }
     if (ranDry && stolen > 1) {

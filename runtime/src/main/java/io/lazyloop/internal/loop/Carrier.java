@@ -240,7 +240,9 @@ public final class Carrier {
     }
     try {
       if (seat.isInUse()) {
-        seat.release();
+        if (ticket == 0 || !seat.isCounted() || seat.isExtra()) {
+          seat.release(); // Otherwise the loop decides who gets the core.
+        }
         relief.longSliceEnded(now - sliceStartNanos);
       }
       if (green != null) {

@@ -1,5 +1,7 @@
 package io.lazyloop.internal.loop;
 
+import static io.lazyloop.internal.policy.Tuning.PATIENCE_NANOS;
+
 import static io.lazyloop.internal.policy.Tuning.POLL_GAP_NANOS;
 import static io.lazyloop.internal.policy.Tuning.QUANTUM_NANOS;
 
@@ -70,8 +72,9 @@ public final class Loop implements Timers.Owner {
       fireTimers(now);
       tasks.refill();
       boolean dry = tasks.isEmpty();
+      boolean keepsCore = carrier.seat.isInUse() && keepsCore(carrier.seat, dry, now);
       boolean admits =
-          scheduler.cores.hasRunnable(now) && (dry || now - lastComputedNanos > QUANTUM_NANOS);
+          !keepsCore && scheduler.cores.hasRunnable(now) && (dry || now - lastComputedNanos > QUANTUM_NANOS);
       boolean idle = dry && !admits;
       boolean helps =
           !searched && (idle ? balancer.seesVictim() : now - lastHelpedNanos > QUANTUM_NANOS);
@@ -93,6 +96,19 @@ public final class Loop implements Timers.Owner {
         }
       }
     }
+  }
+
+  /**
+   * As on stock, a core goes to the threads that its slices have woken before it goes to a batch. A
+   * lock's holder that waits for a subtask then gets it back.
+   */
+  @NotInlined
+  private boolean keepsCore(Cores.Seat seat, boolean dry, long now) {
+    if (!dry && !tasks.woken.isEmpty() && now - lastComputedNanos < PATIENCE_NANOS) {
+      return true;
+    }
+    seat.release();
+    return false;
   }
 
   private void beginSlice(long now) {

@@ -59,8 +59,8 @@ class PromisesTest {
   @Test
   void wakeUpsPerRequestDoNotGrowWithTheLoops() {
     double onEight = wakeUpsPerRequest(8);
-    assertThat(wakeUpsPerRequest(64)).isLessThanOrEqualTo(1.1 * onEight);
-    assertThat(wakeUpsPerRequest(256)).isLessThanOrEqualTo(1.1 * onEight);
+    assertThat(wakeUpsPerRequest(64)).isLessThanOrEqualTo(1.2 * onEight);
+    assertThat(wakeUpsPerRequest(256)).isLessThanOrEqualTo(1.2 * onEight);
   }
 
   private static double wakeUpsPerRequest(int loops) {

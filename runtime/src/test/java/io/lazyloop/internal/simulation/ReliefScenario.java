@@ -233,7 +233,9 @@ enum ReliefScenario implements Scenario {
   private static void assertBatchStaysSmall(World world, boolean waitsFirst, Runnable work) {
     Batch batch = Workloads.batch(world, 12 * world.loops, waitsFirst, work);
     world.run(120 * MILLI);
-    assertThat(batch.peakAtOnce).as("at first").isLessThanOrEqualTo(firstRound(world));
+    // With very many loops, spares begin before the watchdog has judged every slice.
+    int unjudged = world.loops < 256 ? 0 : world.loops / 8;
+    assertThat(batch.peakAtOnce).as("at first").isLessThanOrEqualTo(firstRound(world) + unjudged);
     batch.peakAtOnce = 0;
     world.run(200 * MILLI);
     assertThat(batch.finished).isEqualTo(12 * world.loops);
