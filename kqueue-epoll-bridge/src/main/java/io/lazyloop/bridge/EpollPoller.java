@@ -21,9 +21,6 @@ public final class EpollPoller implements Poller {
   private static final int TIMESPEC_BYTES = 16;
   private static final int INTEREST = EPOLLIN | EPOLLPRI | EPOLLOUT | EPOLLRDHUP | EPOLLET;
 
-  /** With more events in a poll, a socket leaves the processor's cache before its reply is sent. */
-  private static final int MAX_EVENTS = 64;
-
   /**
    * The kernel lets a wait end late by 0.1% of its length, or 0.5% in a niced process. Above this
    * length that is more than the 0.05 ms which any timer may lose.

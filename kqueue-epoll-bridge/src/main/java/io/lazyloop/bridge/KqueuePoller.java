@@ -36,8 +36,6 @@ import java.util.concurrent.atomic.AtomicBoolean;
 public final class KqueuePoller implements Poller {
   static final String LIBRARY_PROPERTY = "lazyloop.internal.kqueueLibrary";
 
-  private static final int MAX_EVENTS = 256;
-
   /** The user event that wakes a poll. Other user events go by a descriptor's number. */
   private static final int WAKE_UP = Integer.MAX_VALUE;
 

@@ -20,6 +20,9 @@ public interface Poller extends AutoCloseable {
    */
   int EXCEPTIONAL = 4;
 
+  /** With more events in a poll, a socket leaves the processor's cache before its reply is sent. */
+  int MAX_EVENTS = 64;
+
   /** The timeout of a poll that ends only for an event or a wake-up. */
   long FOREVER = Long.MAX_VALUE;
 

@@ -6,7 +6,6 @@ import io.lazyloop.agent.jdk.JavaBase;
 import io.lazyloop.internal.io.Backend;
 import io.lazyloop.internal.io.Io;
 import io.lazyloop.internal.relief.Incidents;
-import io.lazyloop.internal.relief.StallReporter;
 import java.util.List;
 import java.util.Properties;
 import org.jspecify.annotations.Nullable;

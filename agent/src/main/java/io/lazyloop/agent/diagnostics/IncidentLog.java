@@ -3,7 +3,6 @@ package io.lazyloop.agent.diagnostics;
 import io.lazyloop.internal.io.Io;
 import io.lazyloop.internal.loop.Carrier;
 import io.lazyloop.internal.machine.ProbedThread;
-import io.lazyloop.internal.relief.CarrierView;
 import io.lazyloop.internal.relief.Incidents;
 import io.lazyloop.internal.relief.Stall;
 import java.lang.System.Logger.Level;

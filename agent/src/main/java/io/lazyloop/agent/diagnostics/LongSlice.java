@@ -1,7 +1,6 @@
 package io.lazyloop.agent.diagnostics;
 
 import io.lazyloop.internal.machine.CarrierProbe;
-import io.lazyloop.internal.relief.CarrierView;
 import io.lazyloop.internal.relief.Stall;
 import java.lang.ref.WeakReference;
 import java.util.List;

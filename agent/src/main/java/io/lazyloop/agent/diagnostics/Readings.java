@@ -8,15 +8,17 @@ import io.lazyloop.internal.io.Io;
 import io.lazyloop.internal.link.FlatRecords;
 import io.lazyloop.internal.link.LibraryStats;
 import io.lazyloop.internal.loop.CarrierThread;
+import io.lazyloop.internal.loop.Delays;
 import io.lazyloop.internal.loop.Loop;
 import io.lazyloop.internal.loop.LoopCounters;
-import io.lazyloop.internal.relief.CarrierView;
+import io.lazyloop.internal.relief.PooledCarrier;
 import io.lazyloop.metrics.CarrierStats;
 import io.lazyloop.metrics.LoopStats;
 import io.lazyloop.metrics.ThreadCount;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Properties;
 
@@ -24,7 +26,17 @@ import java.util.Properties;
 final class Readings {
   private Readings() {}
 
+  /** The waits of all threads since the start. */
+  static Delays delays() {
+    Delays all = new Delays();
+    for (PooledCarrier pooled : Io.relief().carriers()) {
+      all.add(pooled.carrier.delays);
+    }
+    return all;
+  }
+
   static List<LoopStats> loops() {
+    Delays delays = delays();
     List<LoopStats> loops = new ArrayList<>();
     for (int index = 0; index < Io.scheduler().loopCount(); index++) {
       Loop loop = Io.scheduler().loop(index);
@@ -43,8 +55,8 @@ final class Readings {
               0,
               counters.steals,
               counters.reliefs,
-              counters.turns,
-              counters.turnNanos));
+              Arrays.stream(delays.counts).sum(),
+              delays.sumNanos));
     }
     return loops;
   }

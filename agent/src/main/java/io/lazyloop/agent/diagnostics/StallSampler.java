@@ -1,11 +1,10 @@
 package io.lazyloop.agent.diagnostics;
 
-import static io.lazyloop.internal.relief.StallReporter.TICK_NANOS;
+import static io.lazyloop.agent.diagnostics.StallReporter.TICK_NANOS;
 
 import io.lazyloop.internal.io.Io;
 import io.lazyloop.internal.loop.Carrier;
 import io.lazyloop.internal.machine.CarrierProbe;
-import io.lazyloop.internal.relief.CarrierView;
 import io.lazyloop.internal.sync.Parker;
 import java.util.Iterator;
 import java.util.LinkedHashMap;

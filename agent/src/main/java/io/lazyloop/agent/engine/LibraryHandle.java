@@ -6,6 +6,7 @@ import io.lazyloop.agent.jdk.ThreadInternals;
 import io.lazyloop.internal.io.Io;
 import io.lazyloop.internal.link.AgentLink;
 import io.lazyloop.internal.loop.Carrier;
+import io.lazyloop.internal.loop.GreenThread;
 import io.lazyloop.internal.loop.Scheduler;
 import io.lazyloop.internal.loop.Submissions;
 import java.util.Map;
@@ -16,8 +17,8 @@ import java.util.function.ObjIntConsumer;
 import java.util.function.Supplier;
 
 /**
- * The agent's side of {@link AgentLink}, which documents each entry. One object serves them all,
- * each through another interface, because lambdas would cost start-up time.
+ * The agent's side of {@link AgentLink}, which documents each entry. One object serves most, each
+ * through another interface, because lambdas would cost start-up time.
  */
 final class LibraryHandle
     implements IntSupplier,
@@ -26,6 +27,15 @@ final class LibraryHandle
         ObjIntConsumer<Thread>,
         Supplier<Map<String, String>>,
         Consumer<Supplier<Map<String, String>>> {
+  private static final class Delay implements LongSupplier {
+    @Override
+    public long getAsLong() {
+      Carrier carrier = Carrier.current();
+      GreenThread thread = carrier == null ? null : carrier.mounted();
+      return thread == null ? 0 : thread.delayNanos();
+    }
+  }
+
   private LibraryHandle() {}
 
   static Map<String, Object> entries(Scheduler scheduler) {
@@ -41,6 +51,8 @@ final class LibraryHandle
         handle,
         "sliceNanos",
         handle,
+        "delayNanos",
+        new Delay(),
         "resetThread",
         handle,
         "runtimeStats",

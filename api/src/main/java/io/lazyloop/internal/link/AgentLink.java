@@ -19,6 +19,7 @@ public final class AgentLink {
   private static final int LOOPS = entry("loops", Runtime.getRuntime().availableProcessors());
   private static final IntSupplier CURRENT_LOOP = entry("currentLoop", () -> -1);
   private static final LongSupplier SLICE_NANOS = entry("sliceNanos", () -> 0);
+  private static final LongSupplier DELAY_NANOS = entry("delayNanos", () -> 0);
   private static final Runnable RESET_THREAD = entry("resetThread", () -> {});
   private static final ObjIntConsumer<Thread> START_ON =
       entry("startOn", (thread, loop) -> thread.start());
@@ -43,6 +44,14 @@ public final class AgentLink {
   /** How long the caller has kept its loop since it last waited or yielded; 0 without a loop. */
   public static long sliceNanos() {
     return SLICE_NANOS.getAsLong();
+  }
+
+  /**
+   * How long the caller's present work had waited for a loop, its time in the poller included; 0
+   * without a loop.
+   */
+  public static long delayNanos() {
+    return DELAY_NANOS.getAsLong();
   }
 
   /** Drops all the calling green thread's thread-locals. Does nothing without the agent. */

@@ -15,10 +15,11 @@ import io.lazyloop.internal.sync.AtomicBits;
  *
  * <ol>
  *   <li>for a task that comes from outside the loops;
- *   <li>for tasks that are <em>overdue</em>: they have waited, or are behind a slice of a loop whose slices have lately been slow;
+ *   <li>for tasks that are <em>overdue</em>: they have waited, or are behind a slice of a loop
+ *       whose slices have lately been slow;
  *   <li>for a thread that a slice hands off, if that slice is expected to go on;
- *   <li>as the <em>standby</em>, for such a loop. A loop can neither
- *       poll nor measure a wait during a slice, so the standby does both for it.
+ *   <li>as the <em>standby</em>, for such a loop. A loop can neither poll nor measure a wait during
+ *       a slice, so the standby does both for it.
  * </ol>
  *
  * <p>Rejected: to wake a loop for every hand-off, or to keep a standby at all times. Either costs

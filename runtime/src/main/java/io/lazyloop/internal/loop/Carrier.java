@@ -3,6 +3,7 @@ package io.lazyloop.internal.loop;
 import io.lazyloop.internal.jdk.Jdk;
 import io.lazyloop.internal.jdk.NotInlined;
 import io.lazyloop.internal.policy.Tuning;
+import io.lazyloop.internal.sync.WakeUp;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +27,9 @@ public final class Carrier {
   public final Cores.Seat seat;
   public final Priority priority = new Priority();
   final Submissions submissions;
+
+  /** Written by this carrier, and before it by those that had its number. */
+  public final Delays delays;
 
   /** Written by the machine, before it starts the thread. */
   public volatile @Nullable Thread thread;
@@ -57,7 +61,8 @@ public final class Carrier {
   private long markCpuNanos;
   private long markNanos;
 
-  public Carrier(Scheduler scheduler, int number) {
+  public Carrier(Scheduler scheduler, int number, Delays delays) {
+    this.delays = delays;
     this.number = number;
     this.scheduler = scheduler;
     machine = scheduler.machine;
@@ -164,6 +169,7 @@ public final class Carrier {
       markCpuNanos = machine.cpuNanos(this);
       markNanos = sliceStartNanos;
     }
+    delays.record(green.beginSlice(sliceStartNanos));
     mount(green);
     runCaught(green);
     mounted = null;
@@ -186,9 +192,15 @@ public final class Carrier {
   /** A task that is no thread is a wake-up, which must run to tell whom it wakes, if anybody. */
   @NotInlined
   private @Nullable GreenThread runWakeUp(Runnable wakeUp) {
+    long now = sliceStartNanos;
+    long readyNanos = wakeUp instanceof WakeUp timed ? timed.takeReadyNanos(now) : now;
     submissions.wakeUpBegins();
     runCaught(wakeUp);
-    return submissions.wakeUpEnded();
+    GreenThread woken = submissions.wakeUpEnded();
+    if (woken != null) {
+      woken.readyNanos = readyNanos;
+    }
+    return woken;
   }
 
   /** Prepares for a slice that is expected to compute. Returns false if it must wait for a core. */
@@ -245,9 +257,7 @@ public final class Carrier {
         }
         relief.longSliceEnded(now - sliceStartNanos);
       }
-      if (green != null) {
-        submissions.sliceEnded(green, now);
-      }
+      submissions.sliceEnded(green, now);
     } catch (RuntimeException | Error failure) {
       relief.failed(failure); // The thread is queued, and only the call to its loop has failed.
     }

@@ -126,6 +126,9 @@ public class Completion {
   /** Any thread. Resumes the waiter on the loop where it waited, however long memory is short. */
   public final void complete() {
     Loop home = requireNonNull(loop);
+    if (task instanceof GreenThread waiter) {
+      waiter.readyNanos = System.nanoTime();
+    }
     home.postPatiently(finish());
   }
 

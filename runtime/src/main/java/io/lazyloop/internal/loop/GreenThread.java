@@ -40,7 +40,11 @@ public final class GreenThread extends ThreadHistory implements Executor, Runnab
 
   // Written by whoever queues it, before that.
   byte origin;
+  long readyNanos;
   long queuedForCoreNanos;
+
+  /** How long its present work had waited before it ran. Written by its carrier, before a slice. */
+  private long delayNanos;
 
   GreenThread(Scheduler scheduler, Family family) {
     super(family);
@@ -56,6 +60,17 @@ public final class GreenThread extends ThreadHistory implements Executor, Runnab
       // A thread inherits its parent's scheduler if the hook in its constructor did not answer.
       new GreenThread(scheduler, children()).execute(task);
     }
+  }
+
+  /** Returns how long it has waited. A wait for another thread is part of work that has begun. */
+  long beginSlice(long now) {
+    long waitedNanos = Math.max(0, now - readyNanos);
+    delayNanos = origin == WOKEN ? delayNanos : waitedNanos;
+    return waitedNanos;
+  }
+
+  public long delayNanos() {
+    return delayNanos;
   }
 
   @Override

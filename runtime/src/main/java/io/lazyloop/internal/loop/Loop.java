@@ -1,7 +1,7 @@
 package io.lazyloop.internal.loop;
 
+import static io.lazyloop.internal.policy.Tuning.OVERDUE_NANOS;
 import static io.lazyloop.internal.policy.Tuning.PATIENCE_NANOS;
-
 import static io.lazyloop.internal.policy.Tuning.POLL_GAP_NANOS;
 import static io.lazyloop.internal.policy.Tuning.QUANTUM_NANOS;
 
@@ -37,6 +37,7 @@ public final class Loop implements Timers.Owner {
 
   // Holder.
   private long lastPollNanos;
+  private long pollerEmptyNanos;
   private long lastHelpedNanos;
   private long lastComputedNanos;
   private long turnEnd;
@@ -55,6 +56,7 @@ public final class Loop implements Timers.Owner {
     balancer = new Balancer(this, scheduler, now);
     sliceStartNanos = now;
     lastPollNanos = now;
+    pollerEmptyNanos = now;
     lastHelpedNanos = now;
     lastComputedNanos = now;
   }
@@ -74,7 +76,9 @@ public final class Loop implements Timers.Owner {
       boolean dry = tasks.isEmpty();
       boolean keepsCore = carrier.seat.isInUse() && keepsCore(carrier.seat, dry, now);
       boolean admits =
-          !keepsCore && scheduler.cores.hasRunnable(now) && (dry || now - lastComputedNanos > QUANTUM_NANOS);
+          !keepsCore
+              && scheduler.cores.hasRunnable(now)
+              && (dry || now - lastComputedNanos > QUANTUM_NANOS);
       boolean idle = dry && !admits;
       boolean helps =
           !searched && (idle ? balancer.seesVictim() : now - lastHelpedNanos > QUANTUM_NANOS);
@@ -169,18 +173,16 @@ public final class Loop implements Timers.Owner {
   @NotInlined
   private long poll(boolean sleeps, long now) {
     counters.polls++;
-    if (sliceStartNanos - lastPollNanos >= 0) {
-      counters.turns++;
-      counters.turnNanos += now - lastPollNanos;
-    }
     long timeoutNanos = sleeps ? timers.nanosUntilDue(now) : 0;
     if (timeoutNanos == 0) {
       io.await(0);
     } else {
+      long before = now;
       now = sleep(timeoutNanos, now);
       lastHelpedNanos = now;
+      pollerEmptyNanos = now - before > OVERDUE_NANOS ? now : pollerEmptyNanos; // It did sleep.
     }
-    io.dispatch(this);
+    pollerEmptyNanos = io.dispatch(this, pollerEmptyNanos) ? now : pollerEmptyNanos;
     turnEnd = tasks.ready.entered();
     lastPollNanos = now;
     return now;

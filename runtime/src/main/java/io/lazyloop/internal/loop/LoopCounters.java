@@ -8,12 +8,6 @@ public final class LoopCounters {
   /** Holder: tasks taken from other loops. */
   public long steals;
 
-  /** Holder: turns ended. */
-  public long turns;
-
-  /** Holder: the sum of their lengths. */
-  public long turnNanos;
-
   /** Holder: timers that came due. */
   public long timersFired;
 

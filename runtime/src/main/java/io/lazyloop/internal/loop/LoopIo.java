@@ -7,6 +7,11 @@ import io.lazyloop.internal.sync.Parker;
  * loop's holder calls it, but for {@link #wake}.
  */
 public interface LoopIo extends Parker {
-  /** Queues on the loop whatever the kept events make runnable. */
-  void dispatch(Loop loop);
+  /**
+   * Queues on the loop whatever the kept events make runnable. Returns whether it has left none in
+   * the kernel.
+   *
+   * @param sinceNanos a time before which none of them came
+   */
+  boolean dispatch(Loop loop, long sinceNanos);
 }

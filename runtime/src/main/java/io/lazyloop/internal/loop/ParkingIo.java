@@ -37,7 +37,9 @@ public final class ParkingIo implements LoopIo {
   }
 
   @Override
-  public void dispatch(Loop loop) {}
+  public boolean dispatch(Loop loop, long sinceNanos) {
+    return true;
+  }
 
   @Override
   @NotInlined

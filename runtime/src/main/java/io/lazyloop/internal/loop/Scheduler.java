@@ -40,6 +40,9 @@ public final class Scheduler {
   void submit(GreenThread thread, boolean starts) {
     thread.origin = starts ? GreenThread.OUTSIDE : GreenThread.EVENT;
     Carrier carrier = machine.currentCarrier();
+    if (carrier == null) {
+      thread.readyNanos = machine.nanoTime();
+    }
     if (carrier == null || !carrier.submissions.accept(thread)) {
       Loop loop = Balancer.chooseLoop(this, submitter(carrier));
       loop.post(thread, loop.tasks.queueFor(thread));

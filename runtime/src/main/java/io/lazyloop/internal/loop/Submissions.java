@@ -1,5 +1,7 @@
 package io.lazyloop.internal.loop;
 
+import static java.util.Objects.requireNonNull;
+
 import io.lazyloop.internal.jdk.NotInlined;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +20,7 @@ public final class Submissions {
 
   private boolean inWakeUp;
   private @Nullable GreenThread woken;
+  private boolean wokenByEvent;
   private boolean yielded;
   private int chosenLoop = -1;
 
@@ -58,6 +61,7 @@ public final class Submissions {
     GreenThread thread = woken;
     inWakeUp = false;
     woken = null;
+    wokenByEvent = thread != null;
     return thread;
   }
 
@@ -76,13 +80,18 @@ public final class Submissions {
     }
     submitted.origin =
         submitted.origin == GreenThread.OUTSIDE ? GreenThread.CHILD : GreenThread.WOKEN;
+    long now = scheduler.machine.nanoTime();
+    // A thread that an event has woken may be a server's poller, and its child that event's
+    // request.
+    boolean inherits = submitted.origin == GreenThread.CHILD && waker != null && wokenByEvent;
+    submitted.readyNanos = inherits ? now - requireNonNull(waker).delayNanos() : now;
     if (chosenLoop >= 0) {
       scheduler.loop(chosenLoop).post(submitted);
       return true;
     }
     // A thread that has ended wakes its joiner from the bare carrier, which is about to be free.
     boolean isMounted = waker != null && scheduler.machine.isThreadMounted();
-    boolean goesOn = waker != null && isMounted && (waker.goesOnAfterWaking || hasGoneOn());
+    boolean goesOn = waker != null && isMounted && (waker.goesOnAfterWaking || hasGoneOn(now));
     boolean held = carrier.hold();
     if (held) {
       try {
@@ -96,25 +105,27 @@ public final class Submissions {
     }
     if (isMounted && !handedOff) {
       handedOff = true;
-      handedOffNanos = scheduler.machine.nanoTime(); // The wake-up's own cost must not count.
+      handedOffNanos = goesOn ? scheduler.machine.nanoTime() : now; // Waking a loop must not count.
     }
     return held;
   }
 
-  private boolean hasGoneOn() {
-    return handedOff && Balancer.wentOn(scheduler.machine.nanoTime() - handedOffNanos);
+  private boolean hasGoneOn(long now) {
+    return handedOff && Balancer.wentOn(now - handedOffNanos);
   }
 
   /** Queues a thread that only yielded. That waits until now, when the slice's length is known. */
-  void sliceEnded(GreenThread thread, long now) {
+  void sliceEnded(@Nullable GreenThread thread, long now) {
     chosenLoop = -1;
     awaited = null;
-    if (handedOff) {
-      handedOff = false;
+    wokenByEvent = false;
+    if (handedOff && thread != null) {
       thread.goesOnAfterWaking = Balancer.wentOn(now - handedOffNanos);
     }
-    if (yielded) {
+    handedOff = false;
+    if (yielded && thread != null) {
       yielded = false;
+      thread.readyNanos = now;
       requeue(thread);
     }
   }

@@ -1,14 +1,12 @@
 package io.lazyloop.internal.relief;
 
 import io.lazyloop.internal.loop.Carrier;
+import io.lazyloop.internal.loop.Delays;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Every carrier. Only the watchdog claims and starts them, once the scheduler has started. */
 final class CarrierPool {
-  /** The JVM prints a warning for each thread that it cannot start. */
-  static final long RETRY_NANOS = 1_000_000_000;
-
   private final ReliefService service;
 
   /** By number; a retired carrier keeps its place until that is used again. Replaced whole. */
@@ -19,7 +17,7 @@ final class CarrierPool {
 
   CarrierPool(ReliefService service) {
     this.service = service;
-    refusedNanos = service.machine.nanoTime() - RETRY_NANOS;
+    refusedNanos = service.machine.nanoTime() - ReliefService.RETRY_NANOS;
   }
 
   /** Any thread. Includes those that have retired. */
@@ -41,12 +39,13 @@ final class CarrierPool {
       }
       number = pooled.hasRetired() ? Math.min(number, pooled.carrier.number()) : number;
     }
-    if (isAtLimit() || service.machine.nanoTime() - refusedNanos < RETRY_NANOS) {
+    if (isAtLimit() || service.machine.nanoTime() - refusedNanos < ReliefService.RETRY_NANOS) {
       return null;
     }
     try {
       PooledCarrier[] more = Arrays.copyOf(known, Math.max(known.length, number + 1));
-      more[number] = new PooledCarrier(service, new Carrier(service.scheduler, number));
+      Delays delays = number < known.length ? known[number].carrier.delays : new Delays();
+      more[number] = new PooledCarrier(service, new Carrier(service.scheduler, number, delays));
       service.machine.startCarrier(more[number].carrier, more[number]);
       carriers = more;
       return more[number];

@@ -7,9 +7,12 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What the scheduler has to tell. Its own threads must not log, since a logger takes locks, so they
- * leave it here for the {@link StallReporter}.
+ * leave it here for the agent's stall reporter.
  */
 public final class Incidents {
+  /** A slice that lasts this long is brought to the reporter's notice. */
+  public static final long REPORTED_NANOS = 10_000_000;
+
   /** Counted by any of the scheduler's threads. */
   private final AtomicLong failures = new AtomicLong();
 
@@ -34,15 +37,7 @@ public final class Incidents {
     listener = alerted;
   }
 
-  /** There may be something new to see. Not for a loop's holder to call. */
-  void alert() {
-    Runnable alerted = listener;
-    if (alerted != null) {
-      alerted.run();
-    }
-  }
-
-  /** The same from a thread that may not start another: the watchdog passes it on. */
+  /** There may be something new to see. The watchdog passes that on, as it may start a thread. */
   void alertLater() {
     pending = true;
   }
@@ -53,14 +48,17 @@ public final class Incidents {
 
   /** Watchdog. */
   void passOnAlert() {
+    Runnable alerted = listener;
     if (pending) {
       pending = false;
-      alert();
+      if (alerted != null) {
+        alerted.run();
+      }
     }
   }
 
   /** Returns false for a full heap, which is the application's to report, and passes by itself. */
-  boolean count(Throwable failure) {
+  public boolean count(Throwable failure) {
     if (failure instanceof OutOfMemoryError) {
       return false;
     }

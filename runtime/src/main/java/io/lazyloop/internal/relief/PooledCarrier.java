@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * CLAIMED  RETIRED  carrier   it has none
  * </pre>
  */
-final class PooledCarrier implements Runnable {
+public final class PooledCarrier implements Runnable {
   private static final long KEEP_ALIVE_NANOS = TimeUnit.SECONDS.toNanos(5);
 
   private static final int CLAIMED = 0;
@@ -31,9 +31,8 @@ final class PooledCarrier implements Runnable {
   private static final int RESTING = 2;
   private static final int RETIRED = 3;
 
-  final Carrier carrier;
+  public final Carrier carrier;
   final SliceProbe probe;
-  private final ReliefService service;
   private final Machine machine;
   private final Parker parker;
   private final AtomicInteger state = new AtomicInteger(CLAIMED);
@@ -45,7 +44,6 @@ final class PooledCarrier implements Runnable {
   private @Nullable Loop assigned;
 
   PooledCarrier(ReliefService service, Carrier carrier) {
-    this.service = service;
     this.carrier = carrier;
     machine = service.machine;
     parker = machine.newParker();
@@ -73,11 +71,11 @@ final class PooledCarrier implements Runnable {
     parker.wake();
   }
 
-  boolean isOffLoop() {
+  public boolean isOffLoop() {
     return state.get() == WORKING && loop == null;
   }
 
-  boolean hasRetired() {
+  public boolean hasRetired() {
     return state.get() == RETIRED;
   }
 

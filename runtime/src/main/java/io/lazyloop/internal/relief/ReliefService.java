@@ -9,6 +9,9 @@ import java.util.List;
 
 /** A scheduler with its threads: the carriers and the watchdog. */
 public final class ReliefService implements Relief {
+  /** The JVM prints a warning for each thread that it cannot start, so a retry waits this long. */
+  public static final long RETRY_NANOS = 1_000_000_000;
+
   public final Scheduler scheduler;
   public final Incidents incidents = new Incidents();
   final Machine machine;
@@ -35,9 +38,14 @@ public final class ReliefService implements Relief {
     machine.startWatchdog(watchdog);
   }
 
+  /** Includes those that have retired. */
+  public List<PooledCarrier> carriers() {
+    return List.of(pool.carriers());
+  }
+
   @Override
   public void longSliceEnded(long nanos) {
-    if (nanos >= StallReporter.TICK_NANOS) {
+    if (nanos >= Incidents.REPORTED_NANOS) {
       incidents.alertLater();
       loopWoke();
     }

@@ -152,7 +152,7 @@ final class Watchdog implements Runnable {
       loop.token.reopen(watch.ticket);
     }
     watch.stall = stall;
-    if (watch.ticket != watch.reportedTicket && now - startNanos >= StallReporter.TICK_NANOS) {
+    if (watch.ticket != watch.reportedTicket && now - startNanos >= Incidents.REPORTED_NANOS) {
       watch.reportedTicket = watch.ticket;
       service.incidents.alertLater();
     }

@@ -1,5 +1,6 @@
 package io.lazyloop.internal.timer;
 
+import io.lazyloop.internal.sync.WakeUp;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * any     OVER    a carrier  it is cancelled; if it was LINKED, the canceller unlinks it or posts it
  * </pre>
  */
-final class Timer implements Future<@Nullable Void>, Runnable {
+final class Timer implements Future<@Nullable Void>, WakeUp {
   static final int LINKED = 0;
   static final int POSTED = 1;
   static final int DUE = 2;
@@ -47,6 +48,11 @@ final class Timer implements Future<@Nullable Void>, Runnable {
     this.owner = owner;
     this.callback = callback;
     this.deadlineNanos = deadlineNanos;
+  }
+
+  @Override
+  public long takeReadyNanos(long now) {
+    return deadlineNanos;
   }
 
   @Override

@@ -34,9 +34,10 @@ final class SimulatedPoller extends SimulatedMachine.SimulatedParker implements 
   }
 
   @Override
-  public void dispatch(Loop loop) {
+  public boolean dispatch(Loop loop, long sinceNanos) {
     for (int count = 0; count < MAX_EVENTS && !ready.isEmpty(); count++) {
       loop.add(ready.remove());
     }
+    return ready.isEmpty();
   }
 }

@@ -36,7 +36,7 @@ public final class Loops {
 
   /** A carrier that has just begun a slice on a loop. */
   static Carrier inSlice(Loop loop, GreenThread thread) {
-    Carrier carrier = new Carrier(SHARED, 0);
+    Carrier carrier = new Carrier(SHARED, 0, new Delays());
     carrier.open(loop, 0);
     carrier.mount(thread);
     return carrier;

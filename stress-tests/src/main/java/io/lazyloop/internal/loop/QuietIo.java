@@ -6,7 +6,9 @@ public class QuietIo implements LoopIo {
   public void await(long timeoutNanos) {}
 
   @Override
-  public void dispatch(Loop loop) {}
+  public boolean dispatch(Loop loop, long sinceNanos) {
+    return true;
+  }
 
   @Override
   public void wake() {}

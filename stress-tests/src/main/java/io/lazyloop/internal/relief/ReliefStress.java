@@ -4,6 +4,7 @@ import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
 import io.lazyloop.internal.loop.Carrier;
+import io.lazyloop.internal.loop.Delays;
 import io.lazyloop.internal.loop.Loops;
 import io.lazyloop.internal.loop.QuietIo;
 import io.lazyloop.internal.loop.Race;
@@ -25,7 +26,7 @@ public final class ReliefStress {
   @State
   public static class ClaimAgainstRetire {
     private static final ReliefService SERVICE = Loops.service(1, new QuietIo());
-    private static final Carrier CARRIER = new Carrier(SERVICE.scheduler, 0);
+    private static final Carrier CARRIER = new Carrier(SERVICE.scheduler, 0, new Delays());
 
     private final Race race = new Race();
     private final PooledCarrier spare = new PooledCarrier(SERVICE, CARRIER);

@@ -96,6 +96,7 @@ public final class GreenSelector {
    */
   private void queueAsEvent() {
     Loop home = epoll.home();
+    epoll.reading.readySince(System.nanoTime());
     Carrier carrier = Carrier.ofGreenThread();
     try {
       if (home == null) {

@@ -8,6 +8,9 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** A loop's poller, which turns events into runnable tasks. */
 public final class Reactor implements LoopIo {
+  /** A poll that reports this many events may have left others, as one place goes to a wake-up. */
+  private static final int FULL_POLL = Poller.MAX_EVENTS - 1;
+
   private final Poller poller;
   private final Descriptors descriptors;
 
@@ -69,29 +72,31 @@ public final class Reactor implements LoopIo {
 
   @Override
   @SuppressWarnings("NonAtomicVolatileUpdate") // one writer
-  public void dispatch(Loop loop) {
+  public boolean dispatch(Loop loop, long sinceNanos) {
     for (int event = 0; event < collected; event++) {
       Descriptor descriptor = descriptors.find(poller.fd(event));
       if (descriptor != null && descriptor.generation == poller.generation(event)) {
-        dispatch(loop, descriptor, poller.readiness(event));
+        dispatch(loop, descriptor, poller.readiness(event), sinceNanos);
       }
     }
     loop.counters().events += collected;
+    boolean tookAll = collected < FULL_POLL;
     collected = 0;
     if (polling == (watched.get() == 0)) {
       polling = !polling;
     }
+    return tookAll;
   }
 
-  private static void dispatch(Loop loop, Descriptor descriptor, int readiness) {
+  private static void dispatch(Loop loop, Descriptor descriptor, int readiness, long sinceNanos) {
     if ((readiness & Poller.EXCEPTIONAL) != 0) {
       descriptor.exceptional = true;
     }
     if ((readiness & Poller.READABLE) != 0 && descriptor.reading.signal()) {
-      loop.add(descriptor.reading);
+      loop.add(descriptor.reading.readySince(sinceNanos));
     }
     if ((readiness & Poller.WRITABLE) != 0 && descriptor.writing.signal()) {
-      loop.add(descriptor.writing);
+      loop.add(descriptor.writing.readySince(sinceNanos));
     }
   }
 

@@ -1,6 +1,7 @@
 package io.lazyloop.internal.io.poll;
 
 import io.lazyloop.internal.jdk.Jdk;
+import io.lazyloop.internal.sync.WakeUp;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * WAITING  IDLE     waiter  a timeout, an interrupt or a stray unpark
  * </pre>
  */
-public final class WaitSlot implements Runnable {
+public final class WaitSlot implements WakeUp {
   private static final int IDLE = 0;
   private static final int EDGE = 1;
   private static final int WAITING = 2;
@@ -30,6 +31,9 @@ public final class WaitSlot implements Runnable {
 
   /** Written by the waiter, and published by the state. A late wake-up may see the next waiter. */
   private @Nullable Thread waiter;
+
+  /** No event came before this. Written by the loop that queues this, and the one that runs it. */
+  private long readyNanos = System.nanoTime();
 
   public boolean hasEdge() {
     return state == EDGE;
@@ -68,6 +72,19 @@ public final class WaitSlot implements Runnable {
   /** Records an edge. Returns whether the caller must now {@link #run} this, or queue it. */
   boolean signal() {
     return state != EDGE && STATE.getAndSet(this, EDGE) == WAITING;
+  }
+
+  /** Before it is queued. A poller that is never empty knows less than the last wake-up does. */
+  WaitSlot readySince(long nanos) {
+    readyNanos += Math.max(0, nanos - readyNanos);
+    return this;
+  }
+
+  @Override
+  public long takeReadyNanos(long now) {
+    long since = readyNanos;
+    readyNanos = now;
+    return since;
   }
 
   @Override

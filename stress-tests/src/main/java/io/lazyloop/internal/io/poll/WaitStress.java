@@ -31,7 +31,7 @@ public final class WaitStress {
     Io.install(Loops.service(1, REACTOR), Loops.MACHINE, Backend.KQUEUE);
     // A loop that watches nothing does not poll.
     REACTOR.watch(new Descriptor(0, 0));
-    REACTOR.dispatch(Io.scheduler().loop(0));
+    REACTOR.dispatch(Io.scheduler().loop(0), 0);
   }
 
   private WaitStress() {}
@@ -74,7 +74,7 @@ public final class WaitStress {
       hasData = true;
       POLLER.makeReadable(descriptor);
       REACTOR.await(0);
-      REACTOR.dispatch(loop);
+      REACTOR.dispatch(loop, 0);
       result.r2 = loop.queueDepth() > 0;
       Loops.runQueued(loop);
     }

@@ -1,4 +1,4 @@
-package io.lazyloop.internal.relief;
+package io.lazyloop.agent.diagnostics;
 
 import java.util.concurrent.atomic.AtomicLong;
 

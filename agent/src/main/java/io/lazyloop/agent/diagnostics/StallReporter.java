@@ -1,5 +1,7 @@
-package io.lazyloop.internal.relief;
+package io.lazyloop.agent.diagnostics;
 
+import io.lazyloop.internal.relief.Incidents;
+import io.lazyloop.internal.relief.ReliefService;
 import io.lazyloop.internal.sync.Parker;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -9,14 +11,14 @@ import org.jspecify.annotations.Nullable;
  * The thread that looks at stalled carriers, and may do what the watchdog must not: lock, log and
  * take stack traces. It exists only while there is something to see.
  */
-public final class StallReporter implements Runnable {
+final class StallReporter implements Runnable {
   /** The least time between two looks, however many alerts come. */
-  public static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+  static final long TICK_NANOS = Incidents.REPORTED_NANOS;
 
   private static final long KEEP_ALIVE_NANOS = TimeUnit.SECONDS.toNanos(2);
 
   /** What the thread does. Looks never overlap, and each sees what the last one wrote. */
-  public interface Duty {
+  interface Duty {
     /** Returns how soon to look again without an alert, or {@link Parker#FOREVER}. */
     long look();
   }
@@ -33,9 +35,9 @@ public final class StallReporter implements Runnable {
   private boolean hasFailed;
 
   /** Written by a caller that could start no thread. */
-  private volatile long refusedNanos = System.nanoTime() - CarrierPool.RETRY_NANOS;
+  private volatile long refusedNanos = System.nanoTime() - ReliefService.RETRY_NANOS;
 
-  public StallReporter(ThreadGroup group, Duty duty, Incidents incidents) {
+  StallReporter(ThreadGroup group, Duty duty, Incidents incidents) {
     this.group = group;
     this.duty = duty;
     this.incidents = incidents;
@@ -45,7 +47,7 @@ public final class StallReporter implements Runnable {
   /** Has the thread look again, and starts it if need be. */
   @Override
   public void run() {
-    if (System.nanoTime() - refusedNanos < CarrierPool.RETRY_NANOS) {
+    if (System.nanoTime() - refusedNanos < ReliefService.RETRY_NANOS) {
       return;
     }
     if (!calls.add()) {

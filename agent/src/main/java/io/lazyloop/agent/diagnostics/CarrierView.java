@@ -1,4 +1,4 @@
-package io.lazyloop.internal.relief;
+package io.lazyloop.agent.diagnostics;
 
 import io.lazyloop.internal.jdk.Jdk;
 import io.lazyloop.internal.loop.Carrier;
@@ -6,18 +6,20 @@ import io.lazyloop.internal.loop.GreenThread;
 import io.lazyloop.internal.loop.Machine.Activity;
 import io.lazyloop.internal.machine.CarrierProbe;
 import io.lazyloop.internal.machine.ProbedThread;
+import io.lazyloop.internal.relief.PooledCarrier;
+import io.lazyloop.internal.relief.ReliefService;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A carrier as other threads see it, without disturbing it. Every answer may be a moment old. */
-public record CarrierView(ProbedThread thread, boolean isOffLoop) {
+record CarrierView(ProbedThread thread, boolean isOffLoop) {
   private static final long BLOCKED_PROBE_NANOS = 200_000;
 
   /** The carriers that are alive. */
-  public static List<CarrierView> all(ReliefService service) {
+  static List<CarrierView> all(ReliefService service) {
     List<CarrierView> carriers = new ArrayList<>();
-    for (PooledCarrier pooled : service.pool.carriers()) {
+    for (PooledCarrier pooled : service.carriers()) {
       if (!pooled.hasRetired() && pooled.carrier.thread instanceof ProbedThread thread) {
         carriers.add(new CarrierView(thread, pooled.isOffLoop()));
       }
@@ -25,24 +27,24 @@ public record CarrierView(ProbedThread thread, boolean isOffLoop) {
     return carriers;
   }
 
-  public Carrier carrier() {
+  Carrier carrier() {
     return thread.carrier;
   }
 
   /** Whether its slice is known or expected to be long, on a loop or off it. */
-  public boolean isInLongSlice() {
+  boolean isInLongSlice() {
     return carrier().seat.isInUse() && carrier().isInSlice();
   }
 
   /** The virtual thread that is mounted on it. */
-  public @Nullable Thread mounted() {
+  @Nullable Thread mounted() {
     GreenThread green = carrier().mounted();
     Runnable task = green == null ? null : green.continuation();
     return task == null ? null : Jdk.mountedThread(task, thread);
   }
 
   /** Whether it wants no CPU just now. Takes a fraction of a millisecond. */
-  public boolean isBlocked(CarrierProbe probe) {
+  boolean isBlocked(CarrierProbe probe) {
     long before = probe.cpuNanos(thread);
     Jdk.pausePlatformThread(BLOCKED_PROBE_NANOS);
     return probe.activity(thread) != Activity.RUNNING && probe.cpuNanos(thread) == before;

@@ -1,4 +1,4 @@
-package io.lazyloop.internal.relief;
+package io.lazyloop.agent.diagnostics;
 
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
