@@ -82,8 +82,10 @@ public final class Job extends JobQueue.Entry<Job> implements Slot, SubmittedTas
   /** Why the lane refused this job, for the thread that waits for it to get in. */
   @Nullable Reason refusal;
 
-  /** The highest band whose quota had no room for this job. That of HIGH is the whole queue. */
-  @Nullable Priority fullQuota;
+  /**
+   * The ordinal of the highest band whose quota had no room for it. A byte keeps each job small.
+   */
+  byte fullQuota;
 
   @Nullable Thread thread;
 
@@ -123,8 +125,9 @@ public final class Job extends JobQueue.Entry<Job> implements Slot, SubmittedTas
   }
 
   /** The exception for a job that found no room. It needs no lock. */
+  @SuppressWarnings("EnumOrdinal") // See the field.
   LaneRejectedException full() {
-    return new LaneRejectedException(lane.name(), fullQuota == null ? Priority.HIGH : fullQuota);
+    return new LaneRejectedException(lane.name(), Priority.values()[fullQuota]);
   }
 
   void wake() {

@@ -1,10 +1,13 @@
 package io.lazyloop.internal.lane;
 
+import static java.util.Objects.requireNonNull;
+
 import io.lazyloop.internal.JobQueue;
 import io.lazyloop.internal.Task.Outcome;
 import io.lazyloop.internal.Uncaught;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +17,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class JobStack extends JobQueue.Entry<JobStack> {
   /** A thread-local would not do, because those are cleared between tasks. */
+  private static final ScopedValue<JobStack> OF_WORKER = ScopedValue.newInstance();
+
+  /** The stacks of other threads, while they have entered a lane. */
   private static final Map<Long, JobStack> BY_THREAD = new ConcurrentHashMap<>();
 
   /** A worker keeps its stack, and puts each task here in turn, under its dispatcher's lock. */
@@ -22,22 +28,32 @@ public final class JobStack extends JobQueue.Entry<JobStack> {
   /** The innermost of the jobs that entered. */
   @Nullable Job entered;
 
+  private final Thread owner = Thread.currentThread();
+
   private JobStack() {}
 
-  static JobStack open() {
-    return BY_THREAD.computeIfAbsent(Thread.currentThread().threadId(), _ -> new JobStack());
+  static void runWorker(Consumer<JobStack> worker) {
+    JobStack stack = new JobStack();
+    ScopedValue.where(OF_WORKER, stack).run(() -> worker.accept(stack));
+  }
+
+  /** The threads that a task forks inherit its scoped values, but not its slot. */
+  private static @Nullable JobStack ofCaller() {
+    Thread caller = Thread.currentThread();
+    boolean isWorker = OF_WORKER.isBound() && OF_WORKER.get().owner.equals(caller);
+    return isWorker ? OF_WORKER.get() : BY_THREAD.get(caller.threadId());
   }
 
   private @Nullable Job innermost() {
     return entered != null ? entered : task;
   }
 
-  static void discard() {
-    BY_THREAD.remove(Thread.currentThread().threadId());
-  }
-
   static void push(Job job) {
-    JobStack stack = open();
+    JobStack stack = ofCaller();
+    if (stack == null) {
+      stack = new JobStack();
+      BY_THREAD.put(stack.owner.threadId(), stack);
+    }
     job.outer = stack.innermost();
     stack.entered = job;
   }
@@ -48,15 +64,15 @@ public final class JobStack extends JobQueue.Entry<JobStack> {
     if (inner != null) {
       inner.outer = job.outer;
     } else if (job.outer != null) {
-      open().entered = job.outer.kind == Job.Kind.INLINE ? job.outer : null;
+      requireNonNull(ofCaller()).entered = job.outer.kind == Job.Kind.INLINE ? job.outer : null;
     } else {
-      discard();
+      BY_THREAD.remove(Thread.currentThread().threadId());
     }
   }
 
   /** The caller's innermost job that passes the test. */
   static @Nullable Job find(Predicate<Job> test) {
-    JobStack stack = BY_THREAD.get(Thread.currentThread().threadId());
+    JobStack stack = ofCaller();
     Job job = stack == null ? null : stack.innermost();
     while (job != null && !test.test(job)) {
       job = job.outer;

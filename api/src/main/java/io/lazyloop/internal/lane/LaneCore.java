@@ -290,10 +290,12 @@ public final class LaneCore implements Candidate {
   }
 
   /** Every new job passes here. It gets a slot or a place in the queue, if either is free. */
+  @SuppressWarnings("EnumOrdinal") // The job keeps the band as a byte.
   private boolean tryAccept(Job job) {
     if (!hasRoom(job.band) && !(expireOverdue() && hasRoom(job.band))) {
-      job.fullQuota = requireNonNull(pending.fullQuotaFor(job.band));
-      counts.foundFull(job.fullQuota);
+      Priority fullQuota = requireNonNull(pending.fullQuotaFor(job.band));
+      job.fullQuota = (byte) fullQuota.ordinal();
+      counts.foundFull(fullQuota);
       return false;
     }
     accept(job);

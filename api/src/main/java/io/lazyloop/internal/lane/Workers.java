@@ -8,6 +8,7 @@ import io.lazyloop.internal.Task.Outcome;
 import io.lazyloop.internal.Threads;
 import io.lazyloop.internal.Uncaught;
 import io.lazyloop.internal.link.AgentLink;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,7 +41,8 @@ final class Workers {
 
   private final Dispatcher dispatcher;
 
-  private final Runnable work = this::work;
+  private final Consumer<JobStack> serve = this::serve;
+  private final Runnable work = () -> JobStack.runWorker(serve);
   private int standbys;
   private int busy;
 
@@ -96,8 +98,7 @@ final class Workers {
     standbys -= count;
   }
 
-  private void work() {
-    JobStack stack = JobStack.open();
+  private void serve(JobStack stack) {
     Job job;
     try (var _ = dispatcher.lock()) {
       standbys--;
@@ -109,7 +110,6 @@ final class Workers {
 
       job = next(stack, job, run(job, stack), slice);
     }
-    JobStack.discard();
   }
 
   @SuppressWarnings("ReferenceEquality") // It must be the very same loader and handler.
