@@ -165,7 +165,11 @@ public final class Carrier {
 
   @NotInlined
   private long run(GreenThread green) {
-    if (!isMarked() && (seat.isInUse() || loop.balancer.expectsSlowSlices())) {
+    boolean blocks = green.expectsToBlock();
+    if (blocks) {
+      willBlock();
+    }
+    if (!isMarked() && (blocks || seat.isInUse() || loop.balancer.expectsSlowSlices())) {
       markCpuNanos = machine.cpuNanos(this);
       markNanos = sliceStartNanos;
     }
@@ -174,8 +178,11 @@ public final class Carrier {
     runCaught(green);
     mounted = null;
     long now = machine.nanoTime();
-    boolean wasLong = now - sliceStartNanos >= stallNanos;
-    green.sliceEnded(wasLong, wasLong && hasComputed());
+    if (now - sliceStartNanos < stallNanos / 4) {
+      green.sliceEnded(false, false, false);
+    } else {
+      judge(green, now - sliceStartNanos);
+    }
     return now;
   }
 
@@ -184,9 +191,12 @@ public final class Carrier {
   }
 
   /** Goes by CPU time, so that a slice which was preempted, paused or blocked is not blamed. */
-  private boolean hasComputed() {
-    return computingSliceNanos == sliceStartNanos
-        || (isMarked() && machine.cpuNanos(this) - markCpuNanos >= stallNanos - stallNanos / 4);
+  private void judge(GreenThread green, long nanos) {
+    boolean wasLong = nanos >= stallNanos;
+    boolean measured = isMarked() && markCpuNanos >= 0 && (wasLong || green.expectsTimeSlicing());
+    long cpuNanos = measured ? machine.cpuNanos(this) - markCpuNanos : 0;
+    boolean computed = computingSliceNanos == sliceStartNanos || cpuNanos >= stallNanos * 3 / 4;
+    green.sliceEnded(wasLong, wasLong && computed, measured && cpuNanos < nanos / 4);
   }
 
   /** A task that is no thread is a wake-up, which must run to tell whom it wakes, if anybody. */

@@ -18,8 +18,10 @@ public abstract class ThreadHistory {
   /** How many slices it has had, while it is young. */
   private byte slices;
 
-  private boolean lastComputed;
-  private boolean lastTwoComputed;
+  // A bit for each of its latest slices, the last one lowest.
+  private byte computedBits;
+  private byte blockedBits;
+
   private boolean everComputed;
   private boolean everLong;
 
@@ -59,7 +61,17 @@ public abstract class ThreadHistory {
 
   /** Whether its next slice is expected to compute, and so must wait for a core. */
   public final boolean needsCore() {
-    return !timeSliced && (lastTwoComputed || (slices < YOUNG_SLICES && family.isBatch()));
+    return !timeSliced && (twice(computedBits) || (slices < YOUNG_SLICES && family.isBatch()));
+  }
+
+  /** Whether it is a converted thread that keeps its carrier in blocking calls, slice after slice. */
+  public final boolean expectsToBlock() {
+    return timeSliced && twice(blockedBits);
+  }
+
+  /** One slice proves nothing: the kernel may have preempted it, or its code was cold. */
+  private static boolean twice(byte bits) {
+    return (bits & 0b11) == 0b11;
   }
 
   /**
@@ -67,8 +79,8 @@ public abstract class ThreadHistory {
    * them until it proves short: or many would start before the watchdog had judged the first.
    */
   public final boolean tryBegin() {
-    if (timeSliced || lastTwoComputed || slices >= YOUNG_SLICES || family.isQuick()) {
-      return timeSliced || !lastTwoComputed;
+    if (timeSliced || twice(computedBits) || slices >= YOUNG_SLICES || family.isQuick()) {
+      return timeSliced || !twice(computedBits);
     }
     onTrial = !everComputed && family.tryCount();
     return onTrial || !family.isBatch();
@@ -84,7 +96,7 @@ public abstract class ThreadHistory {
   }
 
   /** A child is quick if it ends, or grows up, without a long slice. */
-  public final void sliceEnded(boolean wasLong, boolean computed) {
+  public final void sliceEnded(boolean wasLong, boolean computed, boolean blocked) {
     everLong |= wasLong;
     if (computed) {
       computes();
@@ -92,8 +104,8 @@ public abstract class ThreadHistory {
       onTrial = false;
       family.uncount();
     }
-    lastTwoComputed = computed && lastComputed;
-    lastComputed = computed;
+    computedBits = (byte) (computedBits << 1 | (computed ? 1 : 0));
+    blockedBits = (byte) (blockedBits << 1 | (blocked ? 1 : 0));
     if (slices < YOUNG_SLICES) {
       slices++;
       if (!everLong && !family.isQuick() && (slices == YOUNG_SLICES || hasEnded())) {

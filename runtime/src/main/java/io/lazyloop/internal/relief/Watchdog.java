@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A slice that only waits for a CPU keeps its loop, because a spare would have to wait too.
  *
  * <p>A slice that computes beyond the cores, which stock would not have begun yet, is an
- * <em>extra</em>. It gets a lower priority, so that it takes little from the loops and from earlier
+ * <em>extra</em>. If it lasts it gets a lower priority, so that it takes little from the loops and from earlier
  * computations. Each extra holds memory, so their number is bounded; then the loops stall as on
  * stock.
  *
@@ -230,7 +230,8 @@ final class Watchdog implements Runnable {
     if (stall != null && carrier.sliceStartNanos() == startNanos) {
       count(carrier, stall, startNanos);
     }
-    if (carrier.seat.isExtra() && !carrier.priority.isLowered()) {
+    boolean hasLasted = now - startNanos > Tuning.STALLS_BEFORE_LOWERING * stallNanos;
+    if (hasLasted && carrier.seat.isExtra() && !carrier.priority.isLowered()) {
       machine.lowerPriority(carrier);
     }
   }

@@ -18,8 +18,8 @@ public final class CoresStress {
   private static GreenThread computingThread() {
     GreenThread thread = Loops.thread(() -> {});
     thread.origin = GreenThread.EVENT;
-    thread.sliceEnded(true, true);
-    thread.sliceEnded(true, true);
+    thread.sliceEnded(true, true, false);
+    thread.sliceEnded(true, true, false);
     return thread;
   }
 
