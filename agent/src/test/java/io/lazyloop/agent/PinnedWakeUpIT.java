@@ -14,13 +14,13 @@ import org.junit.jupiter.api.Test;
 
 class PinnedWakeUpIT {
   @Test
-  void aPinnedReaderDoesNotWaitForAComputeSlot() throws Exception {
+  void aPinnedReaderDoesNotWaitForACore() throws Exception {
     String passedBy =
         Launch.withAgent("strict=true,loops=1").run(Program.class.getName()).quietly();
     assertThat(Integer.parseInt(passedBy)).isLessThan(Program.TASKS / 2);
   }
 
-  /** Prints how many of a queue of computing tasks finished before a pinned long runner woke. */
+  /** Prints how many of a queue of computing tasks finished before a pinned reader woke. */
   static final class Program {
     static final int TASKS = 400;
 

@@ -88,7 +88,7 @@ final class EdgePrograms {
         () -> onVirtual(2, _ -> Compute.micros(400)));
   }
 
-  /** The threads that only wait have siblings that compute, and so may queue for a compute slot. */
+  /** The threads that only wait have siblings that compute, and so may wait for a core. */
   private static void computeOrWait(int index) throws Exception {
     if (index % 4 == 0) {
       Compute.micros(3000);
@@ -97,7 +97,7 @@ final class EdgePrograms {
     }
   }
 
-  /** A job still counts as a long runner when it holds the lock and has only replies to read. */
+  /** A job is still expected to compute when it holds the lock and has only replies to read. */
   private static double computeThenSave() throws Exception {
     var store = new Connection(Connection.answer(Compute::micros));
     var lock = new ReentrantLock();
@@ -120,7 +120,7 @@ final class EdgePrograms {
     return watch.millis(50);
   }
 
-  /** Short threads go ahead of a long runner, and these seldom leave a loop dry. */
+  /** Short threads go ahead of one that computes, and these seldom leave a loop dry. */
   private static double chunksBesideChat() throws InterruptedException {
     for (int i = 0; i < 4; i++) {
       var partner = new Worker();

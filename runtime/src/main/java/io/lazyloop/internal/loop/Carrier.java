@@ -262,9 +262,7 @@ public final class Carrier {
     }
     try {
       if (seat.isInUse()) {
-        if (ticket == 0 || !seat.isCounted() || seat.isExtra()) {
-          seat.release(); // Otherwise the loop decides who gets the core.
-        }
+        seat.release();
         relief.longSliceEnded(now - sliceStartNanos);
       }
       submissions.sliceEnded(green, now);

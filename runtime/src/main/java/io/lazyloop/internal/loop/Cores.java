@@ -203,7 +203,7 @@ public final class Cores {
    * FREE       UNCOUNTED              watchdog  the slice stalls its loop, whose token it borrows
    * UNCOUNTED  CORE, RESERVED, EXTRA  watchdog  the slice computes; EXTRA if no seat is left
    * counted    UNCOUNTED              watchdog  the slice is blocked
-   * any        FREE                   carrier   the slice has ended, and passes nothing on
+   * any        FREE                   carrier   the slice has ended
    * </pre>
    */
   public final class Seat {

@@ -74,10 +74,8 @@ public final class Loop implements Timers.Owner {
       fireTimers(now);
       tasks.refill();
       boolean dry = tasks.isEmpty();
-      boolean keepsCore = carrier.seat.isInUse() && keepsCore(carrier.seat, dry, now);
       boolean admits =
-          !keepsCore
-              && scheduler.cores.hasRunnable(now)
+          scheduler.cores.hasRunnable(now)
               && (dry || now - lastComputedNanos > QUANTUM_NANOS);
       boolean idle = dry && !admits;
       boolean helps =
@@ -100,19 +98,6 @@ public final class Loop implements Timers.Owner {
         }
       }
     }
-  }
-
-  /**
-   * As on stock, a core goes to the threads that its slices have woken before it goes to a batch. A
-   * lock's holder that waits for a subtask then gets it back.
-   */
-  @NotInlined
-  private boolean keepsCore(Cores.Seat seat, boolean dry, long now) {
-    if (!dry && !tasks.woken.isEmpty() && now - lastComputedNanos < PATIENCE_NANOS) {
-      return true;
-    }
-    seat.release();
-    return false;
   }
 
   private void beginSlice(long now) {

@@ -52,13 +52,7 @@ public final class Tuning {
    */
   public static final int MAX_EXTRAS = 16;
 
-  /**
-   * An extra keeps its priority for this many stall times. Lowered at once, a lock's holder that
-   * needed 3 ms took several times as long beside a batch.
-   */
-  public static final int STALLS_BEFORE_LOWERING = 5;
-
-  /** What an extra then adds to its nice value. The kernel gives each a ninth of a loop's share. */
+  /** What an extra adds to its nice value. The kernel gives each a ninth of a loop's share. */
   public static final int EXTRA_NICENESS = 10;
 
   /**

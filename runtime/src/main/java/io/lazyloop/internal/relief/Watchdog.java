@@ -230,7 +230,8 @@ final class Watchdog implements Runnable {
     if (stall != null && carrier.sliceStartNanos() == startNanos) {
       count(carrier, stall, startNanos);
     }
-    boolean hasLasted = now - startNanos > Tuning.STALLS_BEFORE_LOWERING * stallNanos;
+    // A brief extra keeps its priority: it may hold a lock, and a new carrier would cost more.
+    boolean hasLasted = now - startNanos > Tuning.STALLS_PER_LOOK * stallNanos;
     if (hasLasted && carrier.seat.isExtra() && !carrier.priority.isLowered()) {
       machine.lowerPriority(carrier);
     }
