@@ -1,7 +1,6 @@
 package io.lazyloop.internal.loop;
 
 import static io.lazyloop.internal.policy.Tuning.OVERDUE_NANOS;
-import static io.lazyloop.internal.policy.Tuning.PATIENCE_NANOS;
 import static io.lazyloop.internal.policy.Tuning.POLL_GAP_NANOS;
 import static io.lazyloop.internal.policy.Tuning.QUANTUM_NANOS;
 
@@ -75,8 +74,7 @@ public final class Loop implements Timers.Owner {
       tasks.refill();
       boolean dry = tasks.isEmpty();
       boolean admits =
-          scheduler.cores.hasRunnable(now)
-              && (dry || now - lastComputedNanos > QUANTUM_NANOS);
+          scheduler.cores.hasRunnable(now) && (dry || now - lastComputedNanos > QUANTUM_NANOS);
       boolean idle = dry && !admits;
       boolean helps =
           !searched && (idle ? balancer.seesVictim() : now - lastHelpedNanos > QUANTUM_NANOS);

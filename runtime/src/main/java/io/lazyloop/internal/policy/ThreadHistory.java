@@ -64,7 +64,9 @@ public abstract class ThreadHistory {
     return !timeSliced && (twice(computedBits) || (slices < YOUNG_SLICES && family.isBatch()));
   }
 
-  /** Whether it is a converted thread that keeps its carrier in blocking calls, slice after slice. */
+  /**
+   * Whether it is a converted thread that keeps its carrier in blocking calls, slice after slice.
+   */
   public final boolean expectsToBlock() {
     return timeSliced && twice(blockedBits);
   }

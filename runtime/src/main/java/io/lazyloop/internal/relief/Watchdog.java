@@ -25,9 +25,9 @@ import org.jspecify.annotations.Nullable;
  * <p>A slice that only waits for a CPU keeps its loop, because a spare would have to wait too.
  *
  * <p>A slice that computes beyond the cores, which stock would not have begun yet, is an
- * <em>extra</em>. If it lasts it gets a lower priority, so that it takes little from the loops and from earlier
- * computations. Each extra holds memory, so their number is bounded; then the loops stall as on
- * stock.
+ * <em>extra</em>. If it lasts it gets a lower priority, so that it takes little from the loops and
+ * from earlier computations. Each extra holds memory, so their number is bounded; then the loops
+ * stall as on stock.
  *
  * <p>The watchdog takes no lock that a green thread could hold, and sleeps while the loops do.
  */
