@@ -3,7 +3,10 @@ package io.lazyloop.threads;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;
+import com.zaxxer.hikari.AdderStandIn;
 import io.lazyloop.testkit.ChildJvm;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
 import java.lang.management.ManagementFactory;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -14,10 +17,11 @@ import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodySubscribers;
 import java.util.List;
 import java.util.concurrent.Executors;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The JDK's own rows in the table of libraries' I/O threads. */
+/** The rows that need no real library in the table of libraries' I/O threads. */
 class LibraryThreadsIT {
   @ParameterizedTest
   @CsvSource({
@@ -38,6 +42,29 @@ class LibraryThreadsIT {
             "dispatcher: " + dispatcher,
             "selector: " + selector,
             "left: 0");
+  }
+
+  @Test
+  void oneThatRunsOthersCodeStaysOnceTheApplicationUsesNativeCode() throws Exception {
+    var agent = List.of("-javaagent:target/lazyloop.jar=strict=true");
+    assertThat(ChildJvm.run(agent, Adders.class).succeeded().lines())
+        .containsExactly("green before: true", "green after: false");
+  }
+
+  static final class Adders {
+    @SuppressWarnings("restricted")
+    public static void main(String[] arguments) throws Exception {
+      System.out.println("green before: " + newAdderIsGreen());
+      var _ = Linker.nativeLinker().downcallHandle(FunctionDescriptor.ofVoid());
+      System.out.println("green after: " + newAdderIsGreen());
+    }
+
+    private static boolean newAdderIsGreen() throws Exception {
+      try (var adder = Executors.newSingleThreadExecutor(new AdderStandIn());
+          var requests = Executors.newVirtualThreadPerTaskExecutor()) {
+        return requests.submit(() -> adder.submit(Kinds::isGreen).get()).get();
+      }
+    }
   }
 
   static final class Exchange {

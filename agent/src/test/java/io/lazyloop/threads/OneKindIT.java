@@ -36,7 +36,9 @@ class OneKindIT {
   @Test
   void classesThatCameBeforeTheAgentSeeTheSame(@TempDir Path folder) throws Exception {
     String earlier = "-javaagent:" + Retransformer.jar(folder) + "=" + SelfPortrait.class.getName();
-    assertThat(run(earlier, "-javaagent:target/lazyloop.jar=strict=true"))
+    // A test's JVM may use native code, which the agent must assume of an earlier class.
+    String noNativeCode = "-Dlazyloop.internal.ignoreNativeCode=true";
+    assertThat(run(earlier, noNativeCode, "-javaagent:target/lazyloop.jar=strict=true"))
         .isEqualTo(onStock.replace("green: false", "green: true"));
   }
 

@@ -33,7 +33,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Prints how a pool's one thread, which either option converts, looks from within and without. */
-@SuppressWarnings("ReferenceEquality")
+@SuppressWarnings({"ReferenceEquality", "ThreadPriorityCheck"})
 final class SelfPortrait {
   private static final long LONG_MILLIS = 600_000;
 

@@ -36,9 +36,9 @@ public final class Conversion {
   private static final Set<Object> SELECTED_FACTORIES =
       Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
 
-  // Both are written once, before any hook is live, and are null if their option is off.
+  // Both are written once, before any hook is live. The selection is null if its option is off.
   private static @Nullable Selection selection;
-  private static @Nullable LibraryThreads libraries;
+  private static boolean convertsLibraries;
 
   /** Written once by the thread that starts the agent, and null if no thread can be converted. */
   private static volatile @Nullable Rewriter rewriter;
@@ -47,18 +47,16 @@ public final class Conversion {
 
   /** Prepares the handlers. No thread is converted until the hooks are switched on. */
   public static void prepare(Map<String, String> options) throws ReflectiveOperationException {
-    if ("auto".equals(options.get("io-threads"))) {
-      libraries = new LibraryThreads();
-    }
+    convertsLibraries = "auto".equals(options.get("io-threads"));
     String threads = options.getOrDefault("threads", "off");
     if (!threads.equals("off")) {
       selection = new Selection(threads);
       Io.initialize(Creators.class);
     }
     Io.initialize(Twin.class); // Every wait for I/O asks it whether the thread is converted.
-    if (libraries != null || selection != null) {
+    if (convertsLibraries || selection != null) {
       Twin.loadClasses();
-      Io.initialize(IoInternals.Channels.class);
+      Io.initialize(LibraryThreads.class, IoInternals.Channels.class);
       ThreadStub.define(new CurrentThread());
     }
   }
@@ -67,14 +65,14 @@ public final class Conversion {
     return selection;
   }
 
-  static @Nullable LibraryThreads libraries() {
-    return libraries;
+  static boolean convertsLibraries() {
+    return convertsLibraries;
   }
 
   /** From now on, the code that may run on a converted thread knows it by its original. */
   public static void rewriteClasses(Instrumentation instrumentation, HookInstaller hooks)
       throws UnmodifiableClassException, ClassNotFoundException {
-    if (selection == null && (libraries == null || !hooks.has(Feature.IO_THREADS))) {
+    if (selection == null && (!convertsLibraries || !hooks.has(Feature.IO_THREADS))) {
       return;
     }
     // A transformer must not load the classes that it needs.
@@ -151,7 +149,7 @@ public final class Conversion {
   public static boolean start(Thread thread) {
     Twin twin = Twin.ofSelected(thread);
     Reason staying = twin == null ? null : StayingLoops.ofStartingThread();
-    if (twin == null && libraries != null && libraries.includes(thread)) {
+    if (twin == null && convertsLibraries && LibraryThreads.includes(thread)) {
       twin = wantsLargeStack(thread) || !completeRewriting() ? null : Twin.select(thread);
     }
     if (twin != null && staying == null && twin.start()) {

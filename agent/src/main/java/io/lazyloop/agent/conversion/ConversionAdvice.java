@@ -40,7 +40,7 @@ public final class ConversionAdvice {
     if (isNativeLoop(thread, task)) {
       return NATIVE_LOOP;
     }
-    if (Conversion.libraries() == null && new LibraryThreads().includes(thread)) {
+    if (!Conversion.convertsLibraries() && LibraryThreads.includes(thread)) {
       return "io-threads=auto";
     }
     if (type == Thread.class && task == null) {

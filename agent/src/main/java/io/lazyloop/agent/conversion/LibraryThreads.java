@@ -4,6 +4,7 @@ import io.lazyloop.agent.jdk.JdkClasses;
 import io.lazyloop.agent.jdk.ThreadAccess;
 import io.lazyloop.agent.jdk.ThreadFields;
 import io.lazyloop.agent.threads.Twin;
+import io.lazyloop.internal.io.NativeCode;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +14,9 @@ import org.jspecify.annotations.Nullable;
  * task's. It counts only beside virtual threads: otherwise it could run the application's handlers,
  * or would gain nothing from a loop and pay for it. A release whose fields have other names keeps
  * its platform thread.
+ *
+ * <p>Jetty's pool and HikariCP's adder also run code that is not their own. Native code may tie its
+ * state to the OS thread, so they stay on the platform once the application uses any.
  */
 final class LibraryThreads {
   private static final Set<String> VIRTUAL_EXECUTORS_OF_TOMCAT =
@@ -20,8 +24,10 @@ final class LibraryThreads {
           "org.apache.tomcat.util.threads.VirtualThreadExecutor",
           "org.apache.catalina.core.StandardVirtualThreadExecutor");
 
+  private LibraryThreads() {}
+
   /** Takes no lock and loads no class unless the thread is a library's. */
-  boolean includes(Thread thread) {
+  static boolean includes(Thread thread) {
     Object task = thread.getClass() == Thread.class ? ThreadFields.task(thread) : thread;
     return switch (classOf(task)) {
       case JdkClasses.HTTP_SELECTOR -> isVirtual(JdkClasses.executorOfHttpSelector(task));
@@ -29,9 +35,11 @@ final class LibraryThreads {
       case "org.apache.tomcat.util.net.NioEndpoint$Poller" ->
           VIRTUAL_EXECUTORS_OF_TOMCAT.contains(classOf(JdkClasses.getOuterField(task, "executor")));
       case "org.eclipse.jetty.util.thread.QueuedThreadPool$Runner" ->
-          JdkClasses.getOuterField(task, "_virtualThreadsExecutor") != null;
+          !NativeCode.isInUse()
+              && JdkClasses.getOuterField(task, "_virtualThreadsExecutor") != null;
       case JdkClasses.POOL_WORKER ->
           isConnectionAdder(ThreadAccess.name(thread))
+              && !NativeCode.isInUse()
               && (ThreadAccess.isVirtual(Thread.currentThread()) || Twin.aliveCount() > 0)
               && classOf(JdkClasses.factoryOfWorker(task)).startsWith("com.zaxxer.hikari.");
       default -> false;

@@ -23,6 +23,8 @@ public final class StandInCarrier extends Thread {
   /** Adding to this queue never parks, which would use up the converted thread's permit. */
   private final BlockingQueue<Runnable> slices = new LinkedTransferQueue<>();
 
+  /** Comes after the last slice, and is known by its identity. */
+  @SuppressWarnings("UnnecessaryLambda")
   private final Runnable end = () -> {};
 
   private StandInCarrier() {
