@@ -15,6 +15,8 @@ import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.mockito.Mockito;
 
@@ -148,6 +150,14 @@ class PlatformThreadsIT {
     List<String> flags = List.of(ALL, "-javaagent:" + mockito, "-Dnet.bytebuddy.experimental=true");
     assertThat(ChildJvm.run(flags, Mocking.class).succeeded().lines())
         .contains("mock: mocked", "pool is green: true");
+  }
+
+  /** Each call is well below the stall time, so the watchdog alone would relieve no loop. */
+  @Test
+  @DisabledOnOs(OS.WINDOWS)
+  void shortNativeCallsRunSideBySide() throws Exception {
+    assertThat(ChildJvm.run(List.of(ALL + ",loops=2,stall=100ms"), NativeCalls.class).succeeded())
+        .contains("overlapped: true");
   }
 
   @Test
