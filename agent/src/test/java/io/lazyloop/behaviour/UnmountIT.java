@@ -48,6 +48,11 @@ class UnmountIT {
     run("callsInPlace", List.of());
   }
 
+  @Test
+  void aReadIsNotHandedOffWhileNoOtherThreadWaits() throws Exception {
+    run("loneReads", List.of());
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"downcall", "library"})
   void readsAndSlowLookUpsUnmountOnlyUntilNativeCodeIsUsed(String use) throws Exception {
@@ -133,6 +138,19 @@ class UnmountIT {
       }
     }
 
+    static void loneReads(DiskFolder folder) throws Exception {
+      Path file = coldFile(folder);
+      try (InputStream in = Files.newInputStream(file);
+          FileChannel direct = SpecialFileIT.openDirect(file)) {
+        Thread.sleep(1); // The first read after a pause is probed.
+        assertThat(in.read()).isZero();
+        assertThat(direct.read(SpecialFileIT.aligned(BLOCK), 0)).isEqualTo(BLOCK);
+      }
+      assertThat(Thread.getAllStackTraces().keySet())
+          .extracting(Thread::getName)
+          .noneMatch(name -> name.matches("lazyloop-(file-ring|offload).*"));
+    }
+
     static void downcall(DiskFolder folder) throws Exception {
       unmountsUntil(folder, () -> Libc.call("getpid"));
     }
@@ -158,12 +176,16 @@ class UnmountIT {
       }
     }
 
-    private static boolean coldReadUnmounts(DiskFolder folder) throws Exception {
+    private static Path coldFile(DiskFolder folder) throws IOException {
       Path file = folder.name();
       ChildProcess.of("dd", "if=/dev/zero", "of=" + file, "bs=" + BLOCK, "count=64", "oflag=direct")
           .run()
           .succeeded();
-      try (InputStream in = new FileInputStream(file.toFile())) {
+      return file;
+    }
+
+    private static boolean coldReadUnmounts(DiskFolder folder) throws Exception {
+      try (InputStream in = new FileInputStream(coldFile(folder).toFile())) {
         return unmounts(in::read, () -> {});
       }
     }

@@ -48,6 +48,15 @@ final class AsyncRead extends OffloadedCall {
   }
 
   /**
+   * Whether another thread waits for the caller's loop. If none does, the two hand-overs gain
+   * nothing, and they cost as much as a fast disk's read.
+   */
+  static boolean freesNeededCarrier() {
+    Carrier carrier = requireNonNull(Carrier.current());
+    return carrier.servesLoop() && carrier.loop().hasTask();
+  }
+
+  /**
    * Returns the count of bytes, or a negative number if the read failed or was not made. The caller
    * must be a green thread with a share of the {@link WaitBudget}.
    */

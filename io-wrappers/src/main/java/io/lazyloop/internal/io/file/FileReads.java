@@ -1,12 +1,10 @@
 package io.lazyloop.internal.io.file;
 
 import static io.lazyloop.bridge.Syscalls.CURRENT_POSITION;
-import static io.lazyloop.internal.io.HookResult.END_OF_STREAM;
 import static io.lazyloop.internal.io.HookResult.PASS;
 import static io.lazyloop.internal.io.JdkIo.JDK;
 
 import io.lazyloop.bridge.Syscalls;
-import io.lazyloop.internal.io.Backend;
 import io.lazyloop.internal.io.CarrierBuffers;
 import io.lazyloop.internal.io.Io;
 import io.lazyloop.internal.io.NativeCode;
@@ -36,7 +34,7 @@ public final class FileReads {
 
   /** Initialises the classes that reads need: see {@link Io#initialize}. */
   public static void loadClasses() throws ClassNotFoundException {
-    Io.initialize(FileKind.class, AsyncRead.class, WaitBudget.class);
+    Io.initialize(FileKind.class, AsyncRead.class, DirectReads.class, WaitBudget.class);
   }
 
   /** A channel's read at the file's own position. */
@@ -47,7 +45,7 @@ public final class FileReads {
   /** A channel's read, which has the hint if it is direct. The channel's close waits for it. */
   public static int intoMemoryAt(FileDescriptor fd, long address, int length, long position) {
     if (BlockingHint.take()) {
-      return readDirect(JDK.number(fd), address, length, position);
+      return DirectReads.read(JDK.number(fd), address, length, position);
     }
     if (shouldProbe(fd)) {
       probe(fd, length, position, false);
@@ -123,7 +121,7 @@ public final class FileReads {
       }
       size = type == Syscalls.S_IFREG ? buffers.syscalls.statSize() : Long.MAX_VALUE;
     }
-    if (type > 0 && !NativeCode.isInUse()) {
+    if (type > 0 && !NativeCode.isInUse() && AsyncRead.freesNeededCarrier()) {
       PageCache.prefetchIfMissing(fd, size, length, position, isStream);
     }
     return true;
@@ -133,43 +131,5 @@ public final class FileReads {
     if (BlockingHint.wouldBlock(pipe, false)) {
       BlockingHint.relieveNow();
     }
-  }
-
-  /** A read that fails has changed nothing, so the JDK makes it again and reports it itself. */
-  private static int readDirect(int fd, long address, int length, long position) {
-    // Without io_uring a worker would block in the carrier's place, at the cost of two hand-overs.
-    boolean mayUnmount = Io.backend() == Backend.IO_URING && !NativeCode.isInUse();
-    long share = mayUnmount ? WaitBudget.take(length) : WaitBudget.REFUSED;
-    int count = AsyncRead.NOT_MADE;
-    if (share != WaitBudget.REFUSED) {
-      try {
-        count = readUnmounted(fd, address, length, position);
-      } finally {
-        WaitBudget.giveBack(share);
-      }
-    }
-    if (count < 0) {
-      BlockingHint.relieveNow();
-      return PASS;
-    }
-    return count == 0 ? END_OF_STREAM : count;
-  }
-
-  /** A direct channel shares its position with nothing, and its caller holds the lock on it. */
-  private static int readUnmounted(int fd, long address, int length, long position) {
-    long at = position;
-    if (position == CURRENT_POSITION) {
-      try (CarrierBuffers buffers = CarrierBuffers.borrow()) {
-        at = buffers.syscalls.position(fd);
-      }
-    }
-    int count =
-        at < 0 ? AsyncRead.NOT_MADE : new AsyncRead(fd, null, address, length, at).perform();
-    if (count > 0 && position == CURRENT_POSITION) {
-      try (CarrierBuffers buffers = CarrierBuffers.borrow()) {
-        buffers.syscalls.seek(fd, at + count);
-      }
-    }
-    return count;
   }
 }

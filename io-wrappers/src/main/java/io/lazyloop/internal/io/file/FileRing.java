@@ -132,29 +132,34 @@ final class FileRing extends Thread {
   public void run() {
     ring.limitWorkers(KERNEL_WORKERS);
     while (true) {
-      prepareRequests();
-      parks = freeTags.size() == inFlight.length;
-      asleep.set(true);
-      if (parks) {
-        Thread.interrupted(); // an interrupted thread would not park
-        if (queue.isEmpty()) {
-          LockSupport.park(this);
-        }
-        asleep.set(false);
-        continue;
+      turn();
+    }
+  }
+
+  /** A method of its own, because a loop that never returns is compiled late. */
+  private void turn() {
+    prepareRequests();
+    parks = freeTags.size() == inFlight.length;
+    asleep.set(true);
+    if (parks) {
+      Thread.interrupted(); // an interrupted thread would not park
+      if (queue.isEmpty()) {
+        LockSupport.park(this);
       }
-      int submitted = ring.submit(freeTags.isEmpty() || queue.isEmpty() ? 1 : 0);
       asleep.set(false);
-      if (submitted < 0 && ring.unsubmitted() > 0) {
-        while (ring.unsubmitted() > 0) {
-          finish(ring.withdraw(), AsyncRead.NOT_MADE);
-        }
-        Thread.interrupted(); // an interrupted thread would not pause
-        LockSupport.parkNanos(REFUSAL_PAUSE_NANOS);
+      return;
+    }
+    int submitted = ring.submit(freeTags.isEmpty() || queue.isEmpty() ? 1 : 0);
+    asleep.set(false);
+    if (submitted < 0 && ring.unsubmitted() > 0) {
+      while (ring.unsubmitted() > 0) {
+        finish(ring.withdraw(), AsyncRead.NOT_MADE);
       }
-      while (ring.next()) {
-        finish(ring.tag(), ring.result());
-      }
+      Thread.interrupted(); // an interrupted thread would not pause
+      LockSupport.parkNanos(REFUSAL_PAUSE_NANOS);
+    }
+    while (ring.next()) {
+      finish(ring.tag(), ring.result());
     }
   }
 

@@ -24,6 +24,9 @@ final class PageCache {
   /** The least share of the budget. It lets 256 threads wait, as many as stock has carriers. */
   private static final long LEAST_SHARE_BYTES = 256 << 10;
 
+  /** Stock adds no carrier for a buffered read, so only a few threads of a batch are in one. */
+  private static final int CROWD = 4;
+
   /**
    * The one buffer that all prefetches write to and nobody reads, or 0. Written by the first thread
    * that needs it; a race only allocates another.
@@ -61,7 +64,7 @@ final class PageCache {
     }
     // A thread that reads a file in sequence may keep all of it, as Files.readAllLines does.
     long held = position == CURRENT_POSITION ? Math.max(length, fileSize) : length;
-    long share = WaitBudget.take(Math.max(held, LEAST_SHARE_BYTES));
+    long share = WaitBudget.take(Math.max(held, LEAST_SHARE_BYTES), CROWD);
     if (share != WaitBudget.REFUSED) {
       try {
         prefetch(number, isStream ? fd : null, start, start + wanted);

@@ -30,11 +30,13 @@ final class WaitBudget {
   /**
    * Takes a share for a read that holds this many bytes, and for the caller's own heap. Returns the
    * share, which the caller must give back, or {@link #REFUSED}.
+   *
+   * @param crowd about how many threads may wait, however much heap they hold
    */
-  static long take(long bytes) {
+  static long take(long bytes, int crowd) {
     // Nothing tells how much heap a thread holds, but its slice's length bounds what it has filled.
     long heapBytes = requireNonNull(Carrier.current()).sliceNanos() * BYTES_PER_NANO;
-    long share = Math.min(bytes, TOTAL_BYTES + 1) + Math.clamp(heapBytes, 0, TOTAL_BYTES / 4);
+    long share = Math.min(bytes, TOTAL_BYTES + 1) + Math.clamp(heapBytes, 0, TOTAL_BYTES / crowd);
     for (long taken; (taken = TAKEN.get()) + share <= TOTAL_BYTES; ) {
       if (TAKEN.compareAndSet(taken, taken + share)) {
         return share;
