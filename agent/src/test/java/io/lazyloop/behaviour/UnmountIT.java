@@ -116,7 +116,7 @@ class UnmountIT {
         assertInPlace("a direct write", () -> direct.write(SpecialFileIT.aligned(BLOCK), 0));
       }
       Files.writeString(HOSTS, "127.0.0.5 one.test\n");
-      assertInPlace("a look-up", () -> InetAddress.getByName("one.test"));
+      assertInPlace("a look-up", () -> InetAddress.getAllByName("one.test"));
 
       // Each of these ends only if the other thread runs, so they also show relief at once.
       Process cat = new ProcessBuilder("cat").start();
@@ -214,7 +214,7 @@ class UnmountIT {
                 return !hasCarrier;
               });
       String name = folder.name().getFileName() + ".test";
-      assertThatThrownBy(() -> InetAddress.getByName(name))
+      assertThatThrownBy(() -> InetAddress.getAllByName(name))
           .isInstanceOf(UnknownHostException.class);
       return wasUnmounted.get();
     }

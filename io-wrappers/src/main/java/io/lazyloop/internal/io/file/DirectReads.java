@@ -17,8 +17,8 @@ import java.util.concurrent.atomic.AtomicInteger;
  */
 final class DirectReads {
   /**
-   * From so many reads at once, io_uring beat stock's rate on a fast disk. With 16 it gave 0.8 of it,
-   * and with 64, 0.9. Reads in place would also soon take every carrier.
+   * From so many reads at once, io_uring beat stock's rate on a fast disk. With 16 it gave 0.8 of
+   * it, and with 64, 0.9. Reads in place would also soon take every carrier.
    */
   private static final int DEEP_QUEUE = 128;
 
