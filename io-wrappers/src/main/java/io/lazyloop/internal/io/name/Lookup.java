@@ -1,5 +1,6 @@
 package io.lazyloop.internal.io.name;
 
+import static io.lazyloop.internal.io.JdkIo.JDK;
 import static java.util.Objects.requireNonNull;
 
 import io.lazyloop.OffloadPool;
@@ -58,7 +59,14 @@ abstract class Lookup<T> extends OffloadedCall {
   private void handOff() {
     reserveStack();
     prepare(requireNonNull(Carrier.current()));
-    if (offerTo(() -> Workers.POOL) && !awaitMounted(SLOW_NANOS)) {
+    boolean taken;
+    JDK.pin(); // A wait for the pool's monitor would unmount, and let the next task start.
+    try {
+      taken = offerTo(() -> Workers.POOL);
+    } finally {
+      JDK.unpin();
+    }
+    if (taken && !awaitMounted(SLOW_NANOS)) {
       awaitWorker();
     }
   }
