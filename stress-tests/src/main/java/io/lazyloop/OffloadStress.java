@@ -33,8 +33,8 @@ public final class OffloadStress {
     final Queue<Runnable> threads = new ConcurrentLinkedQueue<>();
     final OffloadWorkers workers;
 
-    BusyPool(Duration keepAlive) {
-      workers = new OffloadWorkers("stress", keepAlive.toNanos(), (_, _) -> 0, this::standIn);
+    BusyPool() {
+      workers = new OffloadWorkers("stress", 0, (_, _) -> 0, this::standIn);
       workers.resize(1, 1);
       submit(() -> 0);
     }
@@ -72,27 +72,20 @@ public final class OffloadStress {
   @Outcome(expect = FORBIDDEN, desc = "The worker slept beside the job.")
   @State
   public static class PostWhileTheWorkerGoesIdle {
-    private final Race race = new Race();
-    private final BusyPool busy = new BusyPool(Duration.ofNanos(Race.patienceNanos()));
+    /** The worker is a real thread, since the poster unparks it. All states share it. */
+    private static final OffloadPool POOL =
+        OffloadPool.io("stress").workers(1).keepAlive(Duration.ofDays(1)).build();
 
     @Actor
-    public void worker(Z_Result result) {
-      Runnable thread = busy.threads.remove();
+    public void poster(Z_Result result) {
       long start = System.nanoTime();
-      race.start();
-      thread.run();
-      result.r1 = !Race.ranOut(start);
-    }
-
-    /** The job closes the pool, so the worker ends as soon as it has run it. */
-    @Actor
-    public void poster() {
-      race.start();
-      busy.submit(
-          () -> {
-            busy.workers.close(false);
-            return 0;
-          });
+      for (int job = 0; job < 2; job++) {
+        CompletableFuture<Integer> posted = POOL.submit(() -> 0);
+        while (!posted.isDone() && !Race.ranOut(start)) {
+          Thread.onSpinWait();
+        }
+        result.r1 = posted.isDone();
+      }
     }
   }
 
@@ -101,7 +94,7 @@ public final class OffloadStress {
   @Outcome(expect = FORBIDDEN, desc = "The job was stranded, or ran twice.")
   @State
   public static class PostWhileTheWorkerRetires {
-    private final BusyPool busy = new BusyPool(Duration.ZERO);
+    private final BusyPool busy = new BusyPool();
 
     @Actor
     public void worker() {
@@ -127,7 +120,7 @@ public final class OffloadStress {
   @Outcome(expect = FORBIDDEN, desc = "The job ended twice or never, or its place was miscounted.")
   @State
   public static class CancelWhileTheWorkerTakes {
-    private final BusyPool busy = new BusyPool(Duration.ZERO);
+    private final BusyPool busy = new BusyPool();
     private final CompletableFuture<Integer> queued = busy.post();
 
     @Actor
@@ -155,7 +148,7 @@ public final class OffloadStress {
   @Outcome(expect = FORBIDDEN, desc = "The caller waits beside a free place.")
   @State
   public static class WaitWhileAPlaceComesFree {
-    private final BusyPool busy = new BusyPool(Duration.ZERO);
+    private final BusyPool busy = new BusyPool();
     private final CompletableFuture<Integer> queued = busy.post();
     private final OffloadWorkers workers = busy.workers;
     private final Race race = new Race();
