@@ -61,7 +61,7 @@ final class SchedulingPrograms {
   }
 
   /**
-   * What two computations on one core add to the process's nice value, and what the second passes
+   * What three computations on one core add to the process's nice value, and what the third passes
    * on. Returns once the lowered carrier has retired.
    */
   static String priorities() throws Exception {
@@ -75,8 +75,9 @@ final class SchedulingPrograms {
               return nice("thread-self") - usual;
             });
     spinUntil(step, 1);
+    GREEN.submit(() -> spinUntil(step, 2));
     var lowered = new CompletableFuture<Path>();
-    var second =
+    var third =
         GREEN.submit(
             () -> {
               while (nice("thread-self") == usual) {
@@ -95,15 +96,15 @@ final class SchedulingPrograms {
                 missing = expected.getClass().getSimpleName();
               }
               int own = nice("thread-self") - usual;
-              return "second %d, its thread %d, its process %d, missing program %s"
+              return "third %d, its thread %d, its process %d, missing program %s"
                   .formatted(own, ofThread.get(), ofChild, missing);
             });
-    String ofSecond = second.get();
+    String ofThird = third.get();
     step.set(2);
     while (Files.exists(lowered.get())) {
       Thread.sleep(5);
     }
-    return "first " + first.get() + ", " + ofSecond;
+    return "first " + first.get() + ", " + ofThird;
   }
 
   private static int nice(String process) throws IOException {
@@ -352,8 +353,10 @@ final class SchedulingPrograms {
                 Linker.nativeLinker().defaultLookup().findOrThrow("close"),
                 FunctionDescriptor.ofVoid(ValueLayout.JAVA_INT));
     try (ServerSocket listener = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      GREEN.submit(listener::accept);
-      GREEN.submit(() -> {}).get();
+      Thread acceptor = Thread.startVirtualThread(new FutureTask<>(listener::accept));
+      while (acceptor.getState() != Thread.State.WAITING) {
+        Thread.sleep(1);
+      }
       for (File link : new File("/proc/self/fd").listFiles()) {
         if (Files.isSymbolicLink(link.toPath())
             && Files.readSymbolicLink(link.toPath()).toString().contains("eventpoll")) {

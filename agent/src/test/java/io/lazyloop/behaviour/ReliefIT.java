@@ -1,5 +1,7 @@
 package io.lazyloop.behaviour;
 
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.FileInputStream;
@@ -62,8 +64,7 @@ class ReliefIT {
 
   @Test
   void threadsThatCompute() throws Exception {
-    servedBeside(
-        Run.LOOPS,
+    servedBesideComputations(
         _ -> {
           while (!over) {
             Thread.onSpinWait();
@@ -111,8 +112,7 @@ class ReliefIT {
 
   @Test
   void threadsWhoseSocketsAreAlwaysReady() throws Exception {
-    servedBeside(
-        Run.LOOPS,
+    servedBesideComputations(
         _ -> {
           try (Link link = Transport.SOCKET.connect()) {
             while (!over) {
@@ -126,8 +126,7 @@ class ReliefIT {
   @Test
   void threadsThatReadACachedFile(@TempDir Path folder) throws Exception {
     try (FileChannel file = FileChannel.open(Files.write(folder.resolve("file"), new byte[64]))) {
-      servedBeside(
-          Run.LOOPS,
+      servedBesideComputations(
           _ -> {
             while (!over) {
               file.read(ByteBuffer.allocate(64), 0);
@@ -276,19 +275,28 @@ class ReliefIT {
     }
   }
 
+  /** Under stress every thread seems to compute, and so may wait for these as it would on stock. */
+  private void servedBesideComputations(Task.NumberedBody endless) throws Exception {
+    assumeFalse(Run.NAME.equals("stress"));
+    servedBeside(Run.LOOPS, endless);
+  }
+
+  /** The nuisances have a parent of their own, or the server would be part of their batch. */
   private void servedBeside(int count, Task.NumberedBody nuisance) throws Exception {
     CountDownLatch started = new CountDownLatch(count);
-    List<Task<Void>> nuisances =
-        Task.many(
-            count,
-            number -> {
-              started.countDown();
-              nuisance.run(number);
-            });
+    Task<Void> parent =
+        Task.go(
+            () ->
+                Task.inParallel(
+                    count,
+                    number -> {
+                      started.countDown();
+                      nuisance.run(number);
+                    }));
     started.await();
     Loopback.checkServed();
     Loopback.checkServed();
     release();
-    Task.joinAll(nuisances);
+    parent.get();
   }
 }

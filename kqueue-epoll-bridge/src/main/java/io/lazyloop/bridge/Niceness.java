@@ -29,6 +29,9 @@ public final class Niceness {
 
   /** Adds to the nice value of one of this process's threads. A refusal is ignored. */
   public static void raise(int threadId, int increment) {
+    if (threadId == 0 || increment == 0) {
+      return; // To the kernel, thread 0 is the caller.
+    }
     long priority = Libc.syscall(LinuxAbi.SYS_GETPRIORITY, PRIO_PROCESS, threadId, 0);
     if (priority > 0) {
       long nice = PRIORITY_BIAS - priority + increment;

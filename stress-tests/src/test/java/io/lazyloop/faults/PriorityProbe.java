@@ -5,7 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 
-/** Has two threads compute on one loop, and prints whether the agent lowers the second. */
+/** Has three threads compute on one loop, and prints whether the agent lowers the third. */
 final class PriorityProbe {
   private static volatile boolean over;
 
@@ -13,13 +13,14 @@ final class PriorityProbe {
 
   public static void main(String[] arguments) throws Exception {
     compute();
-    Path second = compute();
+    compute();
+    Path third = compute();
     String usual = nice(Path.of("/proc/self"));
     // Nothing shows that the agent has given up, so this waits far longer than it needs.
-    for (int look = 0; look < 200 && nice(second).equals(usual); look++) {
+    for (int look = 0; look < 200 && nice(third).equals(usual); look++) {
       Thread.sleep(10);
     }
-    String priority = nice(second).equals(usual) ? "usual" : "lowered";
+    String priority = nice(third).equals(usual) ? "usual" : "lowered";
     System.out.println(priority + ", " + ProcessHandle.current().children().count() + " children");
     over = true;
   }

@@ -118,6 +118,7 @@ public final class Carrier {
       }
     } catch (RuntimeException | Error failure) {
       relief.failed(failure); // The watchdog wakes a loop instead.
+      seat.release();
     }
     return next;
   }
@@ -217,7 +218,7 @@ public final class Carrier {
   @NotInlined
   private boolean admit(GreenThread green) {
     try {
-      if (!seat.isInUse() && !scheduler.cores.admit(green, seat, machine.nanoTime())) {
+      if (!seat.isInUse() && !scheduler.cores.admit(green, seat)) {
         return false;
       }
       if (hold()) {

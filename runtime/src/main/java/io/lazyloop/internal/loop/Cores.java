@@ -1,6 +1,9 @@
 package io.lazyloop.internal.loop;
 
-import static io.lazyloop.internal.policy.Tuning.MAX_EXTRAS;
+import java.util.ArrayList;
+
+import static io.lazyloop.internal.policy.Tuning.STUCK_NANOS;
+
 import static io.lazyloop.internal.policy.Tuning.PATIENCE_NANOS;
 import static io.lazyloop.internal.policy.Tuning.QUANTUM_NANOS;
 
@@ -38,12 +41,7 @@ public final class Cores {
   private static final int EXTRA = 4;
 
   /** By origin. Any carrier adds and takes. */
-  private final List<Queue<GreenThread>> queues =
-      List.of(
-          new ConcurrentLinkedQueue<>(),
-          new ConcurrentLinkedQueue<>(),
-          new ConcurrentLinkedQueue<>(),
-          new ConcurrentLinkedQueue<>());
+  private final List<Queue<GreenThread>> queues = new ArrayList<>();
 
   /** Counted after each addition and removal, so that a loop can ask with one read. */
   private final AtomicInteger waiting = new AtomicInteger();
@@ -55,30 +53,31 @@ public final class Cores {
   /** Written by any thread, through the JDK's bean. */
   private volatile int parallelism;
 
-  /** When the latest slice began that computed without having waited here. Watchdog. */
-  private volatile long overtakenNanos;
-
-  // Any taker writes these, and a lost write moves one turn.
+  // Whoever seats a thread writes these. A lost write moves one turn, or is made up by the next.
+  private volatile long latestSeatedReadyNanos;
   private volatile long lastGivenCoreNanos;
   private volatile long turnStartNanos;
   private volatile int turn;
 
   Cores(int parallelism, long now) {
     this.parallelism = parallelism;
-    overtakenNanos = now;
+    latestSeatedReadyNanos = now;
     lastGivenCoreNanos = now;
     turnStartNanos = now;
+    while (queues.size() <= GreenThread.OUTSIDE) {
+      queues.add(new ConcurrentLinkedQueue<>());
+    }
   }
 
   /** Seats a thread that needs a core, or queues it and returns false. */
   @NotInlined
-  boolean admit(GreenThread thread, Seat seat, long now) {
+  boolean admit(GreenThread thread, Seat seat) {
     boolean isWoken = thread.origin == GreenThread.WOKEN;
     if (((isWoken || waiting.get() <= 0) && seat.tryTake(CORE))
         || (isWoken && seat.tryTake(RESERVED))) {
+      seated(thread);
       return true;
     }
-    thread.queuedForCoreNanos = now;
     try {
       queues.get(thread.origin).add(thread);
     } catch (OutOfMemoryError full) {
@@ -107,14 +106,21 @@ public final class Cores {
 
   /**
    * A woken thread takes the reserved seat at once, as stock runs it next. Once no core has come
-   * free for a while, so does a thread that has started, or that a later computation has overtaken.
+   * free for a while, so does a thread that has started, and in the end one that a later thread has overtaken.
    */
   private boolean mayTakeReserved(GreenThread thread, long now) {
-    return thread.origin == GreenThread.WOKEN
-        || (now - thread.queuedForCoreNanos > PATIENCE_NANOS
-            && now - lastGivenCoreNanos > PATIENCE_NANOS
-            && (thread.origin == GreenThread.EVENT
-                || overtakenNanos - thread.queuedForCoreNanos > 0));
+    long stuckNanos = Math.min(now - thread.readyNanos, now - lastGivenCoreNanos);
+    return switch (thread.origin) {
+      case GreenThread.WOKEN -> true;
+      case GreenThread.EVENT -> stuckNanos > PATIENCE_NANOS;
+      default -> stuckNanos > STUCK_NANOS && latestSeatedReadyNanos - thread.readyNanos > 0;
+    };
+  }
+
+  private void seated(GreenThread thread) {
+    if (thread.readyNanos - latestSeatedReadyNanos > 0) {
+      latestSeatedReadyNanos = thread.readyNanos;
+    }
   }
 
   /** The next thread that may run, with a seat unless its siblings have since proved quick. */
@@ -132,6 +138,7 @@ public final class Cores {
         if (taken != null) {
           waiting.decrementAndGet();
           turn = origin;
+          seated(taken);
           return taken;
         }
         seat.release();
@@ -173,17 +180,13 @@ public final class Cores {
     }
   }
 
-  /** Whether relief may let one more slice begin that could turn out to compute. */
-  public boolean hasRoomForExtra() {
-    return computing.get() < parallelism + MAX_EXTRAS;
-  }
-
   public int waiting() {
     return Math.max(0, waiting.get());
   }
 
-  public int computing() {
-    return computing.get();
+  /** How many slices compute beyond the cores; a negative number while cores are free. */
+  public int extras() {
+    return computing.get() - parallelism;
   }
 
   public int parallelism() {
@@ -226,8 +229,8 @@ public final class Cores {
       state.compareAndSet(FREE, UNCOUNTED);
     }
 
-    /** Watchdog. The slice that began then computes. It may have ended meanwhile. */
-    public void count(GreenThread thread, long startNanos) {
+    /** Watchdog. The slice computes. It may have ended meanwhile. */
+    public void count(GreenThread thread) {
       if (state.get() != UNCOUNTED) {
         return;
       }
@@ -236,7 +239,7 @@ public final class Cores {
         counted = thread.origin == GreenThread.WOKEN && tryCount(RESERVED) ? RESERVED : EXTRA;
         var _ = counted == EXTRA && tryCount(EXTRA);
       }
-      overtakenNanos = startNanos;
+      seated(thread);
       if (!state.compareAndSet(UNCOUNTED, counted)) {
         uncount(counted);
       }

@@ -38,8 +38,11 @@ public final class Loop implements Timers.Owner {
   private long lastPollNanos;
   private long pollerEmptyNanos;
   private long lastHelpedNanos;
-  private long lastComputedNanos;
   private long turnEnd;
+
+  /** Holder. From then on its own tasks get a quantum, before a thread that waits for a core. */
+  private long lastComputedNanos;
+
 
   /** The last slice during which a borrower found an event or a timer. Others read it as a hint. */
   private long delayingTicket;
@@ -89,6 +92,7 @@ public final class Loop implements Timers.Owner {
         polled = true;
         searched &= !idle;
       } else {
+        lastComputedNanos = admits ? now : lastComputedNanos;
         Runnable task = admits ? scheduler.cores.take(carrier.seat, now) : tasks.take(now);
         if (task != null) {
           beginSlice(now);
@@ -110,9 +114,7 @@ public final class Loop implements Timers.Owner {
   /** Holder. The slice that began at {@link #sliceStartNanos} has ended, or has lost the loop. */
   public void endSlice(long now) {
     balancer.sliceLasted(now - sliceStartNanos);
-    if (now - sliceStartNanos > QUANTUM_NANOS) {
-      lastComputedNanos = now; // The loop's own tasks get a quantum before the next computation.
-    }
+    lastComputedNanos = now - sliceStartNanos > QUANTUM_NANOS ? now : lastComputedNanos;
   }
 
   private void fireTimers(long now) {

@@ -51,8 +51,8 @@ public interface Machine extends NanoClock {
   /** For the watchdog. */
   Activity activity(Carrier carrier);
 
-  /** Lowers a carrier's priority for good, if the system allows that. For the watchdog. */
-  void lowerPriority(Carrier carrier);
+  /** Raises a carrier's nice value to so much above the usual, if allowed. For the watchdog. */
+  void lowerPriority(Carrier carrier, int niceness);
 
   /** Whether a process that the calling carrier forked is still there. */
   boolean hasChildProcess();

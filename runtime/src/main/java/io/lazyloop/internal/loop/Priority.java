@@ -20,10 +20,15 @@ public final class Priority {
   /** Set by a slice, and cleared by the carrier as the slice ends. */
   private volatile boolean spawning;
 
-  /** Watchdog. Returns whether it may now ask the kernel. */
-  public boolean tryLower() {
+  /** Watchdog. What has been added to the carrier's nice value. */
+  private int niceness;
+
+  /** Watchdog. Returns how much it must now have the kernel add, to reach a positive total. */
+  public int lowerTo(int wanted) {
     lowered = true;
-    return !spawning;
+    int step = spawning ? 0 : Math.max(0, wanted - niceness);
+    niceness += step;
+    return step;
   }
 
   /** Returns whether the running slice may start a thread or a process itself. */

@@ -136,16 +136,13 @@ public final class JvmMachine implements Machine {
   }
 
   @Override
-  public void lowerPriority(Carrier carrier) {
+  public void lowerPriority(Carrier carrier, int niceness) {
     if (needsSpawner) {
       needsSpawner = false; // If no thread can be had, priorities stay as they are.
       startGate.start(newDaemon(spawner, "lazyloop-spawner"));
     }
-    if (spawner.isServing
-        && carrier.thread instanceof ProbedThread thread
-        && thread.nativeId != 0
-        && carrier.priority.tryLower()) {
-      Niceness.raise(thread.nativeId, Tuning.EXTRA_NICENESS);
+    if (spawner.isServing && carrier.thread instanceof ProbedThread thread) {
+      Niceness.raise(thread.nativeId, carrier.priority.lowerTo(niceness));
     }
   }
 

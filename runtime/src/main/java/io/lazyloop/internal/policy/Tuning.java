@@ -52,17 +52,17 @@ public final class Tuning {
    */
   public static final int MAX_EXTRAS = 16;
 
-  /** What an extra adds to its nice value. The kernel gives each a ninth of a loop's share. */
-  public static final int EXTRA_NICENESS = 10;
-
   /**
    * How long a thread that has started waits for cores that nobody gives up, and a quiet loop for a
    * spare. It is a guess.
    */
   public static final long PATIENCE_NANOS = 100_000_000;
 
-  /** A wait inside the JVM that lasts this long is not for the collector. It is a guess. */
-  public static final long LONGEST_COLLECTION_NANOS = 1_000_000_000;
+  /**
+   * A wait that lasts this long will not end by itself: one inside the JVM is not for the collector,
+   * and the computations ahead of a queued task may be spinning for it. It is a guess.
+   */
+  public static final long STUCK_NANOS = 1_000_000_000;
 
   private Tuning() {}
 }

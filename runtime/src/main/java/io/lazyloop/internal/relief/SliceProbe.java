@@ -1,6 +1,6 @@
 package io.lazyloop.internal.relief;
 
-import static io.lazyloop.internal.policy.Tuning.LONGEST_COLLECTION_NANOS;
+import static io.lazyloop.internal.policy.Tuning.STUCK_NANOS;
 import static io.lazyloop.internal.policy.Tuning.STALLS_PER_LOOK;
 
 import io.lazyloop.internal.loop.Carrier;
@@ -60,15 +60,18 @@ final class SliceProbe {
     long cpuNanos = machine.cpuNanos(carrier);
     Activity activity = activity(cpuNanos - lastCpuNanos, elapsedNanos);
     if (activity == Activity.RUNNING) {
-      waitedNanos = 0;
-      verdict = cpuNanos - firstCpuNanos >= stallNanos / 4 ? Stall.COMPUTING : verdict;
+      // A wait that only wakes now and then, as one for a monitor does, goes on counting.
+      if (cpuNanos - firstCpuNanos >= stallNanos / 4) {
+        verdict = Stall.COMPUTING;
+        waitedNanos = 0;
+      }
     } else if (activity == lastActivity) {
       // The watchdog's own pauses do not count.
       waitedNanos += Math.min(elapsedNanos, 2 * STALLS_PER_LOOK * stallNanos);
       boolean blocked =
           activity == Activity.BLOCKED
               || carrier.saysItBlocks()
-              || waitedNanos > LONGEST_COLLECTION_NANOS;
+              || waitedNanos > STUCK_NANOS;
       verdict = blocked ? Stall.BLOCKED : Stall.COMPUTING;
       firstCpuNanos = cpuNanos;
     }
@@ -78,7 +81,7 @@ final class SliceProbe {
 
   /** The kernel is asked only if the CPU clock leaves a doubt, because that costs far more. */
   private Activity activity(long usedNanos, long elapsedNanos) {
-    if (usedNanos >= elapsedNanos / 4 || (usedNanos > 0 && verdict == Stall.COMPUTING)) {
+    if (usedNanos >= elapsedNanos / 4) {
       return Activity.RUNNING;
     }
     boolean stillWaits = usedNanos == 0 && verdict != null && lastActivity != Activity.RUNNING;

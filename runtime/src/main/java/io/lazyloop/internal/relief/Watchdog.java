@@ -25,13 +25,16 @@ import org.jspecify.annotations.Nullable;
  * <p>A slice that only waits for a CPU keeps its loop, because a spare would have to wait too.
  *
  * <p>A slice that computes beyond the cores, which stock would not have begun yet, is an
- * <em>extra</em>. If it lasts it gets a lower priority, so that it takes little from the loops and
- * from earlier computations. Each extra holds memory, so their number is bounded; then the loops
- * stall as on stock.
+ * <em>extra</em>. Extras get a priority at which they together weigh one thread a core, so the loops
+ * keep a share. No lower: it cannot be raised again, and yields to every other thread too. Each
+ * extra holds memory, so their number is bounded; then the loops stall as on stock.
  *
  * <p>The watchdog takes no lock that a green thread could hold, and sleeps while the loops do.
  */
 final class Watchdog implements Runnable {
+  /** Each step of the nice value divides a thread's weight in Linux by 1.25. */
+  private static final double LOG_NICE_STEP = Math.log(1.25);
+
   /** What the watchdog knows of one loop. */
   private static final class Watch {
     @Nullable PooledCarrier carrier;
@@ -179,19 +182,18 @@ final class Watchdog implements Runnable {
     } else if (thread != null && !thread.expectsTimeSlicing()) {
       carrier.foundComputing(startNanos);
       thread.computes();
-      carrier.seat.count(thread, startNanos);
+      carrier.seat.count(thread);
     }
   }
 
   private boolean needsSpare(Loop loop, Watch watch) {
     Carrier carrier = requireNonNull(watch.carrier).carrier;
-    if (carrier.seat.isCounted() && !scheduler.cores.hasRoomForExtra()) {
+    if (carrier.seat.isCounted() && scheduler.cores.extras() >= Tuning.MAX_EXTRAS) {
       return false;
     }
     return watch.stall != Stall.COMPUTING
         || loop.isDelayedBy(watch.ticket)
         || scheduler.cores.hasRunnable(now)
-        || carrier.seat.isExtra()
         || now - carrier.sliceStartNanos() > Tuning.PATIENCE_NANOS;
   }
 
@@ -232,8 +234,9 @@ final class Watchdog implements Runnable {
     }
     // A brief extra keeps its priority: it may hold a lock, and a new carrier would cost more.
     boolean hasLasted = now - startNanos > Tuning.STALLS_PER_LOOK * stallNanos;
-    if (hasLasted && carrier.seat.isExtra() && !carrier.priority.isLowered()) {
-      machine.lowerPriority(carrier);
+    double extrasPerCore = (double) scheduler.cores.extras() / scheduler.cores.parallelism();
+    if (hasLasted && extrasPerCore > 1 && carrier.seat.isExtra()) {
+      machine.lowerPriority(carrier, (int) Math.ceil(Math.log(extrasPerCore) / LOG_NICE_STEP));
     }
   }
 

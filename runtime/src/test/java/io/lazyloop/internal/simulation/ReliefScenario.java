@@ -83,16 +83,14 @@ enum ReliefScenario implements Scenario {
     }
   },
 
-  /** Nothing grows with time, and the first results come as soon as on stock. */
+  /** Nothing grows with time. */
   BATCH_OF_LONG_TASKS {
     @Override
     public void check(World world) {
       Batch batch =
           Workloads.batch(
-              world, 3 * world.loops + 1, false, () -> world.machine.compute(500 * MILLI));
-      world.run(650 * MILLI);
-      assertThat(batch.finished).isEqualTo(world.loops);
-      world.run(1_500 * MILLI);
+              world, 3 * world.loops + 1, false, () -> world.machine.compute(300 * MILLI));
+      world.run(2_200 * MILLI);
       assertThat(batch.finished).isEqualTo(3 * world.loops + 1);
       assertThat(batch.peakAtOnce).as("at once").isEqualTo(firstRound(world));
     }

@@ -290,11 +290,9 @@ final class SimulatedMachine implements Machine {
   }
 
   @Override
-  public void lowerPriority(Carrier carrier) {
-    if (carrier.priority.tryLower()) {
-      lowered++;
-      carriers.get(carrier).weight = Math.pow(Costs.WEIGHT_PER_NICE, -Tuning.EXTRA_NICENESS);
-    }
+  public void lowerPriority(Carrier carrier, int niceness) {
+    lowered += carrier.priority.isLowered() ? 0 : 1;
+    carriers.get(carrier).weight /= Math.pow(Costs.WEIGHT_PER_NICE, carrier.priority.lowerTo(niceness));
   }
 
   @Override

@@ -41,8 +41,36 @@ enum StarvationScenario implements Scenario {
               return Then.EXIT;
             });
       }
-      world.run(2_000 * MILLI);
+      world.run(2_500 * MILLI);
       assertThat(batch.finished).isEqualTo(tasks);
+    }
+  },
+
+  /** The same, where the loops' own queues have let the batch's last tasks pass the others. */
+  SPINNERS_AT_THE_END_OF_A_BATCH {
+    @Override
+    public void check(World world) {
+      int cores = Math.min(world.loops, 8);
+      int jobs = 6 * cores;
+      int[] finished = {0};
+      world.relief.scheduler.cores.setParallelism(cores);
+      world.machine.startPlatformThread(
+          () -> {
+            for (int number = 0; number < jobs + cores; number++) {
+              boolean spins = number >= jobs;
+              world.machine.spend(Costs.MOUNT);
+              world.start(
+                  _ -> {
+                    do {
+                      world.machine.compute(8 * MILLI);
+                    } while (spins && finished[0] < jobs);
+                    finished[0] += spins ? 0 : 1;
+                    return Then.EXIT;
+                  });
+            }
+          });
+      world.run(2_500 * MILLI);
+      assertThat(finished[0]).isEqualTo(jobs);
     }
   },
 

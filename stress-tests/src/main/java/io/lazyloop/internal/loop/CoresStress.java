@@ -37,13 +37,13 @@ public final class CoresStress {
     private final GreenThread thread = computingThread();
 
     public QueueAgainstRelease() {
-      cores.admit(thread, ending, 0);
+      cores.admit(thread, ending);
     }
 
     @Actor
     public void queuing(ZZI_Result result) {
       race.start();
-      result.r1 = cores.admit(thread, queuing, 0) || cores.take(queuing, 0) != null;
+      result.r1 = cores.admit(thread, queuing) || cores.take(queuing, 0) != null;
     }
 
     @Actor
@@ -55,7 +55,7 @@ public final class CoresStress {
 
     @Arbiter
     public void check(ZZI_Result result) {
-      result.r3 = cores.computing();
+      result.r3 = cores.extras() + 1;
     }
   }
 
@@ -71,7 +71,7 @@ public final class CoresStress {
     private final GreenThread thread = computingThread();
 
     public CountAgainstRelease() {
-      cores.admit(thread, seat, 0);
+      cores.admit(thread, seat);
     }
 
     @Actor
@@ -84,13 +84,13 @@ public final class CoresStress {
     public void watchdog() {
       race.start();
       seat.stopCounting();
-      seat.count(thread, 0);
+      seat.count(thread);
     }
 
     @Arbiter
     public void check(ZI_Result result) {
       result.r1 = seat.isInUse();
-      result.r2 = cores.computing();
+      result.r2 = cores.extras() + 1;
     }
   }
 }

@@ -19,7 +19,7 @@ public class PriorityStress {
 
   @Actor
   public void watchdog(ZZ_Result result) {
-    result.r1 = priority.tryLower();
+    result.r1 = priority.lowerTo(1) > 0;
   }
 
   @Actor
