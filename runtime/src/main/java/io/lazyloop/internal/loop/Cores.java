@@ -53,15 +53,16 @@ public final class Cores {
   /** Written by any thread, through the JDK's bean. */
   private volatile int parallelism;
 
-  // Whoever seats a thread writes these. A lost write moves one turn, or is made up by the next.
-  private volatile long latestSeatedReadyNanos;
+  /** When the youngest slice that computes on a core or as an extra became ready. Watchdog. */
+  public volatile long youngestReadyNanos;
+
+  // Any taker writes these, and a lost write moves one turn.
   private volatile long lastGivenCoreNanos;
   private volatile long turnStartNanos;
   private volatile int turn;
 
   Cores(int parallelism, long now) {
     this.parallelism = parallelism;
-    latestSeatedReadyNanos = now;
     lastGivenCoreNanos = now;
     turnStartNanos = now;
     while (queues.size() <= GreenThread.OUTSIDE) {
@@ -75,7 +76,6 @@ public final class Cores {
     boolean isWoken = thread.origin == GreenThread.WOKEN;
     if (((isWoken || waiting.get() <= 0) && seat.tryTake(CORE))
         || (isWoken && seat.tryTake(RESERVED))) {
-      seated(thread);
       return true;
     }
     try {
@@ -113,14 +113,8 @@ public final class Cores {
     return switch (thread.origin) {
       case GreenThread.WOKEN -> true;
       case GreenThread.EVENT -> stuckNanos > PATIENCE_NANOS;
-      default -> stuckNanos > STUCK_NANOS && latestSeatedReadyNanos - thread.readyNanos > 0;
+      default -> stuckNanos > STUCK_NANOS && youngestReadyNanos - thread.readyNanos > 0;
     };
-  }
-
-  private void seated(GreenThread thread) {
-    if (thread.readyNanos - latestSeatedReadyNanos > 0) {
-      latestSeatedReadyNanos = thread.readyNanos;
-    }
   }
 
   /** The next thread that may run, with a seat unless its siblings have since proved quick. */
@@ -138,7 +132,6 @@ public final class Cores {
         if (taken != null) {
           waiting.decrementAndGet();
           turn = origin;
-          seated(taken);
           return taken;
         }
         seat.release();
@@ -239,7 +232,6 @@ public final class Cores {
         counted = thread.origin == GreenThread.WOKEN && tryCount(RESERVED) ? RESERVED : EXTRA;
         var _ = counted == EXTRA && tryCount(EXTRA);
       }
-      seated(thread);
       if (!state.compareAndSet(UNCOUNTED, counted)) {
         uncount(counted);
       }
@@ -260,6 +252,10 @@ public final class Cores {
 
     public boolean isCounted() {
       return state.get() >= CORE;
+    }
+
+    public boolean isReserved() {
+      return state.get() == RESERVED;
     }
 
     /** Whether the slice computes although stock would not have begun it yet. */

@@ -40,7 +40,7 @@ public final class GreenThread extends ThreadHistory implements Executor, Runnab
 
   // Written by whoever queues it, before that.
   byte origin;
-  long readyNanos;
+  public long readyNanos;
 
   /** How long its present work had waited before it ran. Written by its carrier, before a slice. */
   private long delayNanos;

@@ -224,16 +224,25 @@ public final class Loop implements Timers.Owner {
     (tasks.woken.isEmpty() ? tasks.woken : tasks.queueFor(thread)).add(thread);
   }
 
-  /** Holder, within a slice. Queues a task as the next poll would, and wakes no other loop. */
+  /** Holder. Queues a task as the next poll would, and wakes no other loop. */
   public void addEvent(Runnable task) {
     tasks.ready.add(task);
   }
 
-  /** Holder, between slices. Waits for memory rather than lose a wake-up. */
+  /** Holder, between slices. */
   public void add(Runnable task) {
+    queuePatiently(task, true);
+  }
+
+  /** Any platform thread. Waits for memory rather than lose a wake-up. */
+  void queuePatiently(Runnable task, boolean isHolder) {
     while (true) {
       try {
-        tasks.ready.add(task);
+        if (isHolder) {
+          addEvent(task);
+        } else {
+          post(task);
+        }
         return;
       } catch (OutOfMemoryError full) {
         machine.pause(QUANTUM_NANOS);
@@ -253,18 +262,6 @@ public final class Loop implements Timers.Owner {
       queue.post(task);
     } finally {
       sleep.wake(); // The caller may have claimed this loop, which must then wake in any case.
-    }
-  }
-
-  /** Any platform thread. Waits for memory rather than lose a wake-up. */
-  void postPatiently(Runnable task) {
-    while (true) {
-      try {
-        post(task);
-        return;
-      } catch (OutOfMemoryError full) {
-        machine.pause(QUANTUM_NANOS);
-      }
     }
   }
 

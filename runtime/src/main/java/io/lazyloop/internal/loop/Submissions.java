@@ -133,10 +133,7 @@ public final class Submissions {
   /** Between slices, so a carrier that still serves a loop holds it. */
   @NotInlined
   void requeue(GreenThread thread) {
-    if (carrier.servesLoop()) {
-      carrier.loop().add(thread);
-    } else {
-      Balancer.chooseLoop(scheduler, submitter).postPatiently(thread);
-    }
+    boolean holds = carrier.servesLoop();
+    (holds ? carrier.loop() : Balancer.chooseLoop(scheduler, submitter)).queuePatiently(thread, holds);
   }
 }

@@ -116,11 +116,17 @@ final class Watchdog implements Runnable {
         }
       }
     }
+    long youngestAge = Long.MAX_VALUE / 2;
     for (PooledCarrier pooled : service.pool.carriers()) {
+      GreenThread thread = pooled.carrier.mounted();
       if (pooled.isOffLoop() && pooled.carrier.isInSlice()) {
         lookOffLoop(pooled);
       }
+      if (thread != null && pooled.carrier.seat.isCounted() && !pooled.carrier.seat.isReserved()) {
+        youngestAge = Math.min(youngestAge, now - thread.readyNanos);
+      }
     }
+    scheduler.cores.youngestReadyNanos = now - youngestAge;
     if (scheduler.cores.hasRunnable(now)) {
       scheduler.wakeIdleLoop();
     }

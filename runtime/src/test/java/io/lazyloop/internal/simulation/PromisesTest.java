@@ -57,10 +57,9 @@ class PromisesTest {
   }
 
   @Test
-  void wakeUpsPerRequestDoNotGrowWithTheLoops() {
-    double onEight = wakeUpsPerRequest(8);
-    assertThat(wakeUpsPerRequest(64)).isLessThanOrEqualTo(1.2 * onEight);
-    assertThat(wakeUpsPerRequest(256)).isLessThanOrEqualTo(1.2 * onEight);
+  void aRequestCostsLessThanOneWakeUpOnAnyNumberOfLoops() {
+    assertThat(IntStream.of(8, 64, 256).mapToDouble(PromisesTest::wakeUpsPerRequest))
+        .allMatch(wakeUps -> wakeUps < 0.8);
   }
 
   private static double wakeUpsPerRequest(int loops) {
