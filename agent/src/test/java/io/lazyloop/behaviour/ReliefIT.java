@@ -1,8 +1,7 @@
 package io.lazyloop.behaviour;
 
-import static org.junit.jupiter.api.Assumptions.assumeFalse;
-
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import java.io.FileInputStream;
 import java.io.InputStream;

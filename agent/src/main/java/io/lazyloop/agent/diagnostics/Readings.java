@@ -40,13 +40,13 @@ final class Readings {
     List<LoopStats> loops = new ArrayList<>();
     for (int index = 0; index < Io.scheduler().loopCount(); index++) {
       Loop loop = Io.scheduler().loop(index);
-      LoopCounters counters = loop.counters();
+      LoopCounters counters = loop.counters;
       long now = System.nanoTime();
       loops.add(
           new LoopStats(
               index,
-              loop.load().uptimeNanos(now),
-              loop.load().busyNanos(now),
+              loop.load.uptimeNanos(now),
+              loop.load.busyNanos(now),
               loop.queueDepth(),
               loop.timerCount(),
               loop.token.slices(),

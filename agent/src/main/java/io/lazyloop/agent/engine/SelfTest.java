@@ -54,7 +54,7 @@ final class SelfTest implements Runnable {
   private long timersFired() {
     long fired = 0;
     for (int index = 0; index < scheduler.loopCount(); index++) {
-      fired += scheduler.loop(index).counters().timersFired;
+      fired += scheduler.loop(index).counters.timersFired;
     }
     return fired;
   }

@@ -1,7 +1,6 @@
 package io.lazyloop.internal.io;
 
 import io.lazyloop.OffloadPool;
-import io.lazyloop.internal.loop.Completion;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import java.util.function.Supplier;
 

@@ -5,6 +5,7 @@ import io.lazyloop.internal.jdk.NotInlined;
 import io.lazyloop.internal.policy.Tuning;
 import io.lazyloop.internal.sync.WakeUp;
 import java.util.concurrent.Future;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +20,9 @@ public final class Carrier {
     void release();
   }
 
-  private final int number;
+  /** A small number that no other living carrier has. */
+  public final int number;
+
   private final Scheduler scheduler;
   private final Machine machine;
   private final Relief relief;
@@ -43,13 +46,16 @@ public final class Carrier {
   private volatile long blockingSliceNanos;
 
   /** The start of the slice that the watchdog last found computing. Written by it. */
-  private volatile long computingSliceNanos;
+  public volatile long computingSliceNanos;
 
   /** The mounted green thread's: the JDK has said that the call which follows will block. */
   public boolean expectsToBlock;
 
   /** The mounted green thread's: it was unmounted inside a call where stock never is. */
   public boolean resumedInCall;
+
+  /** The mounted green thread's: it yields for an operation, whose end will queue it. */
+  public @Nullable BooleanSupplier awaited;
 
   // The rest belongs to this carrier and the green thread that it has mounted.
   private Loop loop;
@@ -317,11 +323,6 @@ public final class Carrier {
     }
   }
 
-  /** Watchdog. The running slice computes. */
-  public void foundComputing(long startNanos) {
-    computingSliceNanos = startNanos;
-  }
-
   /** Whether the running slice has said that it blocks. */
   public boolean saysItBlocks() {
     return blockingSliceNanos == sliceStartNanos;
@@ -342,11 +343,6 @@ public final class Carrier {
 
   public @Nullable GreenThread mounted() {
     return mounted;
-  }
-
-  /** A small number that no other living carrier has. */
-  public int number() {
-    return number;
   }
 
   public @Nullable Attachment attachment() {

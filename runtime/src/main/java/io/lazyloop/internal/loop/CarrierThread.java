@@ -7,7 +7,7 @@ public abstract class CarrierThread extends Thread {
   public final Carrier carrier;
 
   protected CarrierThread(ThreadGroup group, Carrier carrier) {
-    super(group, null, NAME_PREFIX + carrier.number(), 0, false);
+    super(group, null, NAME_PREFIX + carrier.number, 0, false);
     this.carrier = carrier;
   }
 }

@@ -1,13 +1,11 @@
 package io.lazyloop.internal.loop;
 
-import java.util.ArrayList;
-
-import static io.lazyloop.internal.policy.Tuning.STUCK_NANOS;
-
 import static io.lazyloop.internal.policy.Tuning.PATIENCE_NANOS;
 import static io.lazyloop.internal.policy.Tuning.QUANTUM_NANOS;
+import static io.lazyloop.internal.policy.Tuning.STUCK_NANOS;
 
 import io.lazyloop.internal.jdk.NotInlined;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -106,7 +104,8 @@ public final class Cores {
 
   /**
    * A woken thread takes the reserved seat at once, as stock runs it next. Once no core has come
-   * free for a while, so does a thread that has started, and in the end one that a later thread has overtaken.
+   * free for a while, so does a thread that has started, and in the end one that a later thread has
+   * overtaken.
    */
   private boolean mayTakeReserved(GreenThread thread, long now) {
     long stuckNanos = Math.min(now - thread.readyNanos, now - lastGivenCoreNanos);

@@ -22,9 +22,9 @@ public final class Loop implements Timers.Owner {
   private final int index;
   private final Scheduler scheduler;
   private final Machine machine;
-  private final LoopIo io;
-  private final LoopLoad load;
-  private final LoopCounters counters = new LoopCounters();
+  public final LoopIo io;
+  public final LoopLoad load;
+  public final LoopCounters counters = new LoopCounters();
   public final Token token = new Token();
   public final Sleep sleep = new Sleep();
   final Timers timers = new Timers(this);
@@ -42,7 +42,6 @@ public final class Loop implements Timers.Owner {
 
   /** Holder. From then on its own tasks get a quantum, before a thread that waits for a core. */
   private long lastComputedNanos;
-
 
   /** The last slice during which a borrower found an event or a timer. Others read it as a hint. */
   private long delayingTicket;
@@ -235,7 +234,7 @@ public final class Loop implements Timers.Owner {
   }
 
   /** Any platform thread. Waits for memory rather than lose a wake-up. */
-  void queuePatiently(Runnable task, boolean isHolder) {
+  public void queuePatiently(Runnable task, boolean isHolder) {
     while (true) {
       try {
         if (isHolder) {
@@ -306,18 +305,6 @@ public final class Loop implements Timers.Owner {
 
   public int index() {
     return index;
-  }
-
-  public LoopIo io() {
-    return io;
-  }
-
-  public LoopLoad load() {
-    return load;
-  }
-
-  public LoopCounters counters() {
-    return counters;
   }
 
   /** How many tasks wait. Takes time in proportion. */

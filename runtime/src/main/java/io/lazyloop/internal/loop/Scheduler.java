@@ -58,7 +58,7 @@ public final class Scheduler {
   public Loop homeFor(Affinity descriptor, Loop home, Loop waitedOn) {
     Loop lower = loops[waitedOn.index() / 2];
     boolean passesOn =
-        lower != waitedOn && waitedOn.load().fitsInto(lower.load(), waitedOn.sliceStartNanos);
+        lower != waitedOn && waitedOn.load.fitsInto(lower.load, waitedOn.sliceStartNanos);
     Loop wanted = passesOn ? lower : waitedOn;
     if (wanted == home) {
       descriptor.waitedAtHome();

@@ -1,8 +1,7 @@
 package io.lazyloop.internal.loop;
 
-import static java.util.Objects.requireNonNull;
-
 import io.lazyloop.internal.jdk.NotInlined;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,9 +13,6 @@ public final class Submissions {
   private final Carrier carrier;
   private final Scheduler scheduler;
   final Submitter submitter;
-
-  /** The operation for which the mounted thread is yielding, if any. */
-  @Nullable Completion awaited;
 
   private boolean inWakeUp;
   private @Nullable GreenThread woken;
@@ -31,7 +27,7 @@ public final class Submissions {
   Submissions(Carrier carrier, Scheduler scheduler) {
     this.carrier = carrier;
     this.scheduler = scheduler;
-    submitter = new Submitter(carrier.number());
+    submitter = new Submitter(carrier.number);
   }
 
   /** Starts a green thread at the tail of a chosen loop's queue. */
@@ -73,9 +69,9 @@ public final class Submissions {
     }
     GreenThread waker = carrier.mounted();
     if (submitted == waker) {
-      Completion completion = awaited;
-      awaited = null;
-      yielded = completion == null || completion.isDone();
+      BooleanSupplier isDone = carrier.awaited;
+      carrier.awaited = null;
+      yielded = isDone == null || isDone.getAsBoolean();
       return true;
     }
     submitted.origin =
@@ -83,8 +79,8 @@ public final class Submissions {
     long now = scheduler.machine.nanoTime();
     // A thread that an event has woken may be a server's poller, and its child that event's
     // request.
-    boolean inherits = submitted.origin == GreenThread.CHILD && waker != null && wokenByEvent;
-    submitted.readyNanos = inherits ? now - requireNonNull(waker).delayNanos() : now;
+    boolean inherits = submitted.origin == GreenThread.CHILD && wokenByEvent;
+    submitted.readyNanos = inherits && waker != null ? now - waker.delayNanos() : now;
     if (chosenLoop >= 0) {
       scheduler.loop(chosenLoop).post(submitted);
       return true;
@@ -117,7 +113,7 @@ public final class Submissions {
   /** Queues a thread that only yielded. That waits until now, when the slice's length is known. */
   void sliceEnded(@Nullable GreenThread thread, long now) {
     chosenLoop = -1;
-    awaited = null;
+    carrier.awaited = null;
     wokenByEvent = false;
     if (handedOff && thread != null) {
       thread.goesOnAfterWaking = Balancer.wentOn(now - handedOffNanos);
@@ -134,6 +130,7 @@ public final class Submissions {
   @NotInlined
   void requeue(GreenThread thread) {
     boolean holds = carrier.servesLoop();
-    (holds ? carrier.loop() : Balancer.chooseLoop(scheduler, submitter)).queuePatiently(thread, holds);
+    (holds ? carrier.loop() : Balancer.chooseLoop(scheduler, submitter))
+        .queuePatiently(thread, holds);
   }
 }

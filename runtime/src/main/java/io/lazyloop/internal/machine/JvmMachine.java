@@ -8,7 +8,6 @@ import io.lazyloop.internal.loop.Carrier;
 import io.lazyloop.internal.loop.Machine;
 import io.lazyloop.internal.loop.ParkingIo;
 import io.lazyloop.internal.loop.Submitter;
-import io.lazyloop.internal.policy.Tuning;
 import io.lazyloop.internal.sync.Parker;
 import java.io.File;
 import java.io.FileInputStream;

@@ -59,8 +59,8 @@ public final class Tuning {
   public static final long PATIENCE_NANOS = 100_000_000;
 
   /**
-   * A wait that lasts this long will not end by itself: one inside the JVM is not for the collector,
-   * and the computations ahead of a queued task may be spinning for it. It is a guess.
+   * A wait that lasts this long will not end by itself: one inside the JVM is not for the
+   * collector, and the computations ahead of a queued task may be spinning for it. It is a guess.
    */
   public static final long STUCK_NANOS = 1_000_000_000;
 

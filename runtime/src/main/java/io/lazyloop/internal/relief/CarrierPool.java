@@ -37,7 +37,7 @@ final class CarrierPool {
       if (pooled.tryClaim()) {
         return pooled;
       }
-      number = pooled.hasRetired() ? Math.min(number, pooled.carrier.number()) : number;
+      number = pooled.hasRetired() ? Math.min(number, pooled.carrier.number) : number;
     }
     if (isAtLimit() || service.machine.nanoTime() - refusedNanos < ReliefService.RETRY_NANOS) {
       return null;

@@ -25,9 +25,9 @@ import org.jspecify.annotations.Nullable;
  * <p>A slice that only waits for a CPU keeps its loop, because a spare would have to wait too.
  *
  * <p>A slice that computes beyond the cores, which stock would not have begun yet, is an
- * <em>extra</em>. Extras get a priority at which they together weigh one thread a core, so the loops
- * keep a share. No lower: it cannot be raised again, and yields to every other thread too. Each
- * extra holds memory, so their number is bounded; then the loops stall as on stock.
+ * <em>extra</em>. Extras get a priority at which they together weigh one thread a core, so the
+ * loops keep a share. No lower: it cannot be raised again, and yields to every other thread too.
+ * Each extra holds memory, so their number is bounded; then the loops stall as on stock.
  *
  * <p>The watchdog takes no lock that a green thread could hold, and sleeps while the loops do.
  */
@@ -186,7 +186,7 @@ final class Watchdog implements Runnable {
     if (stall != Stall.COMPUTING) {
       carrier.seat.stopCounting();
     } else if (thread != null && !thread.expectsTimeSlicing()) {
-      carrier.foundComputing(startNanos);
+      carrier.computingSliceNanos = startNanos;
       thread.computes();
       carrier.seat.count(thread);
     }
@@ -220,7 +220,7 @@ final class Watchdog implements Runnable {
       lookAgainIn(stallNanos / 8);
       return false;
     }
-    loop.counters().reliefs++;
+    loop.counters.reliefs++;
     loop.endSlice(now);
     stuck.loop = null;
     loop.token.takeForGood(watch.ticket);

@@ -3,7 +3,6 @@ package io.lazyloop.internal.simulation;
 import io.lazyloop.internal.loop.Carrier;
 import io.lazyloop.internal.loop.Machine;
 import io.lazyloop.internal.loop.Submitter;
-import io.lazyloop.internal.policy.Tuning;
 import io.lazyloop.internal.sync.Parker;
 import java.util.IdentityHashMap;
 import java.util.PriorityQueue;
@@ -292,7 +291,8 @@ final class SimulatedMachine implements Machine {
   @Override
   public void lowerPriority(Carrier carrier, int niceness) {
     lowered += carrier.priority.isLowered() ? 0 : 1;
-    carriers.get(carrier).weight /= Math.pow(Costs.WEIGHT_PER_NICE, carrier.priority.lowerTo(niceness));
+    carriers.get(carrier).weight /=
+        Math.pow(Costs.WEIGHT_PER_NICE, carrier.priority.lowerTo(niceness));
   }
 
   @Override

@@ -23,7 +23,7 @@ final class SimulatedSocket extends Affinity {
     reader = null;
     if (waiting != null) {
       waiting.becomesReady();
-      ((SimulatedPoller) home.io()).signal(waiting::unpark);
+      ((SimulatedPoller) home.io).signal(waiting::unpark);
     }
   }
 

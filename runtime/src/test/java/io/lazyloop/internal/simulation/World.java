@@ -98,7 +98,7 @@ final class World {
 
   long reliefs() {
     return IntStream.range(0, loops)
-        .mapToLong(index -> relief.scheduler.loop(index).counters().reliefs)
+        .mapToLong(index -> relief.scheduler.loop(index).counters.reliefs)
         .sum();
   }
 }

@@ -27,7 +27,7 @@ public class OffloadedCallStress {
       };
 
   public OffloadedCallStress() {
-    Loops.prepare(call, () -> {}, Loops.loop(new ParkingIo()));
+    call.prepare(() -> {}, Loops.loop(new ParkingIo()));
   }
 
   @Actor

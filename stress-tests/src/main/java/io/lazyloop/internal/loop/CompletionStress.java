@@ -3,6 +3,7 @@ package io.lazyloop.internal.loop;
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
+import io.lazyloop.internal.io.Completion;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.JCStressTest;
 import org.openjdk.jcstress.annotations.Outcome;
@@ -39,9 +40,9 @@ public class CompletionStress {
           });
 
   public CompletionStress() {
-    completersLoop.sleep.announce(completersLoop.io());
+    completersLoop.sleep.announce(completersLoop.io);
     completion.prepare(task, completersLoop);
-    carrier.submissions.awaited = completion;
+    carrier.awaited = completion;
   }
 
   @Actor

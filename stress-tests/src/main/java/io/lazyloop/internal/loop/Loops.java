@@ -47,11 +47,6 @@ public final class Loops {
     loop.sleep(Parker.FOREVER, 1);
   }
 
-  /** Has a completion queue a task, as it would a green thread's. */
-  public static void prepare(Completion completion, Runnable task, Loop loop) {
-    completion.prepare(task, loop);
-  }
-
   /** Runs what a loop has queued. */
   public static void runQueued(Loop loop) {
     runQueued(loop.tasks.ready);

@@ -70,7 +70,7 @@ class OffloadedCallTest {
             body.run();
           }
         };
-    Loops.prepare(call, () -> {}, Loops.loop(new ParkingIo()));
+    call.prepare(() -> {}, Loops.loop(new ParkingIo()));
     return call;
   }
 }

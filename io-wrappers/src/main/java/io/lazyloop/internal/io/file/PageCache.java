@@ -6,7 +6,7 @@ import static io.lazyloop.internal.io.JdkIo.JDK;
 import io.lazyloop.bridge.Libc;
 import io.lazyloop.bridge.LinuxAbi;
 import io.lazyloop.internal.io.CarrierBuffers;
-import io.lazyloop.internal.loop.Completion;
+import io.lazyloop.internal.io.Completion;
 import java.io.FileDescriptor;
 import org.jspecify.annotations.Nullable;
 

@@ -37,7 +37,7 @@ public final class Reactor implements LoopIo {
   }
 
   public static Reactor of(Loop loop) {
-    return (Reactor) loop.io();
+    return (Reactor) loop.io;
   }
 
   /** Any thread. Returns 0, or the negated {@code errno}. */
@@ -79,7 +79,7 @@ public final class Reactor implements LoopIo {
         dispatch(loop, descriptor, poller.readiness(event), sinceNanos);
       }
     }
-    loop.counters().events += collected;
+    loop.counters.events += collected;
     boolean tookAll = collected < FULL_POLL;
     collected = 0;
     if (polling == (watched.get() == 0)) {

@@ -97,7 +97,7 @@ class FileRingTest {
   }
 
   private AsyncRead prepared(AsyncRead op) {
-    Loops.prepare(op, resumed::incrementAndGet, loop);
+    op.prepare(resumed::incrementAndGet, loop);
     return op;
   }
 }

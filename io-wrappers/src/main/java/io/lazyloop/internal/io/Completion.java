@@ -1,8 +1,12 @@
-package io.lazyloop.internal.loop;
+package io.lazyloop.internal.io;
 
 import static java.util.Objects.requireNonNull;
 
 import io.lazyloop.internal.jdk.Jdk;
+import io.lazyloop.internal.loop.Carrier;
+import io.lazyloop.internal.loop.GreenThread;
+import io.lazyloop.internal.loop.Loop;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * carrier sees that it is done. If both queue it, the second run is ignored or ends some later
  * yield early. A stack trace taken meanwhile also resumes the thread, so it waits in a loop.
  */
-public class Completion {
+public class Completion implements BooleanSupplier {
   // A thread that waits on its carrier looks again after an eighth of the time that it has waited.
   private static final int WAIT_PER_PAUSE = 8;
   private static final long SHORTEST_PAUSE_NANOS = 50_000;
@@ -59,7 +63,7 @@ public class Completion {
     prepare(requireNonNull(carrier.mounted()), carrier.loop());
   }
 
-  final void prepare(Runnable waiter, Loop home) {
+  public final void prepare(Runnable waiter, Loop home) {
     task = waiter;
     loop = home;
     done = false;
@@ -77,18 +81,24 @@ public class Completion {
   @SuppressWarnings({"ThreadPriorityCheck", "ReferenceEquality"}) // This is the scheduler.
   private boolean suspend() {
     Carrier carrier = requireNonNull(Carrier.current());
-    carrier.submissions.awaited = this;
+    carrier.awaited = this;
     try {
       Thread.yield();
     } catch (OutOfMemoryError | StackOverflowError ignored) {
       // There was no room to unmount, which comes to the same as being pinned.
     }
-    if (carrier == Carrier.current() && carrier.submissions.awaited == this) {
-      carrier.submissions.awaited = null;
+    if (carrier == Carrier.current() && carrier.awaited == this) {
+      carrier.awaited = null;
       return false;
     }
     requireNonNull(Carrier.current()).resumedInCall = true;
     return true;
+  }
+
+  /** The carrier asks this after the thread has unmounted. */
+  @Override
+  public final boolean getAsBoolean() {
+    return done;
   }
 
   public final boolean isDone() {
@@ -129,7 +139,7 @@ public class Completion {
     if (task instanceof GreenThread waiter) {
       waiter.readyNanos = System.nanoTime();
     }
-    home.postPatiently(finish());
+    home.queuePatiently(finish(), false);
   }
 
   private Runnable finish() {
