@@ -21,6 +21,7 @@ public final class LaneBuilder {
   private int queueCapacity = 1024;
   private Quotas quotas = Quotas.NONE;
   private long deadlineNanos;
+  private long targetDelayNanos;
   private long timeLimitNanos;
   private @Nullable UnaryOperator<Runnable> decorator;
   private @Nullable LaneGroup group;
@@ -78,6 +79,23 @@ public final class LaneBuilder {
    */
   public LaneBuilder deadline(Duration maxDelay) {
     deadlineNanos = timerNanos(maxDelay, "deadline");
+    return this;
+  }
+
+  /**
+   * Makes the lane refuse a standing queue, and let a burst through. Once work has kept waiting
+   * longer than the target, the lane refuses as {@linkplain LaneRejectedException.Reason#EXPIRED
+   * expired} what has waited longer than that: half of it in the medium band, and a quarter in the
+   * low one. It logs when this begins and ends. By default there is no target.
+   *
+   * <p>Under the agent, the wait includes the time before the calling thread got to run, also for
+   * the deadline. So call the lane first thing, on the thread that has received the request.
+   *
+   * @param target more than zero; 50 ms suits most services
+   * @return this builder
+   */
+  public LaneBuilder targetDelay(Duration target) {
+    targetDelayNanos = timerNanos(target, "targetDelay");
     return this;
   }
 
@@ -184,6 +202,7 @@ public final class LaneBuilder {
             queueCapacity,
             quotas,
             deadlineNanos,
+            targetDelayNanos,
             timeLimitNanos,
             decorator,
             quantum,

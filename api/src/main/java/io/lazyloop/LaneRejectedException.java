@@ -13,7 +13,7 @@ public final class LaneRejectedException extends RejectedExecutionException {
   public enum Reason {
     /** No slot was free, and the delay queue or the band's quota of it was full. */
     FULL("delay queue full"),
-    /** The deadline passed before the work could start. */
+    /** The deadline passed before the work could start, or under overload the target delay. */
     EXPIRED("deadline passed while queued"),
     /** The lane was shut down. */
     CLOSED("closed"),

@@ -1,5 +1,6 @@
 package io.lazyloop.net;
 
+import io.lazyloop.internal.OverloadLog;
 import io.lazyloop.internal.Threads;
 import java.io.IOException;
 import java.nio.channels.ServerSocketChannel;
@@ -11,6 +12,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 /** The thread that accepts a server's connections, up to its limit and while the lane keeps up. */
 final class Acceptor {
   private static final long RETRY_MILLIS = 50;
+  private static final long BACKLOG_NANOS = TimeUnit.SECONDS.toNanos(1);
   private static final long WARNING_INTERVAL_NANOS = TimeUnit.MINUTES.toNanos(1);
 
   private final ServerSocketChannel listener;
@@ -20,21 +22,37 @@ final class Acceptor {
   /** One for each further connection that the limit allows. */
   private final Semaphore permits;
 
+  private final OverloadLog log;
+
   /** Set by the first to shut the server down. */
   private final AtomicBoolean stopped = new AtomicBoolean();
 
   /** Written by the thread. */
   private long lastWarningNanos = System.nanoTime() - WARNING_INTERVAL_NANOS;
 
+  /** When it last held clients back. Written by the thread. */
+  private volatile long resumedNanos = System.nanoTime() - BACKLOG_NANOS;
+
   Acceptor(ServerSocketChannel listener, Server server) {
     this.listener = listener;
     this.server = server;
     thread = Threads.virtual("lazyloop-acceptor", this::acceptAll);
     permits = new Semaphore(server.settings.maxConnections());
+    log =
+        new OverloadLog(
+            () -> Log.LOGGER,
+            "the " + server,
+            "it has reached maxConnections, and new clients wait",
+            permits::hasQueuedThreads);
   }
 
   void start() {
     thread.start();
+  }
+
+  /** Whether a new connection may have waited in the kernel. */
+  boolean mayHaveBacklog() {
+    return System.nanoTime() - resumedNanos < BACKLOG_NANOS;
   }
 
   void connectionEnded() {
@@ -59,8 +77,15 @@ final class Acceptor {
   private void acceptAll() {
     try {
       while (!stopped.get()) {
-        permits.acquire();
-        server.feeder.awaitOpen();
+        if (!permits.tryAcquire()) {
+          log.note();
+          permits.acquire();
+          resumedNanos = System.nanoTime();
+        }
+        if (server.feeder.holdsBackAccepts()) {
+          server.feeder.awaitOpen();
+          resumedNanos = System.nanoTime();
+        }
         if (!acceptOne()) {
           permits.release();
         }

@@ -8,6 +8,7 @@ import java.io.InterruptedIOException;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.nio.charset.Charset;
+import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +45,22 @@ final class Input extends InputStream {
    */
   int poll() throws IOException {
     return position < limit ? limit - position : fill(false);
+  }
+
+  /**
+   * Reads on behind what is buffered, which is the only way to learn of a reset that followed it.
+   * It gives up on a request that is larger than the largest buffer.
+   */
+  void checkNotReset() throws IOException {
+    int count = 1;
+    while (count > 0 && limit < MAX_BUFFER) {
+      if (limit == buffer.length) {
+        buffer = Arrays.copyOf(buffer, MAX_BUFFER);
+      }
+      count = transport.readAhead(ByteBuffer.wrap(buffer, limit, buffer.length - limit));
+      limit += Math.max(0, count);
+      received += Math.max(0, count);
+    }
   }
 
   /** Drops the buffer unless it holds unread bytes. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.lazyloop.Entrance;
 import io.lazyloop.Slot;
 import io.lazyloop.internal.Threads;
+import io.lazyloop.internal.lane.BandEntrance;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
@@ -12,7 +13,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Submits a server's requests to its lane. Watchers must not wait, so a connection that finds the
  * lane full is queued here, and a feeder thread posts it to the lane later. While any is queued,
- * the server neither accepts nor reads new requests: they stay in the kernel, and TCP pushes back.
+ * the server reads no new requests, and without a deadline accepts none: they stay in the kernel,
+ * and TCP pushes back.
  *
  * <pre>
  * open     the lane is full        stalled   a feeder starts
@@ -46,6 +48,11 @@ final class LaneFeeder {
 
   boolean isStalled() {
     return feeder != null;
+  }
+
+  /** A request's deadline can count its wait only if the connection is accepted as it arrives. */
+  boolean holdsBackAccepts() {
+    return isStalled() && !BandEntrance.boundsTheWait(lane);
   }
 
   synchronized void awaitOpen() throws InterruptedException {

@@ -6,7 +6,7 @@ import java.time.ZoneId;
 
 /** This package's log. It never throws: its callers have connections to look after. */
 final class Log {
-  private static final Logger LOGGER = System.getLogger("io.lazyloop.net");
+  static final Logger LOGGER = System.getLogger("io.lazyloop.net");
 
   private Log() {}
 

@@ -3,7 +3,9 @@ package io.lazyloop.net;
 import io.lazyloop.DroppableTask;
 import io.lazyloop.LaneRejectedException;
 import io.lazyloop.LaneRejectedException.Reason;
+import io.lazyloop.internal.Arrived;
 import io.lazyloop.internal.Threads;
+import io.lazyloop.internal.link.AgentLink;
 import java.io.IOException;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
@@ -18,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * IDLE     input                        WAITING  offered to the lane
  * IDLE     end of input, or retired     ENDING
  * WAITING  the lane runs or expires it  RUNNING
+ * WAITING  the client has reset         ENDING   found out when the lane runs it
  * WAITING  the lane has closed          ENDING
  * WAITING  the lane's decorator fails   ENDING   with a reset
  * WAITING  forced shutdown              ENDING   what the lane does later is ignored
@@ -26,12 +29,15 @@ import org.jspecify.annotations.Nullable;
  * RUNNING  failed, expired or retired   ENDING   with a reset, if it failed inside a response
  * </pre>
  */
-final class ServedConnection implements DroppableTask {
+final class ServedConnection implements DroppableTask, Arrived {
   /**
    * Closing a socket resets it if input is unread or still on its way, which destroys the response
    * that the peer has yet to read. So input is discarded until this long after the last activity.
    */
   private static final long LINGER_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+  /** The look for a reset costs a system call, and few clients give up sooner than this. */
+  private static final long RESET_CHECK_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
 
   private enum State {
     IDLE,
@@ -54,6 +60,9 @@ final class ServedConnection implements DroppableTask {
   /** Runs in place of the first request. Written by the owner. */
   private Server.@Nullable Handler greeter;
 
+  /** When the present request arrived. Written by the owner. */
+  private long arrivalNanos;
+
   ServedConnection(Server server, Transport transport) {
     this.server = server;
     this.transport = transport;
@@ -63,7 +72,7 @@ final class ServedConnection implements DroppableTask {
 
   void start() {
     if (greeter != null) {
-      offer();
+      offer(AgentLink.delayNanos());
     } else {
       wake();
     }
@@ -74,8 +83,8 @@ final class ServedConnection implements DroppableTask {
     try {
       if (transport.waiters.isRetired()) {
         end(false);
-      } else if (server.feeder.isStalled() || pollRequest()) {
-        offer();
+      } else if (server.feeder.isStalled() || pollRequest(false)) {
+        offer(AgentLink.delayNanos());
       }
     } catch (RuntimeException | Error failure) {
       giveUp(failure);
@@ -93,10 +102,13 @@ final class ServedConnection implements DroppableTask {
   }
 
   /** Whether a request has begun. If not, the caller is no longer the owner. */
-  private boolean pollRequest() {
+  private boolean pollRequest(boolean mayBeAbandoned) {
     int count;
     try {
       count = connection.input.poll();
+      if (count > 0 && mayBeAbandoned) {
+        connection.input.checkNotReset();
+      }
     } catch (IOException reset) {
       count = -1;
     }
@@ -115,7 +127,19 @@ final class ServedConnection implements DroppableTask {
     }
   }
 
-  private void offer() {
+  @Override
+  public long arrivalNanos() {
+    return arrivalNanos;
+  }
+
+  /** Nothing tells how long a first request has waited in the kernel's backlog. */
+  private boolean mayBeAbandoned() {
+    return System.nanoTime() - arrivalNanos > RESET_CHECK_NANOS
+        || (connection.input.consumed() == 0 && server.acceptor.mayHaveBacklog());
+  }
+
+  private void offer(long waitedNanos) {
+    arrivalNanos = System.nanoTime() - waitedNanos;
     if (moveTo(State.WAITING)) {
       server.feeder.offer(this);
     } else {
@@ -154,7 +178,7 @@ final class ServedConnection implements DroppableTask {
         carryOn(call(handler));
       } else if (!connection.isOpen()) {
         end(false);
-      } else if (pollRequest()) {
+      } else if (pollRequest(mayBeAbandoned())) {
         carryOn(call(this::serveRequest));
       }
     } catch (RuntimeException | Error failure) {
@@ -182,7 +206,7 @@ final class ServedConnection implements DroppableTask {
     } else if (transport.waiters.isRetired()) {
       end(false);
     } else if (connection.input.buffered() > 0) {
-      offer();
+      offer(0);
     } else {
       goIdle();
     }

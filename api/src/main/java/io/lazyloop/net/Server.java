@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A TCP server whose handlers are plain blocking code. Each request is one task of a {@link Lane};
  * between requests a connection holds no thread and no buffer. When the lane is full the server
- * stops accepting connections and reading requests, so that TCP slows the clients down.
+ * stops reading requests, so that TCP slows the clients down. It also stops accepting, unless the
+ * lane has a deadline, which counts from a request's arrival.
  *
  * <p>Its threads are virtual, and do not keep the JVM alive: {@link #awaitTermination()} does.
  */

@@ -71,14 +71,19 @@ final class Transport implements SocketWaiters.Interest, SendQueue.Sink {
 
   /** Reads what is there: 0 if nothing is, -1 at the end. */
   int tryRead(ByteBuffer target) throws IOException {
+    int count = readAhead(target);
+    if (count < 0) {
+      spent = true;
+    }
+    return count;
+  }
+
+  /** As {@link #tryRead}, but the end of input is left for a later read to meet. */
+  int readAhead(ByteBuffer target) throws IOException {
     int limit = target.limit();
     target.limit(target.position() + Math.min(target.remaining(), MAX_BYTES_PER_CALL));
     try {
-      int count = channel.read(target);
-      if (count < 0) {
-        spent = true;
-      }
-      return count;
+      return channel.read(target);
     } catch (IOException failure) {
       throw spend(failure);
     } finally {

@@ -3,8 +3,10 @@ package io.lazyloop.agent.connections;
 import static java.util.Objects.requireNonNull;
 
 import io.lazyloop.agent.jdk.IoInternals.Sockets;
+import io.lazyloop.agent.jdk.JavaBase;
 import io.lazyloop.agent.jdk.ThreadAccess;
 import io.lazyloop.agent.threads.Twin;
+import io.lazyloop.internal.OverloadLog;
 import io.lazyloop.internal.io.HookResult;
 import io.lazyloop.internal.io.Io;
 import java.io.Closeable;
@@ -86,6 +88,12 @@ public final class ConnectionLimit {
   /** One listening socket's state. Its fields are written under the JDK's accept lock. */
   private static final class Listener implements Closeable, Runnable {
     private final ConnectionPermits permits = new ConnectionPermits(limit);
+    private final OverloadLog log =
+        new OverloadLog(
+            () -> JavaBase.lazyLogger("io.lazyloop"),
+            "a listener",
+            "it has reached max-connections=" + limit + ", and new clients wait",
+            permits::holdsBack);
 
     /**
      * The descriptor of the connection being accepted, or null if the limit held the accept back.
@@ -94,6 +102,9 @@ public final class ConnectionLimit {
 
     int admit(FileDescriptor next, boolean blocking) {
       boolean heldBack = blocking && permits.isFull();
+      if (heldBack) {
+        log.note();
+      }
       connection = heldBack ? null : next;
       return heldBack ? HookResult.UNAVAILABLE : HookResult.PASS;
     }

@@ -35,6 +35,10 @@ final class ConnectionPermits {
     return open.get() >= limit;
   }
 
+  boolean holdsBack() {
+    return isFull() && !closed;
+  }
+
   void take() {
     open.incrementAndGet();
   }

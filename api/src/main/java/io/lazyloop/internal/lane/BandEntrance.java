@@ -3,9 +3,11 @@ package io.lazyloop.internal.lane;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.lazyloop.Entrance;
+import io.lazyloop.Lane;
 import io.lazyloop.LaneRejectedException.Reason;
 import io.lazyloop.Priority;
 import io.lazyloop.Slot;
+import io.lazyloop.internal.Arrived;
 import io.lazyloop.internal.Checks;
 import io.lazyloop.internal.ExecutedTask;
 import io.lazyloop.internal.SubmittedTask;
@@ -39,6 +41,14 @@ public final class BandEntrance extends AbstractExecutorService implements Entra
   public BandEntrance(LaneCore lane, Priority band) {
     this.lane = lane;
     this.band = band;
+  }
+
+  /** Whether a deadline empties the lane's queue, so that a post never waits for longer. */
+  public static boolean boundsTheWait(Entrance entrance) {
+    return (entrance instanceof Lane whole ? whole.band(Priority.HIGH) : entrance)
+            instanceof BandEntrance own
+        && own.lane.settings.deadlineNanos() != 0
+        && own.lane.dispatcher.read(() -> own.lane.pending.places(own.band) > 0);
   }
 
   @Override
@@ -103,7 +113,7 @@ public final class BandEntrance extends AbstractExecutorService implements Entra
     var future = new SubmittedTask<>(task, lane.settings.decorator());
     Job job = newJob(Kind.TASK, future);
     if (!post(job, NANOSECONDS.convert(maxWait))) {
-      throw job.full();
+      throw job.rejection();
     }
     return future;
   }
@@ -182,7 +192,9 @@ public final class BandEntrance extends AbstractExecutorService implements Entra
 
   private Job newJob(Runnable work) {
     Task task = ExecutedTask.of(work, lane.settings.decorator(), lane.name());
-    return new Job(lane, Kind.TASK, band, task);
+    Job job = new Job(lane, Kind.TASK, band, task);
+    job.arrivedNanos = work instanceof Arrived earlier ? earlier.arrivalNanos() : 0;
+    return job;
   }
 
   private Job newPass() {

@@ -73,7 +73,10 @@ public final class Job extends JobQueue.Entry<Job> implements Slot, SubmittedTas
 
   long arrival;
 
-  /** The end of the deadline, and once the job runs, of its time limit. */
+  /** When its wait began, if its lane has a deadline or a target delay; 0 until that is known. */
+  long arrivedNanos;
+
+  /** The end of its time limit. */
   long expiresAtNanos;
 
   /** Ends the wait of a thread for this job to get in. */
@@ -124,9 +127,12 @@ public final class Job extends JobQueue.Entry<Job> implements Slot, SubmittedTas
     return kind != Kind.INLINE && kind != Kind.ASYNC;
   }
 
-  /** The exception for a job that found no room. It needs no lock. */
+  /** The exception for a job that was not let in. It needs no lock. */
   @SuppressWarnings("EnumOrdinal") // See the field.
-  LaneRejectedException full() {
+  LaneRejectedException rejection() {
+    if (refusal != null && refusal != Reason.FULL) {
+      return new LaneRejectedException(lane.name(), refusal);
+    }
     return new LaneRejectedException(lane.name(), Priority.values()[fullQuota]);
   }
 

@@ -1,6 +1,7 @@
 package io.lazyloop.internal.lane;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.lazyloop.AdmissionPolicy.Candidate;
 import io.lazyloop.Lane;
@@ -15,12 +16,14 @@ import io.lazyloop.internal.Drain;
 import io.lazyloop.internal.ExecutedTask;
 import io.lazyloop.internal.JobQueue;
 import io.lazyloop.internal.Load;
+import io.lazyloop.internal.OverloadLog;
 import io.lazyloop.internal.Signal;
 import io.lazyloop.internal.SubmittedTask;
 import io.lazyloop.internal.Task;
 import io.lazyloop.internal.Task.Outcome;
 import io.lazyloop.internal.lane.Job.Kind;
 import io.lazyloop.internal.lane.Job.State;
+import io.lazyloop.internal.link.AgentLink;
 import io.lazyloop.internal.link.Registry;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -61,6 +64,7 @@ public final class LaneCore implements Candidate {
   private final LaneCounts counts = new LaneCounts();
   private final JobQueue<Job> entered = new JobQueue<>();
   private final @Nullable Alarm expiry;
+  private final @Nullable Shedder shedder;
   private final long index;
   private int limit;
   private int slotsInUse;
@@ -74,10 +78,20 @@ public final class LaneCore implements Candidate {
     pending.resize(settings.queueCapacity(), settings.quotas());
     timeLimit = settings.timeLimitNanos() == 0 ? null : new TimeLimit(settings.timeLimitNanos());
     expiry = settings.deadlineNanos() == 0 ? null : new Alarm(this::expireOnTime);
+    long target = settings.targetDelayNanos();
+    shedder = target == 0 ? null : new Shedder(target, System.nanoTime(), overloadLog()::note);
     drain.tryEnter();
     index = dispatcher.read(dispatcher::nextNumber);
     dispatcher.underLock(() -> dispatcher.laneOpened(name()));
     Registry.LANES.add(listing);
+  }
+
+  private OverloadLog overloadLog() {
+    return new OverloadLog(
+        () -> System.getLogger("io.lazyloop"),
+        "lane " + name(),
+        "it refuses work that has waited too long",
+        () -> false);
   }
 
   public static LaneCore of(Lane lane) {
@@ -143,7 +157,7 @@ public final class LaneCore implements Candidate {
   /** Accepts a job, or throws if the lane is full or closed. */
   public void execute(Job job) {
     if (!post(job, 0)) {
-      throw job.full();
+      throw job.rejection();
     }
   }
 
@@ -167,7 +181,7 @@ public final class LaneCore implements Candidate {
   boolean post(Job job, long timeoutNanos) {
     try (var _ = dispatcher.lock()) {
       checkOpen();
-      return tryAccept(job) || awaitRoom(job, timeoutNanos);
+      return (timeoutNanos > 0 || !sheds(job)) && (tryAccept(job) || awaitRoom(job, timeoutNanos));
     }
   }
 
@@ -203,6 +217,9 @@ public final class LaneCore implements Candidate {
         return new NestedSlot(holder);
       }
       checkOpen();
+      if (sheds(job)) {
+        throw job.rejection();
+      }
       Loan loan = Loan.ofCaller(this);
       if (!tryAccept(job)) {
         counts.rejected++;
@@ -226,7 +243,7 @@ public final class LaneCore implements Candidate {
         throw new InterruptedException();
       }
     }
-    throw job.refusal == null ? job.full() : new LaneRejectedException(name(), job.refusal);
+    throw job.rejection();
   }
 
   /**
@@ -239,6 +256,9 @@ public final class LaneCore implements Candidate {
         return new NestedSlot(holder);
       }
       checkOpen();
+      if (sheds(job)) {
+        return null;
+      }
       Job outer = dispatcher.callersJob(other -> other.hasGroupSlot);
       if (outer != null && slotsInUse < limit && pending.isEmpty()) {
         dispatcher.releaseSlot(outer);
@@ -289,6 +309,32 @@ public final class LaneCore implements Candidate {
     return JobStack.find(job -> job.lane == this && job.hasLaneSlot);
   }
 
+  /** Whether the lane refuses a job for the time that its caller had waited to run. */
+  private boolean sheds(Job job) {
+    if (shedder == null || job.arrivedNanos != 0) {
+      return false; // A task that brings its own arrival is accepted, so that it hears of a drop.
+    }
+    long now = System.nanoTime();
+    job.arrivedNanos = now - AgentLink.delayNanos();
+    observe(shedder, job, now);
+    expireOverdue();
+    if (!shedder.refuses(now, now - job.arrivedNanos, job.band)) {
+      return false;
+    }
+    job.refusal = Reason.EXPIRED;
+    counts.rejected++;
+    return true;
+  }
+
+  /** A job that passes quickly says nothing of a lower band that starves behind it. */
+  private void observe(Shedder shedder, Job job, long now) {
+    Job oldest = requireNonNullElse(pending.oldest(_ -> true), job);
+    Job ready = requireNonNullElse(dispatcher.workers.ready.first(), job);
+    long waited = Math.max(now - job.arrivedNanos, now - oldest.arrivedNanos);
+    boolean readyCounts = ready.lane == this && ready.kind == Kind.TASK;
+    shedder.observe(now, readyCounts ? Math.max(waited, now - ready.arrivedNanos) : waited);
+  }
+
   /** Every new job passes here. It gets a slot or a place in the queue, if either is free. */
   @SuppressWarnings("EnumOrdinal") // The job keeps the band as a byte.
   private boolean tryAccept(Job job) {
@@ -326,8 +372,8 @@ public final class LaneCore implements Candidate {
   private void accept(Job job) {
     counts.accepted++;
     unfinishedJobs++;
-    if (expiry != null) {
-      job.expiresAtNanos = System.nanoTime() + settings.deadlineNanos();
+    if ((expiry != null || shedder != null) && job.arrivedNanos == 0) {
+      job.arrivedNanos = System.nanoTime();
     }
   }
 
@@ -335,7 +381,7 @@ public final class LaneCore implements Candidate {
     counts.delayed++;
     pending.add(job, State.DELAYED);
     if (expiry != null) {
-      expiry.ensureSet(settings.deadlineNanos());
+      expiry.ensureSet(untilDeadline(job));
     }
   }
 
@@ -353,7 +399,9 @@ public final class LaneCore implements Candidate {
   /** Marks a job as running. A worker calls this on its own thread, with no interrupt pending. */
   void begin(Job job) {
     job.state = State.RUNNING;
-
+    if (shedder != null && job.kind == Kind.TASK) {
+      observe(shedder, job, System.nanoTime());
+    }
     if (timeLimit != null && job.kind == Kind.TASK) {
       timeLimit.watch(job);
     }
@@ -505,14 +553,27 @@ public final class LaneCore implements Candidate {
     withdraw(job, reason == Reason.EXPIRED ? Outcome.EXPIRED : Outcome.CANCELLED);
   }
 
+  /** Whether a job that has not started must be dropped. */
   boolean isOverdue(Job job) {
-    return expiry != null && System.nanoTime() - job.expiresAtNanos >= 0 && job.task.isDroppable();
+    if ((expiry == null && shedder == null) || !job.task.isDroppable()) {
+      return false;
+    }
+    long now = System.nanoTime();
+    long waited = now - job.arrivedNanos;
+    return (expiry != null && waited >= settings.deadlineNanos())
+        || (shedder != null && shedder.refuses(now, waited, job.band));
   }
 
-  /** Drops the delayed jobs whose deadline has passed, and returns whether there were any. */
+  private long untilDeadline(Job job) {
+    long left = job.arrivedNanos + settings.deadlineNanos() - System.nanoTime();
+    return Math.max(EXPIRY_GRAIN_NANOS, left);
+  }
+
+  /** Drops the delayed jobs that are overdue, and returns whether there were any. */
   private boolean expireOverdue() {
     boolean any = false;
-    for (Job job; expiry != null && (job = pending.firstToExpire()) != null && isOverdue(job); ) {
+    for (Job job;
+        (expiry != null || shedder != null) && (job = pending.oldest(this::isOverdue)) != null; ) {
       drop(job, Reason.EXPIRED);
       any = true;
     }
@@ -525,10 +586,8 @@ public final class LaneCore implements Candidate {
   private long expireOnTime() {
     try (var _ = dispatcher.lock()) {
       expireOverdue();
-      Job next = pending.firstToExpire();
-      return next == null
-          ? Alarm.NEVER
-          : Math.max(EXPIRY_GRAIN_NANOS, next.expiresAtNanos - System.nanoTime());
+      Job next = pending.oldest(_ -> true);
+      return next == null ? Alarm.NEVER : untilDeadline(next);
     }
   }
 

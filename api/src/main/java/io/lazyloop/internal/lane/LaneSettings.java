@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
  * The checked settings of a new lane, as {@link io.lazyloop.LaneBuilder} describes them.
  *
  * @param deadlineNanos 0 for no deadline
+ * @param targetDelayNanos 0 if the lane does not refuse by delay
  * @param timeLimitNanos 0 for no time limit
  */
 public record LaneSettings(
@@ -16,6 +17,7 @@ public record LaneSettings(
     int queueCapacity,
     Quotas quotas,
     long deadlineNanos,
+    long targetDelayNanos,
     long timeLimitNanos,
     @Nullable UnaryOperator<Runnable> decorator,
     int quantum,

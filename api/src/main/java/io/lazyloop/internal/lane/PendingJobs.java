@@ -5,6 +5,7 @@ import io.lazyloop.Quotas;
 import io.lazyloop.internal.JobQueue;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -37,7 +38,11 @@ final class PendingJobs {
   }
 
   int capacity() {
-    return places[Priority.HIGH.ordinal()];
+    return places(Priority.HIGH);
+  }
+
+  int places(Priority band) {
+    return places[band.ordinal()];
   }
 
   Quotas quotas() {
@@ -114,19 +119,21 @@ final class PendingJobs {
     return null;
   }
 
-  /** A lane has one deadline, so each band is in order of expiry. */
-  @Nullable Job firstToExpire() {
-    Job soonest = null;
+  /** The oldest that passes a test, of each band's first delayed job that can be dropped. */
+  @Nullable Job oldest(Predicate<Job> test) {
+    Job oldest = null;
     for (JobQueue<Job> band : delayed) {
       Job job = band.first();
       while (job != null && !job.task.isDroppable()) {
         job = band.after(job);
       }
-      if (job != null && (soonest == null || job.expiresAtNanos - soonest.expiresAtNanos < 0)) {
-        soonest = job;
+      if (job != null
+          && (oldest == null || job.arrivedNanos - oldest.arrivedNanos < 0)
+          && test.test(job)) {
+        oldest = job;
       }
     }
-    return soonest;
+    return oldest;
   }
 
   /** The delayed or the waiting jobs, the highest band first. */
