@@ -23,6 +23,9 @@ public interface LazyloopMXBean extends LibraryMXBean {
   /** {@return the loops, by index} */
   List<LoopStats> getLoops();
 
+  /** {@return how long green threads have waited to run} */
+  DelayHistogram getSchedulingDelays();
+
   /** {@return the platform threads that run green threads} */
   CarrierStats getCarriers();
 

@@ -9,7 +9,7 @@ import java.util.IdentityHashMap;
 
 /**
  * Micrometer meters for lanes, groups, offload pools and connection pools, and under the agent for
- * the loops. Those made later get their meters within about a second, and those that have ended
+ * the runtime. Those made later get their meters within about a second, and those that have ended
  * lose them as soon. Only this class needs {@code micrometer-core}, which the application supplies.
  *
  * {@snippet :

@@ -2,8 +2,7 @@ package io.lazyloop.metrics;
 
 /**
  * A loop at about one instant. All but {@code queued} and {@code timers} count from the agent's
- * start. A <em>turn</em> runs from a poll until the tasks queued by then have had their slices, so
- * its length is the scheduling delay of the last of them. A turn is cut short after a millisecond.
+ * start.
  *
  * @param index the loop's number, from 0
  * @param uptimeNanos the time since the agent started
@@ -13,11 +12,11 @@ package io.lazyloop.metrics;
  * @param slices tasks run
  * @param polls times that it asked the poller, with or without waiting
  * @param events events that the poller reported
- * @param batched receives and sends that shared a system call with others
+ * @param batched always 0, as no calls are batched
  * @param steals tasks taken from other loops
  * @param reliefs times that a spare carrier took the loop over from a stalled one
- * @param turns turns ended
- * @param turnNanos the sum of their lengths
+ * @param turns the count of the {@link DelayHistogram}, shared out evenly among the loops
+ * @param turnNanos its sum, shared out likewise
  */
 public record LoopStats(
     int index,
@@ -45,7 +44,7 @@ public record LoopStats(
   }
 
   /**
-   * {@return the scheduling delay between two readings: the mean length of a turn, or 0 if none}
+   * {@return the mean scheduling delay of all loops between two readings, or 0 if none}
    *
    * @param earlier an earlier reading of the same loop
    */

@@ -2,6 +2,7 @@ package io.lazyloop.agent.diagnostics;
 
 import io.lazyloop.LaneStats;
 import io.lazyloop.OffloadPool;
+import io.lazyloop.metrics.DelayHistogram;
 import io.lazyloop.metrics.LoopStats;
 import java.lang.System.Logger.Level;
 import java.util.List;
@@ -21,8 +22,9 @@ import jdk.jfr.Timespan;
 final class FlightEvents {
   private static final AtomicBoolean REGISTERED = new AtomicBoolean();
 
-  /** Written as JFR starts, and then under this class's monitor. */
+  // Both written as JFR starts, and then under this class's monitor.
   private static List<LoopStats> lastLoops = Readings.loops();
+  private static DelayHistogram lastDelays = Readings.delays();
 
   private FlightEvents() {}
 
@@ -33,6 +35,7 @@ final class FlightEvents {
     }
     try {
       FlightRecorder.addPeriodicEvent(LoopEvent.class, FlightEvents::emitLoops);
+      FlightRecorder.addPeriodicEvent(DelayEvent.class, FlightEvents::emitDelays);
       FlightRecorder.addPeriodicEvent(LaneEvent.class, FlightEvents::emitLanes);
       FlightRecorder.addPeriodicEvent(PoolEvent.class, FlightEvents::emitPools);
       FlightRecorder.register(StallEvent.class);
@@ -58,6 +61,19 @@ final class FlightEvents {
       event.commit();
     }
     lastLoops = loops;
+  }
+
+  private static synchronized void emitDelays() {
+    DelayHistogram delays = Readings.delays();
+    for (DelayHistogram.Bucket bucket : delays.since(lastDelays).buckets()) {
+      if (bucket.count() > 0) {
+        DelayEvent event = new DelayEvent();
+        event.below = bucket.belowNanos();
+        event.count = bucket.count();
+        event.commit();
+      }
+    }
+    lastDelays = delays;
   }
 
   private static void emitLanes() {
@@ -118,7 +134,7 @@ final class FlightEvents {
     @Percentage
     double utilisation;
 
-    @Label("Scheduling Delay")
+    @Label("Mean Scheduling Delay of All Loops")
     @Timespan
     long delay;
 
@@ -139,6 +155,21 @@ final class FlightEvents {
 
     @Label("Reliefs")
     long reliefs;
+  }
+
+  @Name("lazyloop.SchedulingDelay")
+  @Label("Scheduling Delay")
+  @Description("A bucket of the waits of ready threads since the last events")
+  @Category("lazyloop")
+  @Period("1 s")
+  @StackTrace(false)
+  static final class DelayEvent extends Event {
+    @Label("Below")
+    @Timespan
+    long below;
+
+    @Label("Count")
+    long count;
   }
 
   @Name("lazyloop.Lane")

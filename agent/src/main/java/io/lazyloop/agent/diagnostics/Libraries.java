@@ -1,5 +1,6 @@
 package io.lazyloop.agent.diagnostics;
 
+import io.lazyloop.internal.io.Io;
 import io.lazyloop.internal.link.RuntimeStats;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -21,9 +22,16 @@ public final class Libraries {
     SOURCES.add(source);
   }
 
-  /** The loops' counters, for a library's Micrometer binder. */
+  /** The runtime's counters, for a library's Micrometer binder. */
   public static Map<String, String> runtimeStats() {
-    return new RuntimeStats(Readings.loops()).toPairs();
+    return new RuntimeStats(
+            Io.backend().optionName(),
+            Readings.loops(),
+            Readings.delays(),
+            StallSites.ALL.stalls(),
+            StallSites.ALL.stalledNanos(),
+            Io.relief().incidents.failures())
+        .toPairs();
   }
 
   static List<Supplier<Map<String, String>>> all() {

@@ -13,12 +13,13 @@ import io.lazyloop.internal.loop.Loop;
 import io.lazyloop.internal.loop.LoopCounters;
 import io.lazyloop.internal.relief.PooledCarrier;
 import io.lazyloop.metrics.CarrierStats;
+import io.lazyloop.metrics.DelayHistogram;
+import io.lazyloop.metrics.DelayHistogram.Bucket;
 import io.lazyloop.metrics.LoopStats;
 import io.lazyloop.metrics.ThreadCount;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Properties;
 
@@ -27,18 +28,24 @@ final class Readings {
   private Readings() {}
 
   /** The waits of all threads since the start. */
-  static Delays delays() {
+  static DelayHistogram delays() {
     Delays all = new Delays();
     for (PooledCarrier pooled : Io.relief().carriers()) {
       all.add(pooled.carrier.delays);
     }
-    return all;
+    List<Bucket> buckets = new ArrayList<>();
+    for (int index = 0; index < Delays.BUCKETS; index++) {
+      long bound = index == Delays.BUCKETS - 1 ? Long.MAX_VALUE : 1024L << index;
+      buckets.add(new Bucket(bound, all.counts[index]));
+    }
+    return new DelayHistogram(buckets, all.sumNanos);
   }
 
   static List<LoopStats> loops() {
-    Delays delays = delays();
+    DelayHistogram delays = delays();
+    int count = Io.scheduler().loopCount();
     List<LoopStats> loops = new ArrayList<>();
-    for (int index = 0; index < Io.scheduler().loopCount(); index++) {
+    for (int index = 0; index < count; index++) {
       Loop loop = Io.scheduler().loop(index);
       LoopCounters counters = loop.counters;
       long now = System.nanoTime();
@@ -55,8 +62,8 @@ final class Readings {
               0,
               counters.steals,
               counters.reliefs,
-              Arrays.stream(delays.counts).sum(),
-              delays.sumNanos));
+              delays.count() / count,
+              delays.sumNanos() / count));
     }
     return loops;
   }
@@ -121,6 +128,7 @@ final class Readings {
         new Snapshot(
             Io.backend().optionName(),
             loops(),
+            delays(),
             carriers(),
             library.lanes(),
             library.groups(),

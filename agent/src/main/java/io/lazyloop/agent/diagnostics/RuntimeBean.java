@@ -5,6 +5,7 @@ import io.lazyloop.LaneStats;
 import io.lazyloop.OffloadPool;
 import io.lazyloop.internal.io.Io;
 import io.lazyloop.metrics.CarrierStats;
+import io.lazyloop.metrics.DelayHistogram;
 import io.lazyloop.metrics.LazyloopMXBean;
 import io.lazyloop.metrics.LibraryMXBean;
 import io.lazyloop.metrics.LoopStats;
@@ -68,6 +69,11 @@ final class RuntimeBean extends StandardMBean implements LazyloopMXBean {
   @Override
   public List<LoopStats> getLoops() {
     return Readings.loops();
+  }
+
+  @Override
+  public DelayHistogram getSchedulingDelays() {
+    return Readings.delays();
   }
 
   @Override

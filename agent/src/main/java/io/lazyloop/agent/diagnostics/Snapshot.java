@@ -4,6 +4,7 @@ import io.lazyloop.LaneGroup;
 import io.lazyloop.LaneStats;
 import io.lazyloop.OffloadPool;
 import io.lazyloop.metrics.CarrierStats;
+import io.lazyloop.metrics.DelayHistogram;
 import io.lazyloop.metrics.LoopStats;
 import io.lazyloop.metrics.StallSite;
 import io.lazyloop.metrics.ThreadCount;
@@ -16,6 +17,7 @@ import java.util.List;
 public record Snapshot(
     String backend,
     List<LoopStats> loops,
+    DelayHistogram delays,
     CarrierStats carriers,
     List<LaneStats> lanes,
     List<LaneGroup.Stats> groups,

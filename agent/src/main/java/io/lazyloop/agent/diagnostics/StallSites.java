@@ -51,7 +51,20 @@ final class StallSites {
   /** Visits that nobody looks at until they end, so a reader brings them up to date. */
   private final Set<Visit> unattended = new HashSet<>();
 
+  // Unlike the sums over the sites, these never fall.
+  private long stalls;
+  private long stalledNanos;
+
   private StallSites() {}
+
+  synchronized long stalls() {
+    return stalls;
+  }
+
+  synchronized long stalledNanos() {
+    creditUnattended();
+    return stalledNanos;
+  }
 
   /** The visit that a sample belongs to: the current one, unless the thread has moved on. */
   synchronized Visit visit(@Nullable Visit current, StallSample sample) {
@@ -75,10 +88,12 @@ final class StallSites {
       return current;
     }
     site.stalls++;
+    stalls += current == null ? 1 : 0;
     return new Visit(site);
   }
 
   synchronized void credit(Visit visit, long nanos) {
+    stalledNanos += nanos;
     visit.nanos += nanos;
     visit.site.totalNanos += nanos;
     visit.site.longestNanos = Math.max(visit.site.longestNanos, visit.nanos);

@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.summingLong;
 import io.lazyloop.agent.diagnostics.Snapshot;
 import io.lazyloop.agent.diagnostics.Text;
 import io.lazyloop.metrics.CarrierStats;
+import io.lazyloop.metrics.DelayHistogram;
 import io.lazyloop.metrics.LoopStats;
 import io.lazyloop.metrics.StallSite;
 import java.util.ArrayList;
@@ -72,13 +73,29 @@ final class Page {
     lines.add("Green threads: " + after.greenThreads());
     lines.add(
         format(
-            "Carriers: %d, of which %d mounted and %d stalled; %d long runners queued",
+            "Carriers: %d, of which %d mounted and %d stalled; %d waiting for a core",
             carriers.threads(),
             carriers.mounted(),
             carriers.stalled(),
             carriers.longRunnersQueued()));
+    lines.add(delays());
     lines.addAll(socketIo());
     return lines;
+  }
+
+  private String delays() {
+    DelayHistogram delays = after.delays().since(before.delays());
+    if (delays.count() == 0) {
+      return "Scheduling delay: no thread was resumed in this interval";
+    }
+    return format(
+        "Scheduling delay: 50%% under %s, 90%% under %s, 99%% under %s, all under %s",
+        bound(delays, 0.5), bound(delays, 0.9), bound(delays, 0.99), bound(delays, 1));
+  }
+
+  private static String bound(DelayHistogram delays, double share) {
+    long nanos = delays.quantileNanos(share);
+    return nanos == Long.MAX_VALUE ? "infinity" : time(nanos);
   }
 
   private List<String> socketIo() {
@@ -122,23 +139,13 @@ final class Page {
   private Table loops() {
     Table table =
         new Table(
-            0,
-            "LOOP",
-            "BUSY",
-            "QUEUED",
-            "DELAY",
-            "TIMERS",
-            "SLICES/s",
-            "POLLS/s",
-            "STEALS/s",
-            "RELIEFS/s");
+            0, "LOOP", "BUSY", "QUEUED", "TIMERS", "SLICES/s", "POLLS/s", "STEALS/s", "RELIEFS/s");
     for (LoopStats loop : after.loops()) {
       LoopStats old = before.loops().get(loop.index());
       table.add(
           loop.index(),
           percent(loop.utilisationSince(old)),
           loop.queued(),
-          time(loop.delayNanosSince(old)),
           loop.timers(),
           rate(loop.slices() - old.slices()),
           rate(loop.polls() - old.polls()),

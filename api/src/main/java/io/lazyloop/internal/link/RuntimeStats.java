@@ -1,11 +1,18 @@
 package io.lazyloop.internal.link;
 
+import io.lazyloop.metrics.DelayHistogram;
 import io.lazyloop.metrics.LoopStats;
 import java.util.List;
 import java.util.Map;
 
-/** The agent's loops, as it reports them to the library. */
-public record RuntimeStats(List<LoopStats> loops) {
+/** The agent's figures, as it reports them to the library. */
+public record RuntimeStats(
+    String backend,
+    List<LoopStats> loops,
+    DelayHistogram delays,
+    long stalls,
+    long stalledNanos,
+    long failures) {
   private static final String PREFIX = "runtime";
 
   /** Asks the agent. Without one there are no loops. */

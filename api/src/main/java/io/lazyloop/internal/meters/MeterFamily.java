@@ -29,6 +29,7 @@ public final class MeterFamily<T> {
   private record Figure<T>(String name, boolean isCount, ToDoubleFunction<T> of) {}
 
   private final String kind;
+  private final String tag;
   private final Supplier<Map<Long, T>> source;
   private final Function<T, String> nameOf;
   private final List<Figure<T>> figures = new ArrayList<>();
@@ -47,7 +48,12 @@ public final class MeterFamily<T> {
    * @param source the members now, each under a number that stays its own
    */
   public MeterFamily(String kind, Supplier<Map<Long, T>> source, Function<T, String> nameOf) {
+    this(kind, kind, source, nameOf);
+  }
+
+  MeterFamily(String kind, String tag, Supplier<Map<Long, T>> source, Function<T, String> nameOf) {
     this.kind = kind;
+    this.tag = tag;
     this.source = source;
     this.nameOf = nameOf;
   }
@@ -92,8 +98,8 @@ public final class MeterFamily<T> {
       ToDoubleFunction<MeterFamily<T>> value = family -> family.value(name, column);
       registered.add(
           figures.get(index).isCount()
-              ? FunctionCounter.builder(meter, this, value).tag(kind, name).register(registry)
-              : Gauge.builder(meter, this, value).tag(kind, name).register(registry));
+              ? FunctionCounter.builder(meter, this, value).tag(tag, name).register(registry)
+              : Gauge.builder(meter, this, value).tag(tag, name).register(registry));
     }
     return registered;
   }

@@ -5,19 +5,53 @@ import static java.util.stream.Collectors.toMap;
 import io.lazyloop.LaneGroup;
 import io.lazyloop.LaneStats;
 import io.lazyloop.OffloadPool;
+import io.lazyloop.internal.link.AgentLink;
 import io.lazyloop.internal.link.Registry;
 import io.lazyloop.internal.link.RuntimeStats;
+import io.lazyloop.metrics.DelayHistogram.Bucket;
 import io.lazyloop.metrics.LoopStats;
 import io.lazyloop.net.ConnectionPool;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Which figure becomes which meter. */
 final class MeterTable {
   private MeterTable() {}
 
   static List<MeterFamily<?>> newFamilies() {
-    return List.of(loops(), lanes(), groups(), pools(), connectionPools());
+    return List.of(
+        runtime(), delayBuckets(), loops(), lanes(), groups(), pools(), connectionPools());
+  }
+
+  private static MeterFamily<RuntimeStats> runtime() {
+    Supplier<Map<Long, RuntimeStats>> source =
+        () -> AgentLink.present() ? Map.of(0L, RuntimeStats.read()) : Map.of();
+    return new MeterFamily<>("runtime", "backend", source, RuntimeStats::backend)
+        .counter("stalls", RuntimeStats::stalls)
+        .counter("stalled.seconds", runtime -> runtime.stalledNanos() / 1e9)
+        .counter("failures", RuntimeStats::failures)
+        .counter("delay.seconds", runtime -> runtime.delays().sumNanos() / 1e9);
+  }
+
+  /** As in Prometheus, a bucket has its bound in seconds, and counts the lower ones too. */
+  private static MeterFamily<Bucket> delayBuckets() {
+    Function<Bucket, String> bound =
+        bucket -> bucket.belowNanos() == Long.MAX_VALUE ? "+Inf" : "" + bucket.belowNanos() / 1e9;
+    return new MeterFamily<>("runtime", "le", MeterTable::readBuckets, bound)
+        .counter("delays", Bucket::count);
+  }
+
+  private static Map<Long, Bucket> readBuckets() {
+    Map<Long, Bucket> cumulative = new HashMap<>();
+    long count = 0;
+    for (Bucket bucket : RuntimeStats.read().delays().buckets()) {
+      count += bucket.count();
+      cumulative.put(bucket.belowNanos(), new Bucket(bucket.belowNanos(), count));
+    }
+    return cumulative;
   }
 
   private static MeterFamily<LoopStats> loops() {
