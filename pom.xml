@@ -39,6 +39,7 @@
     <module>runtime</module>
     <module>io-wrappers</module>
     <module>agent</module>
+    <module>spring-boot-starter</module>
     <module>samples</module>
     <module>stress-tests</module>
     <module>jmh</module>
@@ -58,6 +59,7 @@
     <maven.compiler.target>25</maven.compiler.target>
     <notLinux>false</notLinux>
     <javadoc.onClassPath>true</javadoc.onClassPath>
+    <micrometer.version>1.18.0</micrometer.version>
     <jmh.version>1.37</jmh.version>
     <jcstress.version>0.16</jcstress.version>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-(test-)?sources/.*</errorprone>
@@ -123,7 +125,7 @@
       <dependency>
         <groupId>io.micrometer</groupId>
         <artifactId>micrometer-core</artifactId>
-        <version>1.18.0</version>
+        <version>${micrometer.version}</version>
       </dependency>
       <dependency>
         <groupId>org.openjdk.jmh</groupId>

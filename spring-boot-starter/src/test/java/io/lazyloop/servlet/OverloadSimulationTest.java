@@ -1,0 +1,111 @@
+package io.lazyloop.servlet;
+
+import static io.lazyloop.servlet.SimulatedService.MS;
+import static io.lazyloop.servlet.SimulatedService.SECOND;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lazyloop.Priority;
+import io.lazyloop.servlet.SimulatedService.Request;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Named;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** The filter's two rules in simulated time, with the same arrivals in every run. */
+class OverloadSimulationTest {
+  private static final int SEEDS = 5;
+
+  static Stream<Named<UnaryOperator<SimulatedService>>> healthy() {
+    return Stream.of(
+        Named.of("70% of the CPU", s -> s.offer(700, 0, 20, r -> r.cpu = s.exponential(MS))),
+        Named.of("70%, in pieces of 50 ms", s -> s.offer(14, 0, 500, r -> r.cpu = 50 * MS)),
+        Named.of(
+            "70%, one in 100 computes for 50 ms",
+            s -> s.offer(470, 0, 30, r -> r.cpu = s.random.nextInt(100) == 0 ? 50 * MS : MS)),
+        Named.of("70%, with a pause", s -> s.offer(700, 0, 5, r -> r.cpu = MS).pause(2, 200 * MS)),
+        Named.of("a burst of 300", s -> s.offer(300_000, 1, 1.001, r -> r.cpu = MS)),
+        Named.of(
+            "70% of a pool, with a pause",
+            s -> s.offer(700, 0, 10, r -> r.pooled = s.exponential(10 * MS)).pause(2, 200 * MS)),
+        Named.of("5,000 wait 2 s", s -> s.offer(2500, 0, 6, r -> r.unpooled = 2 * SECOND)),
+        Named.of(
+            "5,000 wait 2 s on average",
+            s -> s.offer(2500, 0, 6, r -> r.unpooled = s.exponential(2 * SECOND))),
+        Named.of(
+            "slow requests join quick ones",
+            s ->
+                s.offer(1000, 0, 6, r -> r.unpooled = 5 * MS)
+                    .offer(2500, 2, 6, r -> r.unpooled = s.exponential(2 * SECOND))),
+        Named.of(
+            "a backend slows, and bears it",
+            s -> s.offer(2500, 0, 6, r -> r.unpooled = s.now < 2 * SECOND ? 10 * MS : 2 * SECOND)));
+  }
+
+  @ParameterizedTest
+  @MethodSource("healthy")
+  void aHealthyServiceIsNotRefused(UnaryOperator<SimulatedService> load) {
+    for (int seed = 0; seed < SEEDS; seed++) {
+      SimulatedService service = load.apply(new SimulatedService(seed)).run();
+      assertThat(service.refusedShare(0, 1000)).as("seed %d", seed).isLessThan(0.001);
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"cpu, 2, 0.9", "cpu, 5, 0.8", "pool, 2, 0.9", "pool, 5, 0.8"})
+  void overloadKeepsItsGoodputAndEndsWithIt(String limit, int times, double share) {
+    Consumer<Request> kind = limit.equals("cpu") ? r -> r.cpu = MS : r -> r.pooled = 10 * MS;
+    for (int seed = 0; seed < SEEDS; seed++) {
+      SimulatedService service = new SimulatedService(seed).offer(700, 0, 2, kind);
+      service.offer(1000 * times, 2, 10, kind).offer(700, 10, 13, kind).run();
+
+      assertThat(service.goodput(3, 10)).as("seed %d", seed).isGreaterThan(1000 * share);
+      assertThat(service.p99Millis(4, 10)).as("seed %d", seed).isLessThan(100);
+      assertThat(service.refusedShare(11, 13)).as("seed %d", seed).isZero();
+      assertThat(service.limit).isEqualTo(Integer.MAX_VALUE);
+    }
+  }
+
+  @Test
+  void streamsDoNotUseUpThePoolsLimit() {
+    SimulatedService service =
+        new SimulatedService(1).offer(300, 0, 1, r -> r.unpooled = 60 * SECOND);
+    service.offer(700, 0, 10, r -> r.pooled = 10 * MS).offer(2000, 10, 16, r -> r.pooled = 10 * MS);
+
+    assertThat(service.run().goodput(12, 16)).isGreaterThan(900);
+  }
+
+  @Test
+  void aLimitFromAnOverloadDoesNotHoldBackSlowRequestsAfterIt() {
+    SimulatedService service = new SimulatedService(1).offer(2000, 0, 3, r -> r.pooled = 10 * MS);
+    service.offer(2500, 3, 8, r -> r.unpooled = 2 * SECOND).run();
+
+    assertThat(service.refusedShare(2, 3)).isGreaterThan(0.4);
+    assertThat(service.refusedShare(4, 8)).isZero();
+  }
+
+  @Test
+  void theLowBandIsRefusedFirst() {
+    SimulatedService service = new SimulatedService(1).offer(600, 0, 10, r -> r.cpu = MS);
+    service.offer(
+        1400,
+        0,
+        10,
+        r -> {
+          r.cpu = MS;
+          r.band = Priority.LOW;
+        });
+    List<Request> requests = service.run().between(1, 10);
+
+    assertThat(refusedShare(requests, Priority.LOW)).isGreaterThan(0.6);
+    assertThat(refusedShare(requests, Priority.MEDIUM)).isLessThan(0.02);
+  }
+
+  private static double refusedShare(List<Request> requests, Priority band) {
+    return SimulatedService.refusedShare(requests.stream().filter(r -> r.band == band).toList());
+  }
+}
