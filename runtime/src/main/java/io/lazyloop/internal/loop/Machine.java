@@ -13,10 +13,12 @@ public interface Machine extends NanoClock {
   enum Activity {
     /** It runs, or waits for a CPU. */
     RUNNING,
-    /** It may be waiting inside the JVM, as for the collector. */
+    /** It waits inside this process, as for the collector or a lock. */
     WAITING,
     /** It waits in the kernel for something outside this process. */
-    BLOCKED
+    BLOCKED,
+    /** Its CPU clock stands still, and nothing says why. */
+    UNKNOWN
   }
 
   /** The carrier under the caller, or null on a thread that is not lazyloop's. */

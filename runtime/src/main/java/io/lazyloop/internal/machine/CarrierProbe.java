@@ -29,7 +29,7 @@ public class CarrierProbe {
 
   /** What a carrier does whose CPU clock stands still. */
   public Activity activity(ProbedThread thread) {
-    return Activity.WAITING;
+    return Activity.UNKNOWN;
   }
 
   void close() {}

@@ -128,9 +128,9 @@ public final class JvmMachine implements Machine {
     try {
       return carrier.thread instanceof ProbedThread thread
           ? watchdogProbe.activity(thread)
-          : Activity.WAITING;
+          : Activity.UNKNOWN;
     } catch (OutOfMemoryError full) {
-      return Activity.WAITING;
+      return Activity.UNKNOWN;
     }
   }
 

@@ -54,7 +54,7 @@ public final class Tuning {
 
   /**
    * How long a thread that has started waits for cores that nobody gives up, and a quiet loop for a
-   * spare. It is a guess.
+   * spare. An unexplained wait counts as computing for as long. It is a guess.
    */
   public static final long PATIENCE_NANOS = 100_000_000;
 
