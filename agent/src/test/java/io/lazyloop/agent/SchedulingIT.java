@@ -61,7 +61,7 @@ class SchedulingIT {
   @Test
   void onlyComputationsBeyondTheCoresAreLoweredAndNothingInheritsThat() throws Exception {
     assertThat(run("loops=1,stall-report=off", "priorities").quietly())
-        .isEqualTo("first 0, third 4, its thread 0, its process 0, missing program IOException");
+        .isEqualTo("first 0, third 5, its thread 0, its process 0, missing program IOException");
   }
 
   @Test

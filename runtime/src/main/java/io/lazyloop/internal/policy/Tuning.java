@@ -53,6 +53,12 @@ public final class Tuning {
   public static final int MAX_EXTRAS = 16;
 
   /**
+   * The least that an extra adds to its nice value. With 0 a batch's first result came 1.3 times
+   * later than on stock; with 10 an extra beside busy platform threads took six times as long.
+   */
+  public static final int EXTRA_NICENESS = 5;
+
+  /**
    * How long a thread that has started waits for cores that nobody gives up, and a quiet loop for a
    * spare. An unexplained wait counts as computing for as long. It is a guess.
    */

@@ -25,8 +25,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A slice that only waits for a CPU keeps its loop, because a spare would have to wait too.
  *
  * <p>A slice that computes beyond the cores, which stock would not have begun yet, is an
- * <em>extra</em>. Extras get a priority at which they together weigh one thread a core, so the
- * loops keep a share. No lower: it cannot be raised again, and yields to every other thread too.
+ * <em>extra</em>. Extras get a lower priority, and together weigh at most one thread a core, so the loops keep a share. No lower: it cannot be raised again, and yields to every other thread too.
  * Each extra holds memory, so their number is bounded; then the loops stall as on stock.
  *
  * <p>The watchdog takes no lock that a green thread could hold, and sleeps while the loops do.
@@ -200,6 +199,7 @@ final class Watchdog implements Runnable {
     return watch.stall != Stall.COMPUTING
         || loop.isDelayedBy(watch.ticket)
         || scheduler.cores.hasRunnable(now)
+        || carrier.seat.isExtra()
         || now - carrier.sliceStartNanos() > Tuning.PATIENCE_NANOS;
   }
 
@@ -240,9 +240,10 @@ final class Watchdog implements Runnable {
     }
     // A brief extra keeps its priority: it may hold a lock, and a new carrier would cost more.
     boolean hasLasted = now - startNanos > Tuning.STALLS_PER_LOOK * stallNanos;
-    double extrasPerCore = (double) scheduler.cores.extras() / scheduler.cores.parallelism();
-    if (hasLasted && extrasPerCore > 1 && carrier.seat.isExtra()) {
-      machine.lowerPriority(carrier, (int) Math.ceil(Math.log(extrasPerCore) / LOG_NICE_STEP));
+    if (hasLasted && carrier.seat.isExtra()) {
+      double perCore = (double) scheduler.cores.extras() / scheduler.cores.parallelism();
+      int needed = (int) Math.ceil(Math.log(Math.max(1, perCore)) / LOG_NICE_STEP);
+      machine.lowerPriority(carrier, Math.max(Tuning.EXTRA_NICENESS, needed));
     }
   }
 
