@@ -1,7 +1,6 @@
 package io.lazyloop.internal.relief;
 
 import static io.lazyloop.internal.policy.Tuning.PATIENCE_NANOS;
-
 import static io.lazyloop.internal.policy.Tuning.STALLS_PER_LOOK;
 import static io.lazyloop.internal.policy.Tuning.STUCK_NANOS;
 
@@ -71,7 +70,9 @@ final class SliceProbe {
       // The watchdog's own pauses do not count.
       waitedNanos += Math.min(elapsedNanos, 2 * STALLS_PER_LOOK * stallNanos);
       boolean blocked =
-          activity == Activity.BLOCKED || carrier.saysItBlocks() || waitedNanos > (activity == Activity.WAITING ? STUCK_NANOS : PATIENCE_NANOS);
+          activity == Activity.BLOCKED
+              || carrier.saysItBlocks()
+              || waitedNanos > (activity == Activity.WAITING ? STUCK_NANOS : PATIENCE_NANOS);
       verdict = blocked ? Stall.BLOCKED : Stall.COMPUTING;
       firstCpuNanos = cpuNanos;
     }

@@ -25,7 +25,8 @@ import org.jspecify.annotations.Nullable;
  * <p>A slice that only waits for a CPU keeps its loop, because a spare would have to wait too.
  *
  * <p>A slice that computes beyond the cores, which stock would not have begun yet, is an
- * <em>extra</em>. Extras get a lower priority, and together weigh at most one thread a core, so the loops keep a share. No lower: it cannot be raised again, and yields to every other thread too.
+ * <em>extra</em>. Extras get a lower priority, and together weigh at most one thread a core, so the
+ * loops keep a share. No lower: it cannot be raised again, and yields to every other thread too.
  * Each extra holds memory, so their number is bounded; then the loops stall as on stock.
  *
  * <p>The watchdog takes no lock that a green thread could hold, and sleeps while the loops do.
