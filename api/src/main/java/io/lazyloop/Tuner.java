@@ -260,12 +260,8 @@ public final class Tuner implements AutoCloseable {
           }
           if (claim.target.equals(other.group) || other.target.equals(claim.group)) {
             throw new IllegalStateException(
-                what
-                    + " shares its work with "
-                    + other.kind
-                    + " "
-                    + other.name
-                    + ", which has a tuner");
+                "%s shares its work with %s %s, which has a tuner"
+                    .formatted(what, other.kind, other.name));
           }
         }
         Tuner tuner = new Tuner(claim, target, ended, this);

@@ -13,7 +13,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -71,11 +70,8 @@ final class DeadlockWatch {
     List<Delivery> suspects =
         queues.stream()
             .flatMap(queue -> queue.core().runningTasks().stream())
-            .flatMap(
-                task ->
-                    task instanceof Delivery event && event.suspect != null
-                        ? Stream.of(event)
-                        : Stream.empty())
+            .filter(task -> task instanceof Delivery event && event.suspect != null)
+            .map(Delivery.class::cast)
             .toList();
     List<Delivery> stalled = suspects.stream().filter(DeadlockWatch::hasWaitedTooLong).toList();
     for (Delivery handler : stalled) {

@@ -9,7 +9,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 /**
  * One event type's queue and handlers. An event enters the lane only when it is the first of its
  * session, so that none holds a slot while it waits for an earlier one. By then it is too late to
- * refuse it, so the bound is on the places and not on the lane.
+ * refuse it, so the bound is on the places and not on the lane. They are a semaphore, as are a
+ * session's, because a lane for each session would be far larger than the session itself.
  *
  * @param waiters counts the handlers that are waiting for a future of {@code post}
  */

@@ -66,12 +66,8 @@ public final class Session extends Context implements Raiser {
     if (!tryRaise(event)) {
       String full = places.availablePermits() == 0 ? "its session" : "its queue";
       throw new RejectedExecutionException(
-          application
-              + " has no room for "
-              + event.getClass().getName()
-              + ": "
-              + full
-              + " is full");
+          "%s has no room for %s: %s is full"
+              .formatted(application, event.getClass().getName(), full));
     }
   }
 

@@ -7,6 +7,8 @@ import static io.lazyloop.net.Loopback.inBackground;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.lazyloop.internal.link.LibraryStats;
+import io.lazyloop.internal.link.Registry;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -255,6 +257,27 @@ class ConnectionPoolTest {
     assertThat(ended).hasValue(0);
     release.complete(null);
     eventually(() -> ended.get() == 1);
+  }
+
+  @Test
+  void aNestedExchangeNeedsAConnectionOfItsOwn() throws IOException {
+    try (var pool = builder.maxConnections(2).acquireTimeout(Duration.ZERO).build()) {
+      assertThatThrownBy(() -> pool.run(_ -> pool.run(_ -> pool.run(_ -> {}))))
+          .isInstanceOf(ConnectionPool.ExhaustedException.class);
+      pool.run(outer -> pool.run(inner -> assertThat(inner).isNotSameAs(outer)));
+
+      String name = pool.stats().name();
+      assertThat(pool.stats()).isEqualTo(new ConnectionPool.Stats(name, 2, 0, 2, 0, 2, 2, 1));
+    }
+  }
+
+  @Test
+  void metricsShowAPoolAsAPoolAndNotAsALane() {
+    try (var pool = builder.build()) {
+      LibraryStats listed = LibraryStats.from(Registry.SOURCE.get());
+      assertThat(listed.connectionPools()).contains(pool.stats());
+      assertThat(listed.lanes()).noneMatch(lane -> lane.name().equals(pool.stats().name()));
+    }
   }
 
   /** Keeps a connection in use until the returned future completes. */
