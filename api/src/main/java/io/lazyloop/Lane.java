@@ -42,6 +42,7 @@ public final class Lane extends AbstractExecutorService implements Entrance {
 
   Lane(LaneCore core) {
     this.core = core;
+    core.list();
     high = new BandEntrance(core, Priority.HIGH);
     medium = new BandEntrance(core, Priority.MEDIUM);
     low = new BandEntrance(core, Priority.LOW);

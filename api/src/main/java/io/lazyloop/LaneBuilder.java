@@ -205,6 +205,7 @@ public final class LaneBuilder {
             targetDelayNanos,
             timeLimitNanos,
             decorator,
+            Thread.currentThread().getContextClassLoader(),
             quantum,
             checkedBurst(),
             rank);

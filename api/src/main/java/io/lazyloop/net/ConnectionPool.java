@@ -1,15 +1,17 @@
 package io.lazyloop.net;
 
+import io.lazyloop.LaneRejectedException;
+import io.lazyloop.LaneStats;
+import io.lazyloop.Slot;
 import io.lazyloop.internal.Checks;
+import io.lazyloop.internal.lane.LaneCore;
 import io.lazyloop.internal.link.Registry;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Objects;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -86,14 +88,6 @@ public final class ConnectionPool implements AutoCloseable {
   /** The registry holds this weakly, so it lists the pool for as long as anything can use it. */
   private final Supplier<Stats> listing = this::stats;
 
-  // The totals that Stats describes. The pool's callers write them.
-  private final LongAdder succeeded = new LongAdder();
-  private final LongAdder failed = new LongAdder();
-  private final LongAdder exhausted = new LongAdder();
-
-  /** Callers that hold a permit. The semaphore cannot tell, because closing adds a permit. */
-  private final LongAdder running = new LongAdder();
-
   private final InetSocketAddress node;
   private final int maxConnections;
   private final long acquireNanos;
@@ -102,10 +96,10 @@ public final class ConnectionPool implements AutoCloseable {
   private final IdleConnections idle;
 
   /**
-   * One for each exchange. A holder connects only if it finds nothing idle, and gives its
-   * connection back before its permit, so connections never outnumber permits.
+   * Has a slot for each exchange, and counts them. A holder connects only if it finds nothing idle,
+   * and gives its connection back before its slot, so connections never outnumber slots.
    */
-  private final Semaphore permits;
+  private final LaneCore lane;
 
   private ConnectionPool(Builder builder) {
     node = builder.node;
@@ -114,7 +108,7 @@ public final class ConnectionPool implements AutoCloseable {
     connectNanos = builder.connectNanos;
     exchangeNanos = builder.exchangeNanos;
     idle = new IdleConnections(builder.idleNanos);
-    permits = new Semaphore(maxConnections, true);
+    lane = LaneCore.ofPermits(node.getHostString() + ":" + node.getPort(), maxConnections);
   }
 
   /**
@@ -172,33 +166,28 @@ public final class ConnectionPool implements AutoCloseable {
   }
 
   private <T extends @Nullable Object> T call(long nanos, Exchange<T> exchange) throws IOException {
-    acquirePermit(nanos);
-    running.increment();
+    Slot slot = acquire(nanos);
     try {
       if (idle.isClosed()) {
         throw new IOException("The pool for " + node + " is closed");
       }
       Connection reused = idle.take();
-      T result = lend(reused != null ? reused : Connection.open(node, connectNanos), exchange);
-      succeeded.increment();
-      return result;
+      return lend(reused != null ? reused : Connection.open(node, connectNanos), exchange);
     } catch (Throwable failure) {
-      failed.increment();
+      slot.fail();
       throw failure;
     } finally {
-      running.decrement();
-      permits.release();
+      slot.close();
     }
   }
 
-  private void acquirePermit(long nanos) throws IOException {
+  private Slot acquire(long nanos) throws IOException {
     try {
-      if (!permits.tryAcquire(nanos, TimeUnit.NANOSECONDS)) {
-        exhausted.increment();
-        throw new ExhaustedException(
-            "All %d connections to %s stayed in use for %d ms"
-                .formatted(maxConnections, node, TimeUnit.NANOSECONDS.toMillis(nanos)));
-      }
+      return lane.acquire(nanos);
+    } catch (LaneRejectedException expired) {
+      throw new ExhaustedException(
+          "All %d connections to %s stayed in use for %d ms"
+              .formatted(maxConnections, node, TimeUnit.NANOSECONDS.toMillis(nanos)));
     } catch (InterruptedException interrupted) {
       Thread.currentThread().interrupt();
       throw new InterruptedIOException("Interrupted while waiting for a connection to " + node);
@@ -227,15 +216,16 @@ public final class ConnectionPool implements AutoCloseable {
 
   /** {@return the pool's size and counts} */
   public Stats stats() {
+    LaneStats now = lane.stats();
     return new Stats(
-        node.getHostString() + ":" + node.getPort(),
+        now.name(),
         maxConnections,
-        Math.clamp(running.sum(), 0, maxConnections),
+        Math.min(now.running(), maxConnections),
         idleCount(),
-        waitingCount(),
-        succeeded.sum(),
-        failed.sum(),
-        exhausted.sum());
+        now.queued(),
+        now.completed(),
+        now.failed(),
+        now.expired());
   }
 
   /** {@return the number of open connections that are not in use} */
@@ -245,7 +235,7 @@ public final class ConnectionPool implements AutoCloseable {
 
   /** {@return about how many callers wait for a connection} */
   public int waitingCount() {
-    return permits.getQueueLength();
+    return lane.stats().queued();
   }
 
   /**
@@ -256,7 +246,7 @@ public final class ConnectionPool implements AutoCloseable {
   public void close() {
     Registry.CONNECTION_POOLS.remove(listing);
     idle.close();
-    permits.release(); // Each waiter that gets this one sees the pool closed, and passes it on.
+    lane.setLimit(Integer.MAX_VALUE); // Every waiter gets a slot, and finds the pool closed.
   }
 
   /** The settings of a pool. */

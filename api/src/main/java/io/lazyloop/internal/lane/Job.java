@@ -34,6 +34,8 @@ public final class Job extends JobQueue.Entry<Job> implements Slot, SubmittedTas
     INLINE,
     /** Needs a slot, and belongs to no thread. */
     ASYNC,
+    /** Needs a slot, for which its thread waits. No other call of that thread passes on it. */
+    PERMIT,
     /** Needs only a worker. */
     FOLLOW_UP,
     /** The lane's own call to user code, kept out from under the lock. Never counted or dropped. */
@@ -124,7 +126,7 @@ public final class Job extends JobQueue.Entry<Job> implements Slot, SubmittedTas
   }
 
   boolean needsWorker() {
-    return kind != Kind.INLINE && kind != Kind.ASYNC;
+    return kind != Kind.INLINE && kind != Kind.ASYNC && kind != Kind.PERMIT;
   }
 
   /** The exception for a job that was not let in. It needs no lock. */

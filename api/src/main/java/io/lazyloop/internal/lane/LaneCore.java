@@ -12,6 +12,7 @@ import io.lazyloop.Priority;
 import io.lazyloop.Quotas;
 import io.lazyloop.Slot;
 import io.lazyloop.internal.Alarm;
+import io.lazyloop.internal.Checks;
 import io.lazyloop.internal.Drain;
 import io.lazyloop.internal.ExecutedTask;
 import io.lazyloop.internal.JobQueue;
@@ -53,7 +54,6 @@ public final class LaneCore implements Candidate {
   final PendingJobs pending = new PendingJobs();
   final Queue<Loan.Claim> claims = new ArrayDeque<>(0);
   final @Nullable TimeLimit timeLimit;
-  final @Nullable ClassLoader classLoader = Thread.currentThread().getContextClassLoader();
 
   /** All the unfinished jobs count as one here, so that a task costs no atomic operation. */
   final Drain drain = new Drain();
@@ -83,6 +83,17 @@ public final class LaneCore implements Candidate {
     drain.tryEnter();
     index = dispatcher.read(dispatcher::nextNumber);
     dispatcher.underLock(() -> dispatcher.laneOpened(name()));
+  }
+
+  /** Makes a lane that only serves {@link #acquire}. It must not be shut down. */
+  public static LaneCore ofPermits(String name, int count) {
+    var settings =
+        new LaneSettings(name, count, Integer.MAX_VALUE, Quotas.NONE, 0, 0, 0, null, null, 1, 1, 0);
+    return new LaneCore(settings, new Dispatcher(Integer.MAX_VALUE, null));
+  }
+
+  /** Shows the lane in metrics until it terminates. */
+  public void list() {
     Registry.LANES.add(listing);
   }
 
@@ -209,6 +220,12 @@ public final class LaneCore implements Candidate {
     return job.refusal == null;
   }
 
+  /** Waits for a further slot, however many the caller has. It throws as {@link #enter} does. */
+  public Slot acquire(long timeoutNanos) throws InterruptedException {
+    Checks.notInterrupted();
+    return enter(new Job(this, Kind.PERMIT, Priority.HIGH, Job.NO_TASK), timeoutNanos);
+  }
+
   /** Takes the lock, and waits in the delay queue for a slot of the calling thread's own. */
   Slot enter(Job job, long timeoutNanos) throws InterruptedException {
     try (var _ = dispatcher.lock()) {
@@ -229,7 +246,9 @@ public final class LaneCore implements Candidate {
         dispatcher.withoutLock(() -> turn.await(timeoutNanos));
       }
       if (job.state == State.RUNNING) {
-        JobStack.push(job);
+        if (job.kind == Kind.INLINE) {
+          JobStack.push(job);
+        }
         return job;
       }
       boolean interrupted = job.state == State.DELAYED && Thread.interrupted();

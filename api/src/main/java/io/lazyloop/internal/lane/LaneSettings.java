@@ -20,6 +20,7 @@ public record LaneSettings(
     long targetDelayNanos,
     long timeLimitNanos,
     @Nullable UnaryOperator<Runnable> decorator,
+    @Nullable ClassLoader classLoader,
     int quantum,
     int burst,
     int rank) {}

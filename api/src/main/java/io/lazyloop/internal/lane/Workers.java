@@ -42,7 +42,10 @@ final class Workers {
   private final Dispatcher dispatcher;
 
   private final Consumer<JobStack> serve = this::serve;
+
+  @SuppressWarnings("UnnecessaryLambda") // Starting a worker then allocates none.
   private final Runnable work = () -> JobStack.runWorker(serve);
+
   private int standbys;
   private int busy;
 
@@ -118,8 +121,8 @@ final class Workers {
     if (!job.lane.name().equals(thread.getName())) {
       thread.setName(job.lane.name());
     }
-    if (thread.getContextClassLoader() != job.lane.classLoader) {
-      thread.setContextClassLoader(job.lane.classLoader);
+    if (thread.getContextClassLoader() != job.lane.settings.classLoader()) {
+      thread.setContextClassLoader(job.lane.settings.classLoader());
     }
     Outcome outcome = Outcome.FAILED;
     try {
