@@ -33,11 +33,11 @@ final class Acceptor {
   /** When it last held clients back. Written by the thread. */
   private volatile long resumedNanos = System.nanoTime() - BACKLOG_NANOS;
 
-  Acceptor(ServerSocketChannel listener, Server server) {
+  Acceptor(ServerSocketChannel listener, Server server, int maxConnections) {
     this.listener = listener;
     this.server = server;
     thread = Threads.virtual("lazyloop-acceptor", this::acceptAll);
-    permits = new Semaphore(server.settings.maxConnections());
+    permits = new Semaphore(maxConnections);
     log =
         new OverloadLog(
             () -> Log.LOGGER,
@@ -111,7 +111,7 @@ final class Acceptor {
       return false;
     }
     try {
-      server.adopt(Transport.of(channel, server.settings.requestNanos()));
+      server.adopt(Transport.of(channel, server.requestNanos));
       return true;
     } catch (IOException alreadyReset) {
       Log.debug("A connection failed as it was accepted", alreadyReset);

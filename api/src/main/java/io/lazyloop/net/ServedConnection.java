@@ -67,7 +67,7 @@ final class ServedConnection implements DroppableTask, Arrived {
     this.server = server;
     this.transport = transport;
     connection = new Connection(transport, true);
-    greeter = server.settings.onOpen();
+    greeter = server.onOpen;
   }
 
   void start() {
@@ -189,7 +189,7 @@ final class ServedConnection implements DroppableTask, Arrived {
 
   private void serveRequest(Connection client) throws Exception {
     long before = client.input.consumed();
-    server.settings.handler().handle(client);
+    server.handler.handle(client);
     if (client.input.consumed() > before || !client.isOpen()) {
       return;
     }
@@ -216,7 +216,7 @@ final class ServedConnection implements DroppableTask, Arrived {
   private boolean call(Server.Handler handler) {
     long sendsBefore = connection.sends();
     try {
-      transport.restartTimeout(server.settings.requestNanos());
+      transport.restartTimeout(server.requestNanos);
       connection.lease.renew();
       handler.handle(connection);
       connection.endLease();
@@ -256,7 +256,7 @@ final class ServedConnection implements DroppableTask, Arrived {
       force();
     } else if (claim()) {
       try {
-        var _ = call(server.settings.onExpired());
+        var _ = call(server.onExpired);
       } finally {
         end(false);
       }
@@ -325,7 +325,7 @@ final class ServedConnection implements DroppableTask, Arrived {
       runner = null;
     }
     boolean lingers = !inputEnded && transport.isOpen() && transport.quietNanos() < LINGER_NANOS;
-    if (lingers || connection.hasSendQueue() || server.settings.onClose() != null) {
+    if (lingers || connection.hasSendQueue() || server.onClose != null) {
       startCloser();
     } else {
       transport.close();
@@ -366,9 +366,8 @@ final class ServedConnection implements DroppableTask, Arrived {
 
   private void announceClose() {
     try {
-      var onClose = server.settings.onClose();
-      if (onClose != null) {
-        onClose.accept(connection);
+      if (server.onClose != null) {
+        server.onClose.accept(connection);
       }
     } catch (RuntimeException | Error failure) {
       Log.warn("onClose failed for the " + connection, failure);

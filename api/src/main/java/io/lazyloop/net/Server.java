@@ -4,6 +4,7 @@ import io.lazyloop.Entrance;
 import io.lazyloop.Lane;
 import io.lazyloop.internal.Alarm;
 import io.lazyloop.internal.Drain;
+import io.lazyloop.internal.Threads;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.channels.ServerSocketChannel;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,14 +45,19 @@ public final class Server implements AutoCloseable {
   /** A sweep visits every connection, so it waits for at least this fraction of the timeout. */
   private static final int SWEEPS_PER_IDLE_TIMEOUT = 16;
 
-  final ServerBuilder.Settings settings;
+  final Handler handler;
+  final @Nullable Handler onOpen;
+  final Handler onExpired;
+  final @Nullable Consumer<Connection> onClose;
+  final long requestNanos;
+  private final long idleNanos;
+  private final long graceNanos;
   final LaneFeeder feeder;
 
   private final @Nullable Lane ownLane;
   private final InetSocketAddress address;
   final Acceptor acceptor;
   private final Alarm idleAlarm = new Alarm(this::retireIdle);
-  private final Alarm graceAlarm = new Alarm(this::endGrace);
 
   /** Filled before the threads start. */
   private final List<Watcher> watchers = new ArrayList<>();
@@ -64,10 +71,16 @@ public final class Server implements AutoCloseable {
   /** Set by {@link #shutdownNow}. */
   private volatile boolean forced;
 
-  Server(ServerSocketChannel listener, ServerBuilder.Settings settings) throws IOException {
-    this.settings = settings;
+  Server(ServerSocketChannel listener, Handler handler, ServerBuilder settings) throws IOException {
+    this.handler = handler;
+    onOpen = settings.onOpen;
+    onExpired = settings.onExpired;
+    onClose = settings.onClose;
+    requestNanos = settings.requestNanos;
+    idleNanos = settings.idleNanos;
+    graceNanos = settings.graceNanos;
     address = (InetSocketAddress) listener.getLocalAddress();
-    Entrance lane = settings.lane();
+    Entrance lane = settings.lane;
     if (lane == null) {
       ownLane =
           Lane.builder("server-" + address.getPort())
@@ -79,7 +92,7 @@ public final class Server implements AutoCloseable {
       ownLane = null;
     }
     feeder = new LaneFeeder(lane);
-    acceptor = new Acceptor(listener, this);
+    acceptor = new Acceptor(listener, this, settings.maxConnections);
   }
 
   /** {@return a builder with the default settings} */
@@ -159,11 +172,15 @@ public final class Server implements AutoCloseable {
   public void close() {
     shutdown();
     if (waitsForCaller()) {
-      graceAlarm.ensureSet(settings.graceNanos());
-      return;
+      Threads.start("grace", this::awaitGrace);
+    } else {
+      awaitGrace();
     }
+  }
+
+  private void awaitGrace() {
     try {
-      if (drain.await(settings.graceNanos())) {
+      if (drain.await(graceNanos)) {
         return;
       }
     } catch (InterruptedException interrupted) {
@@ -183,18 +200,12 @@ public final class Server implements AutoCloseable {
     return connections.stream().anyMatch(ServedConnection::waitsForCaller);
   }
 
-  private long endGrace() {
-    shutdownNow();
-    return Alarm.NEVER;
-  }
-
   private long retireIdle() {
-    long timeout = settings.idleNanos();
     long pause = Alarm.NEVER;
     for (ServedConnection connection : connections) {
-      pause = Math.min(pause, connection.retireIfIdleFor(timeout));
+      pause = Math.min(pause, connection.retireIfIdleFor(idleNanos));
     }
-    return Math.max(pause, timeout / SWEEPS_PER_IDLE_TIMEOUT);
+    return Math.max(pause, idleNanos / SWEEPS_PER_IDLE_TIMEOUT);
   }
 
   /**
@@ -213,7 +224,7 @@ public final class Server implements AutoCloseable {
       throw failure;
     }
     drain.tryEnter();
-    idleAlarm.ensureSet(settings.idleNanos());
+    idleAlarm.ensureSet(idleNanos);
     connection.start();
   }
 
@@ -239,7 +250,6 @@ public final class Server implements AutoCloseable {
     }
     feeder.stop();
     idleAlarm.stop();
-    graceAlarm.stop();
     watchers.forEach(Watcher::release);
   }
 

@@ -14,26 +14,15 @@ import org.jspecify.annotations.Nullable;
 
 /** The settings of a new server, from {@link Server#builder}. */
 public final class ServerBuilder {
-  record Settings(
-      Server.Handler handler,
-      Server.@Nullable Handler onOpen,
-      Server.Handler onExpired,
-      @Nullable Consumer<Connection> onClose,
-      @Nullable Entrance lane,
-      long idleNanos,
-      long requestNanos,
-      long graceNanos,
-      int maxConnections) {}
-
-  private Server.@Nullable Handler onOpen;
-  private Server.Handler onExpired = _ -> {};
-  private @Nullable Consumer<Connection> onClose;
-  private @Nullable Entrance lane;
-  private long idleNanos = TimeUnit.SECONDS.toNanos(60);
-  private long requestNanos = TimeUnit.SECONDS.toNanos(30);
-  private long graceNanos = TimeUnit.SECONDS.toNanos(30);
+  Server.@Nullable Handler onOpen;
+  Server.Handler onExpired = _ -> {};
+  @Nullable Consumer<Connection> onClose;
+  @Nullable Entrance lane;
+  long idleNanos = TimeUnit.SECONDS.toNanos(60);
+  long requestNanos = TimeUnit.SECONDS.toNanos(30);
+  long graceNanos = TimeUnit.SECONDS.toNanos(30);
   private int backlog = 4096;
-  private int maxConnections = Integer.MAX_VALUE;
+  int maxConnections = Integer.MAX_VALUE;
 
   ServerBuilder() {}
 
@@ -157,22 +146,11 @@ public final class ServerBuilder {
   public Server start(InetSocketAddress address, Server.Handler handler) throws IOException {
     requireNonNull(address, "address");
     requireNonNull(handler, "handler");
-    var settings =
-        new Settings(
-            handler,
-            onOpen,
-            onExpired,
-            onClose,
-            lane,
-            idleNanos,
-            requestNanos,
-            graceNanos,
-            maxConnections);
     Log.prepare();
 
     ServerSocketChannel listener = ServerSocketChannel.open();
     try {
-      var server = new Server(listener.bind(address, backlog), settings);
+      var server = new Server(listener.bind(address, backlog), handler, this);
       server.start();
       return server;
     } catch (IOException | RuntimeException | Error failure) {
