@@ -1,6 +1,5 @@
 package io.lazyloop.servlet;
 
-import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * open     concurrency and latency climb, and throughput does not  limited
  * limited  throughput collapses: the requests were in no queue     open
+ * limited  the first cut costs throughput, and saves no latency    open
  * limited  no request has waited for the limit for a while         open
  * </pre>
  *
@@ -22,6 +22,17 @@ import org.jspecify.annotations.Nullable;
  * caller supplies the time. This object's monitor guards all fields.
  */
 final class BackendLimit {
+  /** What is limited. */
+  interface Gate {
+    void set(int slots, int places);
+  }
+
+  /** While it is open, the target delay is what bounds the queue. */
+  static final int OPEN_QUEUE = 100_000;
+
+  /** A waiting request takes some 100 KB in Tomcat, and lengthens each collection. */
+  private static final long LONGEST_QUEUE_NANOS = 600_000_000;
+
   private static final long WINDOW_NANOS = 40_000_000;
   private static final int WINDOW_REQUESTS = 40;
   private static final long LONGEST_WINDOW_NANOS = 1_000_000_000;
@@ -42,10 +53,11 @@ final class BackendLimit {
 
   private static final int LEAST_LIMIT = 4;
   private static final double PEAK_DECAY = 0.95;
-  private static final double PROBE = 0.75;
+  private static final double PROBE = 0.7;
   private static final int WINDOWS_BETWEEN_PROBES = 10;
   private static final double COLLAPSE = 1 / 3.0;
   private static final double HOLDS = 0.6;
+  private static final double LONGEST_COLLAPSE_NANOS = 400e6;
   private static final double HELD_MEMORY_NANOS = 2e9;
   private static final long UNUSED_NANOS = 500_000_000;
 
@@ -71,14 +83,19 @@ final class BackendLimit {
   }
 
   private final int ceiling;
-  private final IntConsumer setLimit;
+  private final Gate gate;
 
   private int running;
   private long nowNanos;
   private long lastWaitNanos;
+  private long unusedNanos;
+
+  /** Until then the CPU may be busy with what arrived during a pause, and throughput is low. */
+  private long recoveredNanos;
 
   // The sums of the present window.
   private long windowStartNanos;
+  private int leastRunning;
   private long lengthNanos;
   private long longestStepNanos;
   private double runningNanos;
@@ -111,16 +128,17 @@ final class BackendLimit {
 
   private int windowsSinceRise;
 
-  BackendLimit(int ceiling, IntConsumer setLimit, long nowNanos) {
+  BackendLimit(int ceiling, Gate gate, long nowNanos) {
     this.ceiling = ceiling;
-    this.setLimit = setLimit;
-    this.nowNanos = lastWaitNanos = windowStartNanos = changedNanos = nowNanos;
+    this.gate = gate;
+    this.nowNanos = lastWaitNanos = recoveredNanos = windowStartNanos = changedNanos = nowNanos;
   }
 
   /** A request has found no slot, or is still waiting for one. */
   synchronized void onWait(long atNanos) {
     advance(atNanos);
     lastWaitNanos = nowNanos;
+    unusedNanos = 0;
   }
 
   synchronized void onBegin(long atNanos) {
@@ -131,6 +149,8 @@ final class BackendLimit {
   synchronized void onEnd(long beganNanos, long atNanos) {
     advance(atNanos);
     running--;
+    longHeld = Math.min(longHeld, running);
+    leastRunning = Math.min(leastRunning, running);
     ended++;
     if (limited == null || beganNanos - changedNanos >= 0) {
       timed++;
@@ -148,13 +168,15 @@ final class BackendLimit {
     longestStepNanos = Math.max(step, longestStepNanos);
     lengthNanos += counted;
     runningNanos += (double) running * counted;
-    if (limited != null && nowNanos - lastWaitNanos >= UNUSED_NANOS) {
+    unusedNanos += running == 0 ? step : counted;
+    if (step > WINDOW_NANOS) {
+      recoveredNanos = nowNanos + 2 * step;
+    }
+    if (limited != null && unusedNanos >= UNUSED_NANOS) {
       open();
     }
     long length = lengthNanos;
-    if (limited == null
-        ? length < openWindowNanos || ended < WINDOW_REQUESTS
-        : length < limited.windowNanos()) {
+    if (limited == null ? !openWindowIsOver() : length < limited.windowNanos()) {
       return;
     }
     var window =
@@ -174,7 +196,13 @@ final class BackendLimit {
     startWindow();
   }
 
+  private boolean openWindowIsOver() {
+    boolean surges = running > NOISE * leastRunning + LEAST_QUEUE;
+    return ended >= WINDOW_REQUESTS && lengthNanos >= (surges ? WINDOW_NANOS : openWindowNanos);
+  }
+
   private void startWindow() {
+    leastRunning = running;
     windowStartNanos = nowNanos;
     lengthNanos = longestStepNanos = 0;
     runningNanos = timedNanos = timedLogs = ended = timed = 0;
@@ -208,23 +236,27 @@ final class BackendLimit {
   private void open() {
     limited = null;
     foot = null;
+    openWindowNanos = WINDOW_NANOS;
     startWindow();
-    setLimit.accept(ceiling);
+    gate.set(ceiling, OPEN_QUEUE);
   }
 
   /** What is known of the backend while there is a limit. */
   private final class Limited {
+    private final double queuedNanos;
     private double peakThroughput;
     private double unqueuedNanos;
     private int windowsToProbe;
     private boolean onTrial = true;
     private boolean probing = true;
-    private boolean collapsed;
+    private double heldUpNanos;
+    private long collapsedNanos;
 
     Limited(Window foot, Window top) {
       peakThroughput = (foot.throughput + top.throughput) / 2;
+      queuedNanos = top.latencyNanos;
       unqueuedNanos = foot.latencyNanos;
-      lastWaitNanos = nowNanos;
+      unusedNanos = 0;
       limitTo(heldAtFoot + peakThroughput * (unqueuedNanos + SLACK_NANOS));
     }
 
@@ -234,18 +266,35 @@ final class BackendLimit {
     }
 
     void adjust(Window window) {
-      boolean collapsedBefore = collapsed;
-      collapsed = window.throughput < (onTrial ? HOLDS : COLLAPSE) * peakThroughput;
-      boolean showsTheLimit = !collapsed && timed >= 0.9 * ended;
-      if (collapsed && collapsedBefore) {
-        open(); // A pause of the process spoils one window, but not two.
-      } else if (showsTheLimit && lastWaitNanos - windowStartNanos >= 0) {
+      if (window.throughput < (onTrial ? HOLDS : COLLAPSE) * peakThroughput) {
+        // A mass of refusals keeps the CPU for a moment, so a limit that has held gets more time.
+        collapsedNanos += lengthNanos;
+        double patience =
+            Math.max(1.5 * windowNanos(), Math.min(heldUpNanos / 2, LONGEST_COLLAPSE_NANOS));
+        if (collapsedNanos > Math.max(patience, (double) lengthNanos)
+            && (ended == 0 || nowNanos - recoveredNanos >= 0)) {
+          open();
+        }
+        return;
+      }
+      collapsedNanos = 0;
+      heldUpNanos += (double) lengthNanos;
+      if (timed < 0.9 * ended || lastWaitNanos - windowStartNanos < 0) {
+        return; // This window does not show what the present limit does.
+      }
+      if (onTrial
+          && window.latencyNanos * RISE > queuedNanos
+          && window.throughput * RISE < peakThroughput) {
+        open();
+      } else {
         follow(window);
       }
     }
 
     private void follow(Window window) {
-      peakThroughput = Math.max(window.throughput, PEAK_DECAY * peakThroughput);
+      // Answers come in bunches, so a count can overstate what the slots allow.
+      double throughput = Math.min(window.throughput, window.concurrency / window.latencyNanos);
+      peakThroughput = Math.max(throughput, PEAK_DECAY * peakThroughput);
       if (probing) {
         boolean fell = onTrial || window.latencyNanos * RISE < unqueuedNanos;
         windowsToProbe = fell ? 0 : WINDOWS_BETWEEN_PROBES;
@@ -257,13 +306,15 @@ final class BackendLimit {
       limitTo(
           window.held()
               + (probing
-                  ? PROBE * window.throughput * unqueuedNanos
+                  ? PROBE * throughput * unqueuedNanos
                   : peakThroughput * (unqueuedNanos + slackNanos)));
     }
 
     private void limitTo(double slots) {
       changedNanos = nowNanos;
-      setLimit.accept(Math.min(ceiling, Math.max(LEAST_LIMIT, (int) Math.ceil(slots))));
+      gate.set(
+          Math.min(ceiling, Math.max(LEAST_LIMIT, (int) Math.ceil(slots))),
+          LEAST_QUEUE + (int) (peakThroughput * LONGEST_QUEUE_NANOS));
     }
   }
 }

@@ -41,9 +41,7 @@ public final class OverloadFilter implements Filter {
   /** Only requests move the backend's limit, so one that waits for it must look now and then. */
   static final long POLL_MILLIS = 100;
 
-  /** The target delay is what bounds the queue. These are for a lane in which nothing moves. */
-  private static final int QUEUE_CAPACITY = 100_000;
-
+  /** The target delay needs arrivals to act. This is for a lane in which nothing moves. */
   private static final Duration DEADLINE = Duration.ofSeconds(10);
 
   private final Lane lane;
@@ -64,11 +62,16 @@ public final class OverloadFilter implements Filter {
     lane =
         Lane.builder("http")
             .limit(settings.maxConcurrency)
-            .queueCapacity(QUEUE_CAPACITY)
+            .queueCapacity(BackendLimit.OPEN_QUEUE)
             .deadline(DEADLINE.plus(settings.targetDelay))
             .targetDelay(settings.targetDelay)
             .build();
-    backend = new BackendLimit(settings.maxConcurrency, lane::setLimit, System.nanoTime());
+    backend = new BackendLimit(settings.maxConcurrency, this::resize, System.nanoTime());
+  }
+
+  private void resize(int slots, int places) {
+    lane.setLimit(slots);
+    lane.setQueueCapacity(places);
   }
 
   /** {@return a builder with the default settings} */

@@ -30,7 +30,7 @@ final class PathRules<T> {
                 rule ->
                     new Rule<>(
                         pathOf(rule.getKey()), !rule.getKey().endsWith(SUBTREE), rule.getValue()))
-            .sorted(byExactness.thenComparing(rule -> rule.path().length()).reversed())
+            .sorted(byExactness.thenComparingInt(rule -> rule.path().length()).reversed())
             .toList();
   }
 

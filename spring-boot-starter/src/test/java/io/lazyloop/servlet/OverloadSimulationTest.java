@@ -71,6 +71,22 @@ class OverloadSimulationTest {
   }
 
   @Test
+  void aLongPauseDoesNotLoseThePoolsLimit() {
+    SimulatedService service = new SimulatedService(1).offer(5000, 0, 8, r -> r.pooled = 10 * MS);
+
+    assertThat(service.pause(0.5, 800 * MS).run().goodput(4, 8)).isGreaterThan(900);
+  }
+
+  @Test
+  void anOverloadIsSeenAtOnceAfterSlowRequests() {
+    SimulatedService service =
+        new SimulatedService(1).offer(500, 0, 4, r -> r.unpooled = 2 * SECOND);
+
+    assertThat(service.offer(5000, 7, 12, r -> r.pooled = 10 * MS).run().goodput(9, 12))
+        .isGreaterThan(900);
+  }
+
+  @Test
   void streamsDoNotUseUpThePoolsLimit() {
     SimulatedService service =
         new SimulatedService(1).offer(300, 0, 1, r -> r.unpooled = 60 * SECOND);

@@ -53,8 +53,8 @@ final class SimulatedService {
   private final Deque<Request> poolQueue = new ArrayDeque<>();
   private final Shedder shedder =
       new Shedder(OverloadFilter.DEFAULT_TARGET_DELAY.toNanos(), 0, () -> {});
-  private final BackendLimit backend =
-      new BackendLimit(Integer.MAX_VALUE, slots -> limit = slots, 0);
+  private final BackendLimit backend = new BackendLimit(Integer.MAX_VALUE, this::resize, 0);
+  private int places = BackendLimit.OPEN_QUEUE;
   private long order;
   private long pausedUntil;
   private boolean computing;
@@ -63,6 +63,11 @@ final class SimulatedService {
 
   SimulatedService(long seed) {
     random = new Random(seed * 0x9E3779B97F4A7C15L);
+  }
+
+  private void resize(int slots, int queueCapacity) {
+    limit = slots;
+    places = queueCapacity;
   }
 
   long exponential(long mean) {
@@ -134,7 +139,8 @@ final class SimulatedService {
     while (!laneQueue.isEmpty() && refuses(laneQueue.element())) {
       laneQueue.remove();
     }
-    if (!refuses(request)) {
+    request.refused = refuses(request) || laneQueue.size() >= places;
+    if (!request.refused) {
       laneQueue.add(request);
       admit();
       if (!laneQueue.isEmpty()) {

@@ -70,7 +70,7 @@ public final class Shedder {
           case LOW -> 0.25;
         };
     if (nowNanos - refusingUntilNanos >= 0
-        || waitedNanos <= share * Math.max(targetNanos, PIECES_ALLOWED * pieceNanos)) {
+        || waitedNanos <= share * Math.max((double) targetNanos, PIECES_ALLOWED * pieceNanos)) {
       return false;
     }
     double left = refusingUntilNanos - nowNanos + PIECES_PER_REFUSAL * pieceNanos;
