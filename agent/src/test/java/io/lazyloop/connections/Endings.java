@@ -6,6 +6,8 @@ import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 
 /**
  * Prints how a waiting accept ends. With the argument {@code full} it waits behind a limit of one,
@@ -19,9 +21,12 @@ final class Endings {
     TIMEOUT
   }
 
+  private static final Logger AGENT_LOG = Logger.getLogger("io.lazyloop");
+
   private Endings() {}
 
   public static void main(String[] arguments) throws Exception {
+    AGENT_LOG.setLevel(Level.SEVERE); // A full listener warns, which stock has no cause to.
     for (Api api : Api.values()) {
       for (Thread.Builder builder : List.of(Thread.ofPlatform(), Thread.ofVirtual())) {
         for (Ending ending : Ending.values()) {

@@ -20,6 +20,15 @@ class MaxConnectionsIT {
   }
 
   @Test
+  void theBeginningAndTheEndAreLoggedOnce() throws Exception {
+    List<String> flags = List.of(AGENT + "max-connections=1");
+    assertThat(ChildJvm.run(flags, LoggedLimit.class).succeeded().lines())
+        .satisfiesExactly(
+            line -> assertThat(line).contains("is overloaded", "max-connections=1"),
+            line -> assertThat(line).contains("has recovered"));
+  }
+
+  @Test
   void theWaitEndsAsTheWaitForAClientDoesOnStock() throws Exception {
     String stock = ChildJvm.run(List.of(), Endings.class, "idle").succeeded();
     assertThat(stock)

@@ -35,6 +35,7 @@ class ToolsIT {
   @Test
   void topShowsLoopsLanesPoolsStallsAndTheShareOfIo() throws Exception {
     assertThat(lazyloop("top", "" + server.pid(), "--once").succeeded())
+        .containsPattern("Scheduling delay: 50% under \\d+[um]s, 90% under")
         .containsPattern("Socket I/O: (4[5-9]|5[0-5])% on the loops")
         .containsPattern("(?m)^1 +\\d+% ")
         .containsPattern("orders \\[2J +2 +2 +3 ")
@@ -102,6 +103,8 @@ class ToolsIT {
       jvm.finish().succeeded();
     }
     assertThat(events(file, "lazyloop.Loop")).anyMatch(loop -> loop.getLong("slices") > 0);
+    assertThat(events(file, "lazyloop.SchedulingDelay"))
+        .anyMatch(bucket -> bucket.getLong("count") > 0);
     assertThat(events(file, "lazyloop.Stall"))
         .anyMatch(
             stall ->

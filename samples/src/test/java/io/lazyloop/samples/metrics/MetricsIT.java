@@ -22,6 +22,8 @@ class MetricsIT {
   void printsMetersForLoopsLanesAndPools() throws Exception {
     assertThat(run("strict=true"))
         .containsPattern("lazyloop.loop.polls.*loop='0'.*count=[1-9]")
+        .containsPattern("lazyloop.runtime.delays.*le='\\+Inf'.*count=[1-9]")
+        .containsPattern("lazyloop.runtime.failures.*backend='\\w+'.*count=0")
         .containsPattern("lazyloop.lane.completed.*lane='orders'.*count=(9\\d|100)\\.0")
         .containsPattern("lazyloop.pool.succeeded.*pool='primes'.*count=(9\\d|100)\\.0");
   }
