@@ -22,6 +22,11 @@
       <artifactId>picocli</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.jfree</groupId>
+      <artifactId>jfreechart</artifactId>
+      <version>1.5.6</version>
+    </dependency>
+    <dependency>
       <groupId>io.lazyloop</groupId>
       <artifactId>lazyloop-testkit</artifactId>
     </dependency>
@@ -109,6 +114,10 @@
                 <artifactItem>
                   <groupId>info.picocli</groupId>
                   <artifactId>picocli</artifactId>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.jfree</groupId>
+                  <artifactId>jfreechart</artifactId>
                 </artifactItem>
                 <artifactItem>
                   <groupId>org.hdrhistogram</groupId>

@@ -82,6 +82,10 @@
     </dependency>
     <dependency>
       <groupId>io.lazyloop</groupId>
+      <artifactId>lazyloop-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.lazyloop</groupId>
       <artifactId>lazyloop-testkit</artifactId>
     </dependency>
   </dependencies>

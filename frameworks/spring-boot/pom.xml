@@ -10,7 +10,7 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>lazyloop-frameworks-spring-boot</artifactId>
-  <description>A Spring Boot application as two fat jars: without the library, and with a lane</description>
+  <description>A Spring Boot application as two fat jars: without the starter, and with it</description>
 
   <properties>
     <maven.compiler.parameters>true</maven.compiler.parameters>
@@ -48,7 +48,19 @@
     </dependency>
     <dependency>
       <groupId>io.lazyloop</groupId>
-      <artifactId>lazyloop-api</artifactId>
+      <artifactId>lazyloop-spring-boot-starter</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <!-- The limiters that the starter is compared with. -->
+    <dependency>
+      <groupId>com.netflix.concurrency-limits</groupId>
+      <artifactId>concurrency-limits-core</artifactId>
+      <version>0.5.4</version>
+    </dependency>
+    <dependency>
+      <groupId>io.github.resilience4j</groupId>
+      <artifactId>resilience4j-bulkhead</artifactId>
+      <version>2.4.0</version>
     </dependency>
     <dependency>
       <groupId>io.lazyloop</groupId>
@@ -76,16 +88,20 @@
                   <groupId>io.lazyloop</groupId>
                   <artifactId>lazyloop-api</artifactId>
                 </exclude>
+                <exclude>
+                  <groupId>io.lazyloop</groupId>
+                  <artifactId>lazyloop-spring-boot-starter</artifactId>
+                </exclude>
               </excludes>
             </configuration>
           </execution>
           <execution>
-            <id>lane</id>
+            <id>starter</id>
             <goals>
               <goal>repackage</goal>
             </goals>
             <configuration>
-              <classifier>lane</classifier>
+              <classifier>starter</classifier>
             </configuration>
           </execution>
         </executions>

@@ -6,7 +6,6 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -25,8 +24,7 @@ enum Application {
   QUARKUS(runnable(Checkout.QUARKUS.resolve("quarkus-app/quarkus-run.jar"))),
   SPRING_CATALOGUE(runnable(Checkout.SPRING_CATALOGUE.resolve("spring-catalogue.jar"))),
   SPRING_BOOT(runnable(Checkout.SPRING_BOOT.resolve("shop-plain.jar"))),
-  SPRING_BOOT_WITH_LANE(
-      runnable(Checkout.SPRING_BOOT.resolve("shop-lane.jar"), "--spring.profiles.active=lane"));
+  SPRING_BOOT_WITH_STARTER(runnable(Checkout.SPRING_BOOT.resolve("shop-starter.jar")));
 
   /** The second form is how Quarkus says it. */
   private static final String READY =
@@ -74,10 +72,7 @@ enum Application {
     return List.of("-cp", classPath, "io.lazyloop.frameworks." + mainClass);
   }
 
-  private static List<String> runnable(Path jar, String... options) {
-    List<String> arguments = new ArrayList<>();
-    arguments.addAll(List.of("-jar", jar.toString()));
-    arguments.addAll(List.of(options));
-    return arguments;
+  private static List<String> runnable(Path jar) {
+    return List.of("-jar", jar.toString());
   }
 }

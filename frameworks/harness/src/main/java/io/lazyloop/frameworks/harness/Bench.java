@@ -24,7 +24,7 @@ import picocli.CommandLine.Parameters;
     name = "bench-frameworks",
     showDefaultValues = true,
     sortOptions = false,
-    subcommands = {ProgramBench.class, ReportCommand.class},
+    subcommands = {ProgramBench.class, OverloadBench.class, ReportCommand.class},
     description =
         "Compares a server's peak rate, CPU per request and p99 with and without the agent.")
 public final class Bench implements Callable<Integer> {

@@ -9,10 +9,12 @@ import io.grpc.ServerServiceDefinition;
 import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
 import io.grpc.protobuf.ProtoUtils;
 import io.grpc.stub.ServerCalls;
+import io.grpc.stub.ServerCalls.UnaryMethod;
 import io.grpc.stub.StreamObserver;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.function.UnaryOperator;
 
 /** The routes on grpc-java, as unary methods of the service {@code Routes} that take the id. */
 public final class GrpcService {
@@ -22,12 +24,15 @@ public final class GrpcService {
 
   public static void main(String[] args) throws IOException, InterruptedException {
     var service = ServerServiceDefinition.builder("Routes");
+    UnaryOperator<UnaryMethod<StringValue, BytesValue>> guard =
+        Shedding.ON ? new Shedding()::forGrpc : handler -> handler;
     Routes.configured()
         .forEach(
             (name, route) ->
                 service.addMethod(
                     method(name),
-                    ServerCalls.asyncUnaryCall((id, client) -> serve(route, id, client))));
+                    ServerCalls.asyncUnaryCall(
+                        guard.apply((id, client) -> serve(route, id, client)))));
     Server server =
         NettyServerBuilder.forAddress(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))
             .executor(Workers.configured().newExecutor())

@@ -15,6 +15,9 @@ public final class HelidonService {
 
   public static void main(String[] args) {
     HttpRouting.Builder routing = HttpRouting.builder();
+    if (Shedding.ON) {
+      routing.addFilter(new Shedding().forHelidon());
+    }
     Routes.configured().forEach((name, route) -> routing.any("/" + name + "/*", handler(route)));
     Routes.announce(WebServer.builder().host("127.0.0.1").routing(routing).build().start().port());
   }

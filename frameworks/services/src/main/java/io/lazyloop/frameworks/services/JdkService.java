@@ -1,10 +1,12 @@
 package io.lazyloop.frameworks.services;
 
 import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpHandler;
 import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.function.UnaryOperator;
 
 /** The routes on the JDK's own server. */
 public final class JdkService {
@@ -17,8 +19,11 @@ public final class JdkService {
     System.setProperty("sun.net.httpserver.nodelay", "true");
     HttpServer server =
         HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), BACKLOG);
+    UnaryOperator<HttpHandler> guard = Shedding.ON ? new Shedding()::forJdk : handler -> handler;
     Routes.configured()
-        .forEach((name, route) -> server.createContext("/" + name, call -> serve(call, route)));
+        .forEach(
+            (name, route) ->
+                server.createContext("/" + name, guard.apply(call -> serve(call, route))));
     server.setExecutor(Workers.configured().newExecutor());
     server.start();
     Routes.announce(server.getAddress().getPort());
