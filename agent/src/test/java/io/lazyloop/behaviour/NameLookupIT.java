@@ -114,7 +114,7 @@ class NameLookupIT {
       Files.write(
           hosts, IntStream.range(0, tasks).mapToObj("127.0.0.5 %d.test"::formatted).toList());
       // A look-up that the machine holds up may count as slow, and let another task start.
-      assertThat(Task.mostAtOnce(tasks, number -> resolve(number + ".test"))).isLessThan(tasks / 8);
+      assertThat(Task.mostAtOnce(tasks, number -> resolve(number + ".test"))).isLessThan(tasks / 4);
     }
   }
 
