@@ -37,7 +37,7 @@ public final class DelayPrograms {
       }
       var holding = new CountDownLatch(1);
       var ready = new CountDownLatch(1);
-      start(() -> hold(holding, ready));
+      var _ = start(() -> hold(holding, ready));
       holding.await();
       client.getOutputStream().write(1);
       var fromOutside = start(DelayPrograms::delayMillis);
