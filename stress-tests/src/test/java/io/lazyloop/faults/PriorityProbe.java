@@ -21,7 +21,7 @@ final class PriorityProbe {
       Thread.sleep(10);
     }
     String priority = nice(third).equals(usual) ? "usual" : "lowered";
-    System.out.println(priority + ", " + ProcessHandle.current().children().count() + " children");
+    System.out.print(priority + ", " + ProcessHandle.current().children().count() + " children");
     over = true;
   }
 

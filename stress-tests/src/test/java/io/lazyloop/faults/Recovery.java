@@ -20,17 +20,20 @@ final class Recovery {
     int count = Math.min(loops, 8) + 2;
     CountDownLatch awake = new CountDownLatch(count);
     List<Thread> threads = new ArrayList<>();
+    Runnable spinner =
+        () -> {
+          LockSupport.parkNanos(1_000_000);
+          awake.countDown();
+          // More of these than loops: the last get here only if the first are relieved.
+          while (underAgent && awake.getCount() > 0) {
+            Thread.onSpinWait();
+          }
+        };
+    // Each has a parent of its own, because siblings that compute would wait for a core.
     for (int i = 0; i < count; i++) {
-      threads.add(
-          Thread.startVirtualThread(
-              () -> {
-                LockSupport.parkNanos(1_000_000);
-                awake.countDown();
-                // More of these than loops: the last get here only if the first are relieved.
-                while (underAgent && awake.getCount() > 0) {
-                  Thread.onSpinWait();
-                }
-              }));
+      Thread parent = new Thread(() -> threads.add(Thread.startVirtualThread(spinner)));
+      parent.start();
+      parent.join();
     }
     if (!awake.await(30, SECONDS)) {
       Verdict.hung("the scheduler has not recovered", threads);

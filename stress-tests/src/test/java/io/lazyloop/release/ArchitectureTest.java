@@ -24,6 +24,7 @@ class ArchitectureTest {
           "jmh",
           "stress-tests",
           "samples",
+          "spring-boot-starter",
           "agent",
           "io-wrappers",
           "runtime",
