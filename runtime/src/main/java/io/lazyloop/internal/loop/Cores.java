@@ -103,15 +103,14 @@ public final class Cores {
   }
 
   /**
-   * A woken thread takes the reserved seat at once, as stock runs it next. Once no core has come
-   * free for a while, so does a thread that has started, and in the end one that a later thread has
-   * overtaken.
+   * A woken thread takes the reserved seat at once, as stock runs it next. After a while so does a
+   * thread that has started, and in the end one that a later thread has overtaken.
    */
   private boolean mayTakeReserved(GreenThread thread, long now) {
     long stuckNanos = Math.min(now - thread.readyNanos, now - lastGivenCoreNanos);
     return switch (thread.origin) {
       case GreenThread.WOKEN -> true;
-      case GreenThread.EVENT -> stuckNanos > PATIENCE_NANOS;
+      case GreenThread.EVENT -> now - thread.readyNanos > PATIENCE_NANOS;
       default -> stuckNanos > STUCK_NANOS && youngestReadyNanos - thread.readyNanos > 0;
     };
   }

@@ -59,8 +59,8 @@ public final class Tuning {
   public static final int EXTRA_NICENESS = 5;
 
   /**
-   * How long a thread that has started waits for cores that nobody gives up, and a quiet loop for a
-   * spare. An unexplained wait counts as computing for as long. It is a guess.
+   * How long a thread that has started waits for a core, and a quiet loop for a spare. An
+   * unexplained wait counts as computing for as long. It is a guess.
    */
   public static final long PATIENCE_NANOS = 100_000_000;
 

@@ -233,10 +233,13 @@ enum ReliefScenario implements Scenario {
     world.run(120 * MILLI);
     // With very many loops, spares begin before the watchdog has judged every slice.
     int unjudged = world.loops < 256 ? 0 : world.loops / 8;
-    assertThat(batch.peakAtOnce).as("at first").isLessThanOrEqualTo(firstRound(world) + unjudged);
+    int reserved = waitsFirst ? 1 : 0; // Threads that have started wait only a bounded time.
+    assertThat(batch.peakAtOnce)
+        .as("at first")
+        .isLessThanOrEqualTo(firstRound(world) + unjudged + reserved);
     batch.peakAtOnce = 0;
     world.run(200 * MILLI);
     assertThat(batch.finished).isEqualTo(12 * world.loops);
-    assertThat(batch.peakAtOnce).as("later").isEqualTo(world.loops);
+    assertThat(batch.peakAtOnce).as("later").isEqualTo(world.loops + reserved);
   }
 }

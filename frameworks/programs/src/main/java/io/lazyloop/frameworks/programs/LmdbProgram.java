@@ -78,7 +78,7 @@ public final class LmdbProgram {
       messages.put(transaction, storedKey, value);
       journal.write(ByteBuffer.wrap(message));
       journal.force(false);
-      byte[] replica = InetAddress.getByName("replica.test").getAddress();
+      byte[] replica = InetAddress.getAllByName("replica.test")[0].getAddress();
       echo.getOutputStream().write(replica);
       echo.getOutputStream().flush();
       echo.getInputStream().skipNBytes(replica.length);
