@@ -11,6 +11,9 @@ record Footprint(long heapBytes, long nativeBytes, List<String> descriptors, Lis
   private static final long HEAP_SLACK_BYTES = 2 << 20;
   private static final long NATIVE_SLACK_BYTES = 8 << 20;
 
+  /** The agent starts this one thread when it first lowers a priority, and keeps it. */
+  private static final String SPAWNER = "lazyloop-spawner";
+
   /** Leaves out the threads whose names match. */
   static Footprint measure(String ignoredThreads) throws IOException {
     System.gc();
@@ -25,7 +28,7 @@ record Footprint(long heapBytes, long nativeBytes, List<String> descriptors, Lis
         List.copyOf(Linux.descriptors().values()),
         Thread.getAllStackTraces().keySet().stream()
             .map(Thread::getName)
-            .filter(name -> !name.matches(ignoredThreads))
+            .filter(name -> !name.matches(ignoredThreads) && !name.equals(SPAWNER))
             .sorted()
             .toList());
   }
