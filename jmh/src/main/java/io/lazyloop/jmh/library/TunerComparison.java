@@ -24,7 +24,7 @@ import java.util.function.ToDoubleFunction;
 
 /**
  * Runs the tuner and Netflix's limits against the same seeded backends in simulated time, and
- * prints the tables of docs/tuning.md. Arguments, if any, name the limiters to run.
+ * prints the tables of docs/results.md. Arguments, if any, name the limiters to run.
  */
 @SuppressWarnings("UnnecessaryLambda") // Named changes keep the table of scenarios short.
 public final class TunerComparison {

@@ -12,7 +12,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 
 /**
- * Runs tuned lanes beside fixed ones in real time, and prints the figures of docs/tuning.md. The
+ * Runs tuned lanes beside fixed ones in real time, and prints the figures of docs/results.md. The
  * tasks mostly sleep, so all the lanes can run at once and meet the same disturbances.
  */
 public final class TunerMeasurement {
