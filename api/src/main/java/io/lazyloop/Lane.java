@@ -1,14 +1,20 @@
 package io.lazyloop;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.lazyloop.internal.Checks;
-import io.lazyloop.internal.lane.BandEntrance;
 import io.lazyloop.internal.lane.BulkInvocation;
+import io.lazyloop.internal.lane.Gate;
+import io.lazyloop.internal.lane.Job;
 import io.lazyloop.internal.lane.LaneCore;
+import io.lazyloop.internal.lane.ServiceTask;
+import io.lazyloop.internal.link.Registry;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.AbstractExecutorService;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -35,17 +41,30 @@ import org.jspecify.annotations.Nullable;
  * keep {@link Thread#currentThread()} to join or interrupt it later.
  */
 public final class Lane extends AbstractExecutorService implements Entrance {
+  static {
+    Gate.setAccess(lane -> lane.gate);
+  }
+
   final LaneCore core;
-  private final BandEntrance low;
-  private final BandEntrance medium;
-  private final BandEntrance high;
+  private final Gate gate;
+
+  /** A band is a view of the lane that has another gate. */
+  private final Map<Priority, Lane> bands;
 
   Lane(LaneCore core) {
     this.core = core;
-    core.list();
-    high = new BandEntrance(core, Priority.HIGH);
-    medium = new BandEntrance(core, Priority.MEDIUM);
-    low = new BandEntrance(core, Priority.LOW);
+    gate = new Gate(core, Priority.HIGH);
+    bands = new EnumMap<>(Priority.class);
+    for (Priority band : Priority.values()) {
+      bands.put(band, band == Priority.HIGH ? this : new Lane(core, band, bands));
+    }
+    Registry.LANES.add(core.listing);
+  }
+
+  private Lane(LaneCore core, Priority band, Map<Priority, Lane> bands) {
+    this.core = core;
+    this.bands = bands;
+    gate = new Gate(core, band);
   }
 
   /**
@@ -70,11 +89,7 @@ public final class Lane extends AbstractExecutorService implements Entrance {
    * @return its entrance
    */
   public Entrance band(Priority priority) {
-    return switch (priority) {
-      case LOW -> low;
-      case MEDIUM -> medium;
-      case HIGH -> high;
-    };
+    return requireNonNull(bands.get(priority), "priority");
   }
 
   /**
@@ -86,7 +101,7 @@ public final class Lane extends AbstractExecutorService implements Entrance {
    * @throws LaneRejectedException after termination or {@link #shutdownNow()}
    */
   public void followUp(Runnable task) {
-    core.followUp(task);
+    gate.followUp(task);
   }
 
   /** {@return the settings and counts, all taken at one instant} */
@@ -123,27 +138,31 @@ public final class Lane extends AbstractExecutorService implements Entrance {
 
   @Override
   public void execute(Runnable task) {
-    high.execute(task);
+    if (!ServiceTask.executeUnwrapped(gate, task)) {
+      gate.execute(gate.newJob(task));
+    }
   }
 
   @Override
   public boolean tryExecute(Runnable task) {
-    return high.tryExecute(task);
+    return gate.offer(gate.newJob(task), 0);
   }
 
   @Override
   public void post(Runnable task) throws InterruptedException {
-    high.post(task);
+    gate.post(gate.newJob(task), Long.MAX_VALUE);
   }
 
   @Override
   public boolean post(Runnable task, Duration maxWait) throws InterruptedException {
-    return high.post(task, maxWait);
+    return gate.post(gate.newJob(task), NANOSECONDS.convert(maxWait));
   }
 
   @Override
   public <T> CompletableFuture<T> submit(Callable<T> task) {
-    return high.submit(task);
+    var future = gate.newFuture(task);
+    gate.execute(gate.jobOf(future));
+    return future;
   }
 
   @Override
@@ -159,49 +178,54 @@ public final class Lane extends AbstractExecutorService implements Entrance {
   @Override
   public <T> CompletableFuture<T> submitWaiting(Callable<T> task, Duration maxWait)
       throws InterruptedException {
-    return high.submitWaiting(task, maxWait);
+    var future = gate.newFuture(task);
+    Job job = gate.jobOf(future);
+    if (!gate.post(job, NANOSECONDS.convert(maxWait))) {
+      throw job.rejection();
+    }
+    return future;
   }
 
   @Override
   public Slot enter() throws InterruptedException {
-    return high.enter();
+    return gate.enter(Job.Kind.INLINE, Long.MAX_VALUE);
   }
 
   @Override
   public Slot enter(Duration maxWait) throws InterruptedException {
-    return high.enter(maxWait);
+    return gate.enter(Job.Kind.INLINE, NANOSECONDS.convert(maxWait));
   }
 
   @Override
   public @Nullable Slot tryEnter() {
-    return high.tryEnter();
+    return gate.tryEnter();
   }
 
   @Override
   public CompletableFuture<Slot> enterAsync() {
-    return high.enterAsync();
+    return gate.enterAsync();
   }
 
   @Override
   protected <T> RunnableFuture<T> newTaskFor(Callable<T> task) {
-    return high.newTaskFor(task);
+    return new ServiceTask<>(gate, task);
   }
 
   @Override
   protected <T> RunnableFuture<T> newTaskFor(Runnable task, T result) {
-    return high.newTaskFor(task, result);
+    return newTaskFor(Executors.callable(task, result));
   }
 
   @Override
   public CompletableFuture<Void> whenRoom() {
-    return high.whenRoom();
+    return gate.whenRoom();
   }
 
   /** Waits for room as needed, so there may be more tasks than the lane holds. */
   @Override
   public <T> List<Future<T>> invokeAll(Collection<? extends Callable<T>> tasks)
       throws InterruptedException {
-    return new BulkInvocation<T>(high, tasks, Long.MAX_VALUE).all();
+    return new BulkInvocation<T>(gate, tasks, Long.MAX_VALUE).all();
   }
 
   /** Waits for room as needed, so there may be more tasks than the lane holds. */
@@ -209,21 +233,21 @@ public final class Lane extends AbstractExecutorService implements Entrance {
   public <T> List<Future<T>> invokeAll(
       Collection<? extends Callable<T>> tasks, long timeout, TimeUnit unit)
       throws InterruptedException {
-    return new BulkInvocation<T>(high, tasks, unit.toNanos(timeout)).all();
+    return new BulkInvocation<T>(gate, tasks, unit.toNanos(timeout)).all();
   }
 
   /** Waits for room as needed, so there may be more tasks than the lane holds. */
   @Override
   public <T> T invokeAny(Collection<? extends Callable<T>> tasks)
       throws InterruptedException, ExecutionException {
-    return new BulkInvocation<T>(high, tasks, Long.MAX_VALUE).any().get();
+    return new BulkInvocation<T>(gate, tasks, Long.MAX_VALUE).any().get();
   }
 
   /** Waits for room as needed, so there may be more tasks than the lane holds. */
   @Override
   public <T> T invokeAny(Collection<? extends Callable<T>> tasks, long timeout, TimeUnit unit)
       throws InterruptedException, ExecutionException, TimeoutException {
-    return new BulkInvocation<T>(high, tasks, unit.toNanos(timeout)).any().get(0, unit);
+    return new BulkInvocation<T>(gate, tasks, unit.toNanos(timeout)).any().get(0, unit);
   }
 
   /**
@@ -232,7 +256,7 @@ public final class Lane extends AbstractExecutorService implements Entrance {
    */
   @Override
   public void shutdown() {
-    high.shutdown();
+    core.lifecycle.shutdown();
   }
 
   /**
@@ -244,22 +268,22 @@ public final class Lane extends AbstractExecutorService implements Entrance {
    */
   @Override
   public List<Runnable> shutdownNow() {
-    return high.shutdownNow();
+    return core.lifecycle.shutdownNow();
   }
 
   @Override
   public boolean isShutdown() {
-    return high.isShutdown();
+    return core.lifecycle.isClosed();
   }
 
   @Override
   public boolean isTerminated() {
-    return high.isTerminated();
+    return core.lifecycle.isDrained();
   }
 
   @Override
   public boolean awaitTermination(long timeout, TimeUnit unit) throws InterruptedException {
-    return high.awaitTermination(timeout, unit);
+    return core.lifecycle.await(unit.toNanos(timeout));
   }
 
   /**
@@ -271,7 +295,7 @@ public final class Lane extends AbstractExecutorService implements Entrance {
    */
   @Override
   public void close() {
-    high.close();
+    core.lifecycle.shutdownAndWait();
   }
 
   @Override

@@ -3,7 +3,6 @@ package io.lazyloop;
 import static java.util.Objects.requireNonNull;
 
 import io.lazyloop.internal.Checks;
-import io.lazyloop.internal.lane.Dispatcher;
 import io.lazyloop.internal.lane.LaneCore;
 import io.lazyloop.internal.lane.LaneSettings;
 import io.lazyloop.internal.link.AgentLink;
@@ -209,9 +208,7 @@ public final class LaneBuilder {
             quantum,
             checkedBurst(),
             rank);
-    return new Lane(
-        new LaneCore(
-            settings, group == null ? new Dispatcher(Integer.MAX_VALUE, null) : group.dispatcher));
+    return new Lane(new LaneCore(settings, group == null ? null : group.dispatcher));
   }
 
   /** The range is halved, because differences of nanoTime values must not overflow. */

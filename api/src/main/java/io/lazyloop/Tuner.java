@@ -212,7 +212,7 @@ public final class Tuner implements AutoCloseable {
      * @throws IllegalStateException if the lane or its group has a tuner
      */
     public Tuner start(Lane lane) {
-      var claim = new Claim("lane", lane.name(), lane, lane.core.group());
+      var claim = new Claim("lane", lane.name(), lane.core, lane.core.dispatcher);
       return start(claim, new TunedLane(lane.core, goal, maxQueue, maxQuotas), lane::isTerminated);
     }
 

@@ -112,7 +112,7 @@ public final class Application extends Context implements Raiser, AutoCloseable 
     checkCallerIsNoHandler();
     drain.close();
     retireIfDrained();
-    if (queues.values().stream().noneMatch(queue -> queue.core().callerIsInside())) {
+    if (queues.values().stream().noneMatch(queue -> queue.gate().lane().callerIsInside())) {
       drain.await(this::closeNow);
       retireIfDrained();
       queues.values().forEach(queue -> queue.lane().close());

@@ -71,7 +71,7 @@ final class CascadeFuture<T extends @Nullable Object> extends CompletableFuture<
     }
     Signal done = new Signal();
     var _ = whenComplete((_, _) -> done.give());
-    Loan loan = new Loan(handler.queue.core());
+    Loan loan = new Loan(handler.queue.gate().lane());
     handler.queue.waiters().incrementAndGet();
     handler.awaitedForGood = nanos == Long.MAX_VALUE ? cascade : null;
     try {

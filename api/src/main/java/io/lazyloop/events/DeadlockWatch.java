@@ -69,7 +69,7 @@ final class DeadlockWatch {
   private synchronized long look() {
     List<Delivery> suspects =
         queues.stream()
-            .flatMap(queue -> queue.core().runningTasks().stream())
+            .flatMap(queue -> queue.gate().lane().runningTasks().stream())
             .filter(task -> task instanceof Delivery event && event.suspect != null)
             .map(Delivery.class::cast)
             .toList();
@@ -114,7 +114,7 @@ final class DeadlockWatch {
     }
     long ofType = stalled.stream().filter(handler -> handler.queue.equals(next.queue)).count();
     return ofType >= next.queue.lane().stats().limit()
-        || stalled.size() >= next.queue.core().group().stats().limit();
+        || stalled.size() >= next.queue.gate().lane().dispatcher.stats().limit();
   }
 
   private static void takeStep(Delivery handler, Delivery stuck) {

@@ -38,7 +38,7 @@ final class Delivery implements Task, CascadePart {
     this.queue = queue;
     this.cascade = cascade;
     this.generation = generation;
-    job = queue.core().newJob(this, generation > 0 && generation <= GENERATIONS_THAT_GO_FIRST);
+    job = queue.gate().newJob(this, generation > 0 && generation <= GENERATIONS_THAT_GO_FIRST);
   }
 
   /** The event that the caller is handling, in whichever application. */
@@ -63,7 +63,7 @@ final class Delivery implements Task, CascadePart {
     for (Delivery delivery = first; delivery != null; ) {
       try {
         delivery.session.current = delivery;
-        delivery.queue.core().execute(delivery.job);
+        delivery.queue.gate().execute(delivery.job);
         return;
       } catch (LaneRejectedException refusal) {
         Delivery refused = delivery;

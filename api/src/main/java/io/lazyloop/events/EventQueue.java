@@ -1,7 +1,7 @@
 package io.lazyloop.events;
 
 import io.lazyloop.Lane;
-import io.lazyloop.internal.lane.LaneCore;
+import io.lazyloop.internal.lane.Gate;
 import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -20,7 +20,7 @@ record EventQueue(
     this(lane, new Semaphore(places, true), List.copyOf(handlers), new AtomicInteger());
   }
 
-  LaneCore core() {
-    return LaneCore.of(lane);
+  Gate gate() {
+    return Gate.of(lane);
   }
 }

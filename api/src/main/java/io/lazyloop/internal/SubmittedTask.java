@@ -58,8 +58,9 @@ public class SubmittedTask<T extends @Nullable Object> extends CompletableFuture
     body = decorator == null ? call : Task.decorate(decorator, call, () -> {});
   }
 
-  public void placeAt(Place place) {
+  public <P extends Place> P placeAt(P place) {
     this.place = place;
+    return place;
   }
 
   @Override

@@ -4,7 +4,8 @@ import io.lazyloop.LaneRejectedException;
 import io.lazyloop.LaneStats;
 import io.lazyloop.Slot;
 import io.lazyloop.internal.Checks;
-import io.lazyloop.internal.lane.LaneCore;
+import io.lazyloop.internal.lane.Gate;
+import io.lazyloop.internal.lane.Job;
 import io.lazyloop.internal.link.Registry;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -99,7 +100,7 @@ public final class ConnectionPool implements AutoCloseable {
    * Has a slot for each exchange, and counts them. A holder connects only if it finds nothing idle,
    * and gives its connection back before its slot, so connections never outnumber slots.
    */
-  private final LaneCore lane;
+  private final Gate permits;
 
   private ConnectionPool(Builder builder) {
     node = builder.node;
@@ -108,7 +109,7 @@ public final class ConnectionPool implements AutoCloseable {
     connectNanos = builder.connectNanos;
     exchangeNanos = builder.exchangeNanos;
     idle = new IdleConnections(builder.idleNanos);
-    lane = LaneCore.ofPermits(node.getHostString() + ":" + node.getPort(), maxConnections);
+    permits = Gate.ofPermits(node.getHostString() + ":" + node.getPort(), maxConnections);
   }
 
   /**
@@ -183,7 +184,7 @@ public final class ConnectionPool implements AutoCloseable {
 
   private Slot acquire(long nanos) throws IOException {
     try {
-      return lane.acquire(nanos);
+      return permits.enter(Job.Kind.PERMIT, nanos);
     } catch (LaneRejectedException expired) {
       throw new ExhaustedException(
           "All %d connections to %s stayed in use for %d ms"
@@ -216,7 +217,7 @@ public final class ConnectionPool implements AutoCloseable {
 
   /** {@return the pool's size and counts} */
   public Stats stats() {
-    LaneStats now = lane.stats();
+    LaneStats now = permits.lane().stats();
     return new Stats(
         now.name(),
         maxConnections,
@@ -235,7 +236,7 @@ public final class ConnectionPool implements AutoCloseable {
 
   /** {@return about how many callers wait for a connection} */
   public int waitingCount() {
-    return lane.stats().queued();
+    return permits.lane().stats().queued();
   }
 
   /**
@@ -246,7 +247,7 @@ public final class ConnectionPool implements AutoCloseable {
   public void close() {
     Registry.CONNECTION_POOLS.remove(listing);
     idle.close();
-    lane.setLimit(Integer.MAX_VALUE); // Every waiter gets a slot, and finds the pool closed.
+    permits.lane().setLimit(Integer.MAX_VALUE); // Each waiter gets in, and finds the pool closed.
   }
 
   /** The settings of a pool. */

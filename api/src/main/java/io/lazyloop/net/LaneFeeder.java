@@ -3,9 +3,10 @@ package io.lazyloop.net;
 import static java.util.Objects.requireNonNull;
 
 import io.lazyloop.Entrance;
+import io.lazyloop.Lane;
 import io.lazyloop.Slot;
 import io.lazyloop.internal.Threads;
-import io.lazyloop.internal.lane.BandEntrance;
+import io.lazyloop.internal.lane.Gate;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
@@ -52,7 +53,7 @@ final class LaneFeeder {
 
   /** A request's deadline can count its wait only if the connection is accepted as it arrives. */
   boolean holdsBackAccepts() {
-    return isStalled() && !BandEntrance.boundsTheWait(lane);
+    return isStalled() && !(lane instanceof Lane own && Gate.of(own).boundsTheWait());
   }
 
   synchronized void awaitOpen() throws InterruptedException {

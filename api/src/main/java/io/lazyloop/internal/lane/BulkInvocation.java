@@ -17,15 +17,15 @@ import java.util.concurrent.atomic.AtomicInteger;
  * a full lane, and its {@code invokeAny} waits for ever for a task that has expired.
  */
 public final class BulkInvocation<T> {
-  private final BandEntrance band;
+  private final Gate gate;
   private final List<SubmittedTask<T>> futures = new ArrayList<>();
   private final long startNanos = System.nanoTime();
   private final long timeoutNanos;
 
-  public BulkInvocation(BandEntrance band, Collection<? extends Callable<T>> tasks, long nanos) {
-    this.band = band;
+  public BulkInvocation(Gate gate, Collection<? extends Callable<T>> tasks, long nanos) {
+    this.gate = gate;
     timeoutNanos = Math.max(0, nanos);
-    tasks.forEach(task -> futures.add(new SubmittedTask<T>(task, band.lane.settings.decorator())));
+    tasks.forEach(task -> futures.add(gate.newFuture(task)));
   }
 
   public List<Future<T>> all() throws InterruptedException {
@@ -59,14 +59,13 @@ public final class BulkInvocation<T> {
   private boolean runUntil(CompletableFuture<?> goal) throws InterruptedException {
     try {
       for (SubmittedTask<T> future : futures) {
-        Job job = band.newJob(Job.Kind.TASK, future);
-        if (goal.isDone() || nanosLeft() <= 0 || !band.post(job, nanosLeft())) {
+        if (goal.isDone() || nanosLeft() <= 0 || !gate.post(gate.jobOf(future), nanosLeft())) {
           return goal.isDone();
         }
       }
       Signal done = new Signal();
       var _ = goal.whenComplete((_, _) -> done.give());
-      Loan loan = band.lane.dispatcher.read(() -> Loan.ofCaller(band.lane));
+      Loan loan = gate.lane().dispatcher.read(() -> Loan.ofCaller(gate.lane()));
       done.await(nanosLeft());
       loan.end();
       if (!goal.isDone()) {

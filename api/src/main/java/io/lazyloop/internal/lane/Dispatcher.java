@@ -7,14 +7,11 @@ import io.lazyloop.Priority;
 import io.lazyloop.internal.Load;
 import io.lazyloop.internal.Uncaught;
 import io.lazyloop.internal.link.Registry;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Queue;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +30,7 @@ public final class Dispatcher {
     public void close() {
       int standbys = workers.reserveStandbys();
       lock.unlock();
-      int failed = standbys == 0 ? 0 : standbys - workers.start(standbys);
+      int failed = standbys == 0 ? 0 : workers.start(standbys);
       if (failed > 0) {
         lock.lock();
         try {
@@ -50,7 +47,7 @@ public final class Dispatcher {
   final LaneCounts counts = new LaneCounts();
   final Workers workers = new Workers(this);
   final RoomWatchers roomWatchers = new RoomWatchers();
-  final Queue<Loan.Claim> claims = new ArrayDeque<>(0);
+  final Slots slots;
 
   private final ReentrantLock lock = new ReentrantLock();
   private final Hold hold = new Hold();
@@ -58,19 +55,15 @@ public final class Dispatcher {
   private final List<LaneCore> candidates = new ArrayList<>();
   private final List<Candidate> candidatesView = Collections.unmodifiableList(candidates);
 
-  /**
-   * The registry holds this weakly. A group is listed while it has a lane that is not terminated.
-   */
+  /** The registry holds this weakly. A group is listed while it has a live lane. */
   private final Supplier<LaneGroup.Stats> listing = this::stats;
 
   private @Nullable String name;
-  private int limit;
-  private int slotsInUse;
   private int liveLanes;
   private long sequence;
 
   public Dispatcher(int limit, @Nullable AdmissionPolicy policy) {
-    this.limit = limit;
+    slots = new Slots(Slots.OF_GROUP, limit);
     this.policy = policy;
   }
 
@@ -80,23 +73,23 @@ public final class Dispatcher {
 
   public void setLimit(int limit) {
     try (var _ = lock()) {
-      this.limit = limit;
+      slots.limit = limit;
       admit();
     }
   }
 
   public Load load(@Nullable Priority goal) {
-    return read(() -> counts.load(slotsInUse, goal));
+    return read(() -> counts.load(slots.inUse, goal));
   }
 
   public LaneGroup.Stats stats() {
     try (var _ = lock()) {
-      Load load = counts.load(slotsInUse, null);
+      Load load = counts.load(slots.inUse, null);
       int queued =
           Math.clamp(candidates.stream().mapToLong(Candidate::queued).sum(), 0, Integer.MAX_VALUE);
       String shown = name == null ? "group" : name;
       return new LaneGroup.Stats(
-          shown, limit, liveLanes, slotsInUse, queued, load.completed(), load.failed());
+          shown, slots.limit, liveLanes, slots.inUse, queued, load.completed(), load.failed());
     }
   }
 
@@ -129,11 +122,14 @@ public final class Dispatcher {
     }
   }
 
-  /** A group that is given no name takes that of its first lane. */
-  void laneOpened(String laneName) {
-    name = name == null ? laneName : name;
-    if (isShared() && liveLanes++ == 0) {
-      Registry.GROUPS.add(listing);
+  /** Takes the lock, and numbers a new lane. A group without a name takes its first lane's. */
+  long laneOpened(String laneName) {
+    try (var _ = lock()) {
+      name = name == null ? laneName : name;
+      if (isShared() && liveLanes++ == 0) {
+        Registry.GROUPS.add(listing);
+      }
+      return nextNumber();
     }
   }
 
@@ -152,29 +148,6 @@ public final class Dispatcher {
     return policy != null;
   }
 
-  boolean hasFreeSlot() {
-    return slotsInUse < limit;
-  }
-
-  /** The caller's innermost job in this group that passes the test. */
-  @Nullable Job callersJob(Predicate<Job> test) {
-    return JobStack.find(job -> job.lane.dispatcher == this && test.test(job));
-  }
-
-  void takeSlot(Job job) {
-    if (!job.hasGroupSlot && job.state != Job.State.ENDED) {
-      job.hasGroupSlot = true;
-      slotsInUse++;
-    }
-  }
-
-  void releaseSlot(Job job) {
-    if (job.hasGroupSlot) {
-      job.hasGroupSlot = false;
-      slotsInUse--;
-    }
-  }
-
   void updateCandidate(LaneCore lane) {
     int position = Collections.binarySearch(candidates, lane, BY_INDEX);
     if (lane.wantsSlot() && position < 0) {
@@ -189,11 +162,8 @@ public final class Dispatcher {
    * still have room.
    */
   void admit() {
-    while (hasFreeSlot() && !claims.isEmpty()) {
-      takeSlot(claims.element().job());
-      claims.remove().granted().give();
-    }
-    while (policy != null && hasFreeSlot() && !candidates.isEmpty()) {
+    slots.grantClaims();
+    while (policy != null && slots.anyFree() && !candidates.isEmpty()) {
       LaneCore lane = choose(policy);
       lane.admitNext();
       updateCandidate(lane);

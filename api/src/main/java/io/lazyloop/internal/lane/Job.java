@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  */
 public final class Job extends JobQueue.Entry<Job> implements Slot, SubmittedTask.Place {
-  enum Kind {
+  public enum Kind {
     /** Needs a slot and a worker. */
     TASK,
     /** Needs a slot, and brings its own thread. */
@@ -60,9 +60,10 @@ public final class Job extends JobQueue.Entry<Job> implements Slot, SubmittedTas
   final Task task;
 
   State state = State.NEW;
-  boolean hasLaneSlot;
-  boolean hasGroupSlot;
   boolean postedFromInside;
+
+  /** Which kinds of {@link Slots} it holds. */
+  byte slotsHeld;
 
   /** Whether it goes ahead of every band, and of its group's policy. */
   boolean goesFirst;
@@ -87,9 +88,7 @@ public final class Job extends JobQueue.Entry<Job> implements Slot, SubmittedTas
   /** Why the lane refused this job, for the thread that waits for it to get in. */
   @Nullable Reason refusal;
 
-  /**
-   * The ordinal of the highest band whose quota had no room for it. A byte keeps each job small.
-   */
+  /** The ordinal of the highest band whose quota was full for it. A byte keeps each job small. */
   byte fullQuota;
 
   @Nullable Thread thread;
@@ -97,16 +96,29 @@ public final class Job extends JobQueue.Entry<Job> implements Slot, SubmittedTas
   /** The job within which its thread entered this one. Only that thread uses it. */
   @Nullable Job outer;
 
-  Job(LaneCore lane, Kind kind, Priority band, Task task) {
+  Job(LaneCore lane, Priority band, Kind kind, Task task) {
     this.lane = lane;
     this.kind = kind;
     this.band = band;
     this.task = task;
+    thread = kind == Kind.INLINE ? Thread.currentThread() : null;
   }
 
   @Override
   public void cancel(boolean interruptIfRunning) {
-    lane.cancel(this, interruptIfRunning);
+    try (var _ = lane.dispatcher.lock()) {
+      if (state == State.DELAYED || state == State.READY) {
+        lane.withdraw(this, Outcome.CANCELLED);
+        lane.dispatch();
+      } else if (interruptIfRunning) {
+        if (lane.timeLimit != null) {
+          lane.timeLimit.unwatch(this); // A second interrupt would hit the task's clean-up.
+        }
+        if (!timedOut) {
+          interruptIfRunning();
+        }
+      }
+    }
   }
 
   @Override
@@ -122,7 +134,28 @@ public final class Job extends JobQueue.Entry<Job> implements Slot, SubmittedTas
               + thread
               + "; enterAsync gives one that any thread can close");
     }
-    lane.leave(this, Outcome.COMPLETED);
+    leave(Outcome.COMPLETED);
+  }
+
+  /** Takes the lock, and gives back the slot of a caller that entered. */
+  void leave(Outcome outcome) {
+    try (var _ = lane.dispatcher.lock()) {
+      if (state == State.RUNNING) {
+        lane.finish(this, outcome);
+        if (kind == Kind.INLINE) {
+          JobStack.remove(this);
+          Loan.resumeOuterJob(lane.dispatcher);
+        }
+      }
+    }
+  }
+
+  /** Hands the slot to a caller of {@code enterAsync}. It runs without the lock. */
+  @SuppressWarnings("unchecked") // The task of such a job is the future of its slot.
+  void grant() {
+    if (!((SubmittedTask<Slot>) task).settle(this)) {
+      leave(Outcome.CANCELLED); // The caller gave up just now, and will never see the slot.
+    }
   }
 
   boolean needsWorker() {
@@ -131,7 +164,7 @@ public final class Job extends JobQueue.Entry<Job> implements Slot, SubmittedTas
 
   /** The exception for a job that was not let in. It needs no lock. */
   @SuppressWarnings("EnumOrdinal") // See the field.
-  LaneRejectedException rejection() {
+  public LaneRejectedException rejection() {
     if (refusal != null && refusal != Reason.FULL) {
       return new LaneRejectedException(lane.name(), refusal);
     }

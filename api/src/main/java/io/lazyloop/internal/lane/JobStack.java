@@ -48,7 +48,7 @@ public final class JobStack extends JobQueue.Entry<JobStack> {
     return entered != null ? entered : task;
   }
 
-  static void push(Job job) {
+  static Job push(Job job) {
     JobStack stack = ofCaller();
     if (stack == null) {
       stack = new JobStack();
@@ -56,6 +56,7 @@ public final class JobStack extends JobQueue.Entry<JobStack> {
     }
     job.outer = stack.innermost();
     stack.entered = job;
+    return job;
   }
 
   /** Slots need not be closed in order. */
@@ -86,7 +87,7 @@ public final class JobStack extends JobQueue.Entry<JobStack> {
    */
   public static void closeLeaked() {
     for (Job job; (job = find(open -> open.kind == Job.Kind.INLINE)) != null; ) {
-      job.lane.leave(job, Outcome.FAILED);
+      job.leave(Outcome.FAILED);
       Uncaught.report(
           new IllegalStateException(
               "lane " + job.lane.name() + ": a task ended without closing its slot"));

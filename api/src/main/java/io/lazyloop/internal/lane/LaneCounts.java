@@ -43,13 +43,13 @@ final class LaneCounts {
     return new Load(running, completed, ofGoal, failedInSlot, full, overQuota, emptyPolls);
   }
 
-  LaneStats snapshot(String name, int limit, int running, PendingJobs pending) {
+  LaneStats snapshot(String name, Slots slots, PendingJobs pending) {
     return new LaneStats(
         name,
-        limit,
+        slots.limit,
         pending.capacity(),
         pending.quotas(),
-        running,
+        slots.inUse,
         pending.delayedCount(),
         pending.waitingCount(),
         accepted,

@@ -1,7 +1,5 @@
 package io.lazyloop.internal.lane;
 
-import io.lazyloop.internal.Signal;
-import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,9 +9,6 @@ import org.jspecify.annotations.Nullable;
  * <p>A thread holds at most one group slot, however many of the group's lanes it is inside.
  */
 public final class Loan {
-  /** A running job that wants a slot back, ahead of all work that has not started. */
-  record Claim(Job job, Signal granted) {}
-
   private final Dispatcher dispatcher;
   private @Nullable Job laneSlotOwner;
   private @Nullable Job groupSlotOwner;
@@ -29,30 +24,25 @@ public final class Loan {
    */
   static Loan ofCaller(LaneCore lane) {
     Loan loan = new Loan(lane);
-    Job owner = lane.dispatcher.callersJob(job -> job.hasGroupSlot);
+    Job owner = lane.dispatcher.slots.callersJob();
     if (owner != null) {
-      loan.release(owner, lane.callersSlot());
+      loan.release(owner, lane.slots.callersJob());
       lane.dispatch();
     }
     return loan;
   }
 
   /** Once a pass has ended, gets a group slot for whichever job is the innermost by now. */
-  static void resumeOuterJob(LaneCore lane) {
-    Job outer = lane.dispatcher.callersJob(job -> job.hasLaneSlot);
-    if (outer != null && !outer.hasGroupSlot) {
-      Loan loan = new Loan(lane);
-      loan.groupSlotOwner = outer;
-      loan.reclaim();
+  static void resumeOuterJob(Dispatcher group) {
+    Job outer = JobStack.find(job -> job.lane.dispatcher == group && job.lane.slots.isHeldBy(job));
+    if (outer != null && !group.slots.isHeldBy(outer)) {
+      group.slots.reclaim(outer);
     }
   }
 
   /** Adds a job's group slot to the loan, and its lane's too if asked. */
   public void lend(Job job, boolean laneSlotToo) {
-    try (var _ = dispatcher.lock()) {
-      release(job, laneSlotToo ? job : null);
-      job.lane.dispatch();
-    }
+    job.lane.change(() -> release(job, laneSlotToo ? job : null));
   }
 
   /** Waits, through any interrupt, to get the slots back. */
@@ -61,29 +51,20 @@ public final class Loan {
   }
 
   private void release(Job inGroup, @Nullable Job inLane) {
-    if (inGroup.hasGroupSlot) {
+    if (dispatcher.slots.release(inGroup)) {
       groupSlotOwner = inGroup;
-      dispatcher.releaseSlot(inGroup);
     }
-    if (inLane != null && inLane.hasLaneSlot) {
+    if (inLane != null && inLane.lane.slots.release(inLane)) {
       laneSlotOwner = inLane;
-      inLane.lane.releaseSlot(inLane);
     }
   }
 
   void reclaim() {
     if (laneSlotOwner != null) {
-      claim(laneSlotOwner, laneSlotOwner.lane.claims);
+      laneSlotOwner.lane.slots.reclaim(laneSlotOwner);
     }
     if (groupSlotOwner != null) {
-      claim(groupSlotOwner, dispatcher.claims);
+      dispatcher.slots.reclaim(groupSlotOwner);
     }
-  }
-
-  private void claim(Job job, Queue<Claim> line) {
-    Signal granted = new Signal();
-    line.add(new Claim(job, granted));
-    job.lane.dispatch();
-    dispatcher.withoutLock(granted::awaitUninterruptibly);
   }
 }

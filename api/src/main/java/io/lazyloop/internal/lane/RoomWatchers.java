@@ -1,7 +1,6 @@
 package io.lazyloop.internal.lane;
 
 import io.lazyloop.Entrance;
-import io.lazyloop.Priority;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -14,43 +13,43 @@ import java.util.concurrent.ConcurrentHashMap;
  */
 final class RoomWatchers {
   /** A caller that gives up removes its own future from {@code rooms}, without the lock. */
-  private record Watch(LaneCore lane, Priority band, Set<CompletableFuture<Void>> rooms) {}
+  private record Watch(Gate gate, Set<CompletableFuture<Void>> rooms) {}
 
   private final List<Watch> watches = new ArrayList<>();
 
   @SuppressWarnings("CollectionUndefinedEquality") // A future is equal only to itself.
-  CompletableFuture<Void> watch(LaneCore lane, Priority band) {
-    if (isDue(lane, band)) {
+  CompletableFuture<Void> watch(Gate gate) {
+    if (isDue(gate)) {
       return CompletableFuture.allOf();
     }
-    Set<CompletableFuture<Void>> rooms = watchOf(lane, band).rooms;
+    Set<CompletableFuture<Void>> rooms = watchOf(gate).rooms;
     CompletableFuture<Void> room = new CompletableFuture<>();
     rooms.add(room);
     var _ = room.handle((_, _) -> rooms.remove(room));
     return room;
   }
 
-  private Watch watchOf(LaneCore lane, Priority band) {
+  private Watch watchOf(Gate gate) {
     for (Watch watch : watches) {
-      if (watch.lane == lane && watch.band == band) {
+      if (watch.gate.lane() == gate.lane() && watch.gate.band() == gate.band()) {
         return watch;
       }
     }
-    watches.add(new Watch(lane, band, ConcurrentHashMap.newKeySet()));
+    watches.add(new Watch(gate, ConcurrentHashMap.newKeySet()));
     return watches.getLast();
   }
 
-  private static boolean isDue(LaneCore lane, Priority band) {
-    return lane.hasRoom(band) || lane.drain.isClosed();
+  private static boolean isDue(Gate gate) {
+    return gate.lane().hasRoom(gate.band()) || gate.lane().lifecycle.isClosed();
   }
 
   @SuppressWarnings("NullAway") // Null is the only Void.
   void announce() {
     for (int index = watches.size() - 1; index >= 0; index--) {
       Watch watch = watches.get(index);
-      if (isDue(watch.lane, watch.band)) {
+      if (isDue(watch.gate)) {
         watches.remove(index);
-        watch.lane.callBack(() -> watch.rooms.forEach(room -> room.complete(null)));
+        watch.gate.lane().callBack(() -> watch.rooms.forEach(room -> room.complete(null)));
       }
     }
   }

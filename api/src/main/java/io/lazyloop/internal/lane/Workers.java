@@ -78,12 +78,12 @@ final class Workers {
         : ready.size();
   }
 
-  /** Called without the lock. Returns how many it started. */
+  /** Called without the lock. Returns how many it could not start. */
   int start(int count) {
     int loop = AgentLink.currentLoop();
-    int started = 0;
+    int left = count;
     try {
-      for (; started < count; started++) {
+      for (; left > 0; left--) {
         if (loop < 0) {
           Threads.VIRTUAL.newThread(work).start();
         } else {
@@ -94,7 +94,7 @@ final class Workers {
       // Not thrown: the caller's own job is already accepted or taken. The next unlock tries again.
       Uncaught.report(failure);
     }
-    return started;
+    return left;
   }
 
   void cancelStandbys(int count) {
@@ -110,7 +110,6 @@ final class Workers {
     }
     TimeSlice slice = new TimeSlice();
     while (job != null) {
-
       job = next(stack, job, run(job, stack), slice);
     }
   }
@@ -184,10 +183,11 @@ final class Workers {
   }
 
   private @Nullable Job take(JobStack stack) {
-    Job job;
-    while ((job = ready.first()) != null && job.kind == Job.Kind.TASK && job.lane.isOverdue(job)) {
+    Job job = ready.first();
+    while (job != null && job.kind == Job.Kind.TASK && job.lane.expiry.isOverdue(job)) {
       job.lane.drop(job, Reason.EXPIRED);
       job.lane.dispatch();
+      job = ready.first();
     }
     stack.task = job;
     if (job == null) {
