@@ -52,6 +52,10 @@ final class Cascade implements CascadePart {
     return !ended && unfinished.add(part);
   }
 
+  synchronized boolean hasEnded() {
+    return ended;
+  }
+
   synchronized void fail(Throwable failure) {
     if (firstFailure == null) {
       firstFailure = failure;

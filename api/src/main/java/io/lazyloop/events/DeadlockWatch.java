@@ -7,7 +7,9 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.lazyloop.internal.Alarm;
 import io.lazyloop.internal.Threads;
 import io.lazyloop.internal.Uncaught;
+import io.lazyloop.internal.lane.Job;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -67,14 +69,16 @@ final class DeadlockWatch {
   }
 
   private synchronized long look() {
-    List<Delivery> suspects =
+    List<Delivery> running =
         queues.stream()
             .flatMap(queue -> queue.gate().lane().runningTasks().stream())
-            .filter(task -> task instanceof Delivery event && event.suspect != null)
+            .filter(Delivery.class::isInstance)
             .map(Delivery.class::cast)
             .toList();
-    List<Delivery> stalled = suspects.stream().filter(DeadlockWatch::hasWaitedTooLong).toList();
-    for (Delivery handler : stalled) {
+    List<Delivery> suspects = running.stream().filter(event -> event.suspect != null).toList();
+    List<Delivery> overdue = suspects.stream().filter(DeadlockWatch::hasWaitedTooLong).toList();
+    Set<Job> stalled = stalledBy(overdue, running);
+    for (Delivery handler : overdue) {
       handler.cascade.neededEvents().stream()
           .filter(event -> event.generation > handler.generation && isHeldUp(event, stalled))
           .findAny()
@@ -83,9 +87,29 @@ final class DeadlockWatch {
     return suspects.isEmpty() ? Alarm.NEVER : LOOK_NANOS;
   }
 
+  /** The overdue handlers, and all whose {@code get} or {@code join} they hold up in turn. */
+  private static Set<Job> stalledBy(List<Delivery> overdue, List<Delivery> running) {
+    Set<Job> stalled = new HashSet<>();
+    for (List<Delivery> found = overdue; !found.isEmpty(); ) {
+      found.forEach(handler -> stalled.add(handler.job));
+      found = running.stream().filter(handler -> isNewlyHeldUp(handler, stalled)).toList();
+    }
+    return stalled;
+  }
+
+  private static boolean isNewlyHeldUp(Delivery handler, Set<Job> stalled) {
+    Cascade awaited = handler.awaitedForGood;
+    return awaited != null
+        && !stalled.contains(handler.job)
+        && awaited.neededEvents().stream().anyMatch(event -> isHeldUp(event, stalled));
+  }
+
   private static boolean hasWaitedTooLong(Delivery handler) {
     Suspect suspect = requireNonNull(handler.suspect);
-    Object blocker = awaitedSignal(requireNonNull(handler.thread));
+    // A stage that outlasts its own cascade depends on another future, as that of thenCombine does.
+    Cascade awaited = handler.awaitedForGood;
+    boolean outlasted = awaited != null && awaited.hasEnded();
+    Object blocker = outlasted ? awaited : awaitedSignal(requireNonNull(handler.thread));
     boolean same = blocker != null && blocker.equals(suspect.blocker);
     suspect.blocker = blocker;
     suspect.looks = same ? suspect.looks + 1 : 0;
@@ -107,14 +131,11 @@ final class DeadlockWatch {
   }
 
   /** Whether stalled handlers have the event's session, or all of a kind of slot that it needs. */
-  private static boolean isHeldUp(Delivery event, List<Delivery> stalled) {
+  private static boolean isHeldUp(Delivery event, Set<Job> stalled) {
     Delivery next = requireNonNullElse(event.session.current, event);
-    if (next.thread != null) {
-      return !next.equals(event) && stalled.contains(next);
-    }
-    long ofType = stalled.stream().filter(handler -> handler.queue.equals(next.queue)).count();
-    return ofType >= next.queue.lane().stats().limit()
-        || stalled.size() >= next.queue.gate().lane().dispatcher.stats().limit();
+    return next.thread == null
+        ? next.queue.gate().lane().isFilledBy(stalled)
+        : !next.equals(event) && stalled.contains(next.job);
   }
 
   private static void takeStep(Delivery handler, Delivery stuck) {

@@ -16,6 +16,7 @@ import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -244,7 +245,19 @@ class EventWaitsTest {
           session.raise(new B(_ -> deaf.complete(null)));
           deaf.join();
         };
+    Body joinedWithOwnSession =
+        session -> {
+          CompletableFuture<Void> quick = session.application().post(new B(NOTHING));
+          quick.runAfterBoth(session.post(new B(NOTHING)), () -> {}).join();
+        };
     var gate = new CountDownLatch(1);
+    Body lendsToASlowOne =
+        session -> {
+          CompletableFuture<Void> quick = session.application().post(new B(NOTHING));
+          CompletableFuture<Void> slow = session.application().post(new B(_ -> gate.await()));
+          CompletableFuture<Void> last = session.application().post(new B(NOTHING));
+          quick.runAfterBoth(CompletableFuture.allOf(slow, last), () -> {}).join();
+        };
     Body timed =
         session -> {
           session.raise(new B(NOTHING));
@@ -254,12 +267,19 @@ class EventWaitsTest {
         session ->
             CompletableFuture.allOf(session.application().post(new B(_ -> gate.await()))).get();
     Application roomy = builder().build();
-    var innocent = List.of(roomy.post(new A(timed)), roomy.post(new A(holdsNothingUp)));
+    var innocent =
+        List.of(
+            roomy.post(new A(timed)),
+            roomy.post(new A(holdsNothingUp)),
+            withOneSlot().post(new A(lendsToASlowOne)));
 
     List<CompletableFuture<Void>> stuck = new ArrayList<>();
-    for (Body body : List.of(allOf, callback, signal, monitor, forASlot, ignoresInterrupts)) {
+    for (Body body :
+        List.of(
+            allOf, callback, signal, monitor, forASlot, ignoresInterrupts, joinedWithOwnSession)) {
       stuck.add(withOneSlot().post(new A(body)));
     }
+    stuck.add(deadlockWithAHandlerThatJoins());
     try {
       for (CompletableFuture<Void> future : stuck) {
         assertThatThrownBy(() -> future.get(30, SECONDS))
@@ -272,6 +292,24 @@ class EventWaitsTest {
       gate.countDown();
     }
     innocent.forEach(CompletableFuture::join);
+  }
+
+  /** Each type's one slot is held by a handler that waits for an event of the other type. */
+  private CompletableFuture<Void> deadlockWithAHandlerThatJoins() throws InterruptedException {
+    Application app = builder().limit(A.class, 1, 100).limit(B.class, 1, 100).build();
+    var bothRun = new CyclicBarrier(2);
+    app.raise(
+        new B(
+            _ -> {
+              bothRun.await();
+              app.post(new A(NOTHING)).join();
+            }));
+    return app.post(
+        new A(
+            _ -> {
+              bothRun.await();
+              CompletableFuture.allOf(app.post(new B(NOTHING))).join();
+            }));
   }
 
   @Test

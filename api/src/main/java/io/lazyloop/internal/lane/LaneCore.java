@@ -15,6 +15,7 @@ import io.lazyloop.internal.Task;
 import io.lazyloop.internal.Task.Outcome;
 import io.lazyloop.internal.lane.Job.Kind;
 import io.lazyloop.internal.lane.Job.State;
+import java.util.Collection;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -72,6 +73,11 @@ public final class LaneCore implements Candidate {
     return Stream.concat(tasks, entered.toList().stream())
         .filter(job -> job != null && job.lane == this && job.state == State.RUNNING)
         .toList();
+  }
+
+  /** Whether these jobs hold all the slots of the lane, or all those of its group. */
+  public boolean isFilledBy(Collection<Job> jobs) {
+    return dispatcher.read(() -> slots.areAllHeldBy(jobs) || dispatcher.slots.areAllHeldBy(jobs));
   }
 
   /** Whether the caller is running a task, a pass or a callback of this lane. */

@@ -2,6 +2,7 @@ package io.lazyloop.internal.lane;
 
 import io.lazyloop.internal.Signal;
 import java.util.ArrayDeque;
+import java.util.Collection;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
@@ -39,8 +40,15 @@ final class Slots {
 
   /** The job through which the calling thread holds one of these slots. */
   @Nullable Job callersJob() {
-    return JobStack.find(
-        job -> (job.lane.slots == this || job.lane.dispatcher.slots == this) && isHeldBy(job));
+    return JobStack.find(this::includeSlotOf);
+  }
+
+  boolean areAllHeldBy(Collection<Job> jobs) {
+    return jobs.stream().filter(this::includeSlotOf).count() >= limit;
+  }
+
+  private boolean includeSlotOf(Job job) {
+    return (job.lane.slots == this || job.lane.dispatcher.slots == this) && isHeldBy(job);
   }
 
   void take(Job job) {
