@@ -51,7 +51,6 @@ public sealed class ExecutedTask implements Task {
       boolean failed = future != null && future.state() == Future.State.FAILED;
       return cancelled ? Outcome.CANCELLED : failed ? Outcome.FAILED : Outcome.COMPLETED;
     } catch (Throwable thrown) {
-
       Uncaught.report(thrown);
       return Outcome.FAILED;
     }

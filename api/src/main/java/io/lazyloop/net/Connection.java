@@ -51,7 +51,6 @@ public final class Connection implements Closeable {
   Connection(Transport transport, boolean served) {
     this.transport = transport;
     this.served = served;
-
     input = new Input(transport, lease);
     output = new Output(transport, lease);
     if (served) {

@@ -19,7 +19,6 @@ final class IdleConnections {
   private volatile boolean closed;
 
   IdleConnections(long timeoutNanos) {
-
     this.timeoutNanos = timeoutNanos;
   }
 

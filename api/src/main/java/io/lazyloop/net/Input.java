@@ -1,14 +1,11 @@
 package io.lazyloop.net;
 
-import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.InterruptedIOException;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.nio.charset.Charset;
-import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -52,14 +49,8 @@ final class Input extends InputStream {
    * It gives up on a request that is larger than the largest buffer.
    */
   void checkNotReset() throws IOException {
-    int count = 1;
-    while (count > 0 && limit < MAX_BUFFER) {
-      if (limit == buffer.length) {
-        buffer = Arrays.copyOf(buffer, MAX_BUFFER);
-      }
-      count = transport.readAhead(ByteBuffer.wrap(buffer, limit, buffer.length - limit));
-      limit += Math.max(0, count);
-      received += Math.max(0, count);
+    for (int count = 1; count > 0 && buffered() < MAX_BUFFER; ) {
+      count = append(transport.readAhead(room()));
     }
   }
 
@@ -119,78 +110,68 @@ final class Input extends InputStream {
     }
   }
 
+  /** The line stays in the buffer until it is whole, so a timeout or an interrupt loses nothing. */
   @Nullable String readLine(int maxBytes, Charset charset) throws IOException {
-    ByteArrayOutputStream earlier = null;
-    while (position < limit || fillOrPutBack(earlier) > 0) {
-      int start = position;
-      int end = start;
-      while (end < limit && buffer[end] != '\n') {
-        end++;
+    int length = lineLength(0);
+    // The last byte may be the CR of a CRLF.
+    while (length == buffered() && length - 1 <= maxBytes) {
+      if (fill(true) < 0) {
+        if (length == 0) {
+          return null;
+        }
+        position = limit;
+        throw new EOFException("The input ended inside a line");
       }
-      boolean complete = end < limit;
-      position = complete ? end + 1 : end;
-      if (complete && earlier == null) {
-        return decodeLine(buffer, start, end, maxBytes, charset);
-      }
-      if (earlier == null) {
-        earlier = new ByteArrayOutputStream();
-      }
-      earlier.write(buffer, start, end - start);
-      if (complete) {
-        return decodeLine(earlier.toByteArray(), 0, earlier.size(), maxBytes, charset);
-      }
-      if (earlier.size() - 1 > maxBytes) { // The last byte may be the CR of a CRLF.
-        throw tooLong(maxBytes);
-      }
+      length = lineLength(length);
     }
-    if (earlier != null) {
-      throw new EOFException("The input ended inside a line");
+    int start = position;
+    position += Math.min(length + 1, buffered());
+    boolean crLf = length > 0 && buffer[start + length - 1] == '\r';
+    int textLength = crLf ? length - 1 : length;
+    if (textLength > maxBytes) {
+      throw new ProtocolException("A line is longer than " + maxBytes + " bytes");
     }
-    return null;
+    return new String(buffer, start, textLength, charset);
   }
 
-  /** A caller may read on after a timeout or an interrupt, and must then get the whole line. */
-  private int fillOrPutBack(@Nullable ByteArrayOutputStream startOfLine) throws IOException {
-    try {
-      return fill(true);
-    } catch (InterruptedIOException cutShort) {
-      if (startOfLine != null) {
-        buffer = startOfLine.toByteArray();
-        position = 0;
-        limit = buffer.length;
-      }
-      throw cutShort;
+  /** Counts the buffered bytes before the first LF, of which so many are known. */
+  private int lineLength(int known) {
+    int end = position + known;
+    while (end < limit && buffer[end] != '\n') {
+      end++;
     }
+    return end - position;
   }
 
-  private static String decodeLine(byte[] bytes, int start, int end, int maxBytes, Charset charset)
-      throws ProtocolException {
-    int length = end > start && bytes[end - 1] == '\r' ? end - start - 1 : end - start;
-    if (length > maxBytes) {
-      throw tooLong(maxBytes);
-    }
-    return new String(bytes, start, length, charset);
-  }
-
-  private static ProtocolException tooLong(int maxBytes) {
-    return new ProtocolException("A line is longer than " + maxBytes + " bytes");
-  }
-
-  /** Refills the empty buffer. Its size follows the traffic, as most requests get a new one. */
+  /** Reads on. The buffer's size follows the traffic, as most requests get a new one. */
   private int fill(boolean wait) throws IOException {
-    if (buffer.length < nextBufferSize) {
-      buffer = new byte[nextBufferSize];
-    }
-    ByteBuffer target = ByteBuffer.wrap(buffer);
-    int count = wait ? transport.read(target) : transport.tryRead(target);
-    position = 0;
-    limit = target.position();
-    received += limit;
-    if (count == buffer.length) {
-      nextBufferSize = Math.min(MAX_BUFFER, count * 4);
-    } else if (count < nextBufferSize / 2) {
+    int count = append(wait ? transport.read(room()) : transport.tryRead(room()));
+    if (limit == buffer.length) {
+      nextBufferSize = Math.clamp(4L * limit, MIN_BUFFER, MAX_BUFFER);
+    } else if (limit < nextBufferSize / 2) {
       nextBufferSize = Math.max(MIN_BUFFER, nextBufferSize / 2);
     }
+    return count;
+  }
+
+  /** The space behind the buffered bytes. Only a long line makes the buffer exceed its maximum. */
+  private ByteBuffer room() {
+    int kept = buffered();
+    int size = Math.clamp(2L * Integer.highestOneBit(kept), nextBufferSize, Integer.MAX_VALUE);
+    boolean suits = buffer.length >= size && buffer.length <= Math.max(size, MAX_BUFFER);
+    if (!suits || position > 0) {
+      byte[] target = suits ? buffer : new byte[size];
+      System.arraycopy(buffer, position, target, 0, kept);
+      buffer = target;
+      position = 0;
+      limit = kept;
+    }
+    return ByteBuffer.wrap(buffer, limit, buffer.length - limit);
+  }
+
+  private int append(int count) {
+    limit += Math.max(0, count);
+    received += Math.max(0, count);
     return count;
   }
 }

@@ -337,8 +337,8 @@ final class ServedConnection implements DroppableTask, Arrived {
     try {
       Threads.start("closer", this::closeSlowly);
     } catch (OutOfMemoryError full) {
-      transport
-          .abort(); // What is queued cannot be sent, and the peer must not take the rest for all.
+      // What is queued cannot be sent, and the peer must not take the rest for all.
+      transport.abort();
       announceClose();
     }
   }

@@ -103,7 +103,6 @@ public final class Server implements AutoCloseable {
   void start() throws IOException {
     try {
       Watcher.acquireAll(watchers);
-
       acceptor.start();
     } catch (IOException | RuntimeException | Error failure) {
       release();

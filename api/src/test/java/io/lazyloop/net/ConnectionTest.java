@@ -21,6 +21,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Random;
 import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
@@ -57,6 +58,28 @@ class ConnectionTest {
     assertThat(connection.readLine(20_000)).isEqualTo(longLine);
     assertThat(connection.readLine(1)).isEqualTo("b");
     assertThat(connection.readLine(1)).isNull();
+  }
+
+  @Test
+  void linesOfEveryScaleStayWholeAsTheBufferGrowsAndShrinks() throws IOException {
+    var random = new Random(1);
+    List<String> lines =
+        random
+            .ints(300, 0, 16)
+            .mapToObj(bits -> (bits + "x").repeat(random.nextInt(1 << bits)))
+            .toList();
+    var _ =
+        Loopback.inBackground(
+            () -> {
+              for (String line : lines) {
+                send(peer, line + (line.length() % 3 == 0 ? "\r\n!" : "\n!"));
+              }
+              return null;
+            });
+    for (String line : lines) {
+      assertThat(connection.readLine(line.length())).isEqualTo(line);
+      assertThat(connection.in().read()).isEqualTo('!');
+    }
   }
 
   @Test
