@@ -22,7 +22,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -50,7 +50,13 @@ class EventWaitsTest {
   private static final Body NOTHING = _ -> {};
 
   private final List<Throwable> failures = new CopyOnWriteArrayList<>();
-  @AutoClose private final EventSystem system = new EventSystem();
+  private final EventSystem system = new EventSystem();
+
+  /** A handler that hangs keeps this waiting, and unlike AutoClose, a method has a timeout. */
+  @AfterEach
+  void close() {
+    system.close();
+  }
 
   static Stream<Named<Wait>> directWaits() {
     return Stream.of(

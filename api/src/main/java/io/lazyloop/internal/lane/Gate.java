@@ -107,7 +107,8 @@ public record Gate(LaneCore lane, Priority band) {
       lane.counts.rejected++;
       return false;
     }
-    Signal turn = job.turn = new Signal();
+    Signal turn = new Signal();
+    job.turn = turn;
     job.postedFromInside = lane.callerIsInside();
     job.arrival = lane.dispatcher.nextNumber();
     lane.pending.add(job, State.WAITING);
@@ -159,7 +160,8 @@ public record Gate(LaneCore lane, Priority band) {
     if (!lane.tryAccept(job)) {
       lane.counts.rejected++;
     } else if (job.state == State.DELAYED) {
-      Signal turn = job.turn = new Signal();
+      Signal turn = new Signal();
+      job.turn = turn;
       lane.dispatcher.withoutLock(() -> turn.await(timeoutNanos));
     }
     if (job.state == State.RUNNING) {
