@@ -1,5 +1,6 @@
 package io.lazyloop.internal;
 
+import static java.lang.invoke.MethodType.methodType;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -34,6 +35,8 @@ public final class Alarm {
 
   private final Executor runner;
   private final LongSupplier round;
+  private final Runnable ring = this::ring;
+  private final boolean weak;
 
   // All written under this object's monitor.
   private volatile @Nullable Future<?> pending;
@@ -42,19 +45,36 @@ public final class Alarm {
 
   /** Each round gets a virtual thread, so it may block. It returns the time until the next. */
   public Alarm(LongSupplier round) {
-    this(action -> Threads.start("alarm", action), round);
+    this(Alarm::startThread, round);
   }
 
   /** With a runner that runs it in place, a round holds up all other alarms while it lasts. */
   public Alarm(Executor runner, LongSupplier round) {
+    this(runner, round, false);
+  }
+
+  private Alarm(Executor runner, LongSupplier round, boolean weak) {
     this.runner = runner;
     this.round = round;
+    this.weak = weak;
+  }
+
+  /**
+   * Makes an alarm for work that has no end, such as keeping metrics up to date. After its first
+   * round it keeps neither its owner alive nor the library loaded. A round that throws is the last.
+   */
+  public static Alarm weak(LongSupplier round) {
+    return new Alarm(Alarm::startThread, round, true);
+  }
+
+  private static void startThread(Runnable round) {
+    Threads.start("alarm", round);
   }
 
   /** Sets the alarm unless it is set. It suits work of which a later piece is never due sooner. */
   public void ensureSet(long nanos) {
     if (pending == null) {
-      ringWithin(nanos);
+      ringWithin(nanos, ring);
     }
   }
 
@@ -71,13 +91,13 @@ public final class Alarm {
     }
   }
 
-  private synchronized void ringWithin(long nanos) {
+  private synchronized void ringWithin(long nanos, Runnable bell) {
     long now = System.nanoTime();
     if (!stopped && nanos != NEVER && (pending == null || nanos < dueNanos - now)) {
       unset();
       dueNanos = now + nanos;
       try {
-        pending = TIMER.schedule(this::ring, nanos, NANOSECONDS);
+        pending = TIMER.schedule(bell, nanos, NANOSECONDS);
       } catch (OutOfMemoryError noThread) {
         // Throwing would leave the caller's work half added. The next piece tries again.
       }
@@ -89,17 +109,19 @@ public final class Alarm {
     try {
       runner.execute(this::doRound);
     } catch (OutOfMemoryError noThread) {
-      ringWithin(RETRY_NANOS);
+      ringWithin(RETRY_NANOS, ring);
     }
   }
 
   private void doRound() {
-    long next = RETRY_NANOS;
+    long next = weak ? NEVER : RETRY_NANOS;
     try {
       next = round.getAsLong();
     } catch (RuntimeException | Error failure) {
       Uncaught.report(failure);
     }
-    ringWithin(next);
+    // Making a weak call takes milliseconds, which only a round's own thread can spare.
+    ringWithin(
+        next, weak ? WeakCalls.to(ring, Runnable.class, "run", methodType(void.class)) : ring);
   }
 }

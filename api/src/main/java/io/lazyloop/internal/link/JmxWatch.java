@@ -1,6 +1,7 @@
 package io.lazyloop.internal.link;
 
-import java.util.function.BooleanSupplier;
+import io.lazyloop.internal.Alarm;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps the library's MXBean registered while there is something to show, where no agent does.
@@ -10,51 +11,29 @@ import java.util.function.BooleanSupplier;
  * server, so this looks for one every second. The class names no type of {@code java.management},
  * which a linked runtime may lack.
  */
-final class JmxWatch implements BooleanSupplier {
-  private static final boolean NEEDED =
-      !AgentLink.present() && ModuleLayer.boot().findModule("java.management").isPresent();
+final class JmxWatch {
+  private static final long LOOK_NANOS = 1_000_000_000;
 
-  private static final JmxWatch INSTANCE = new JmxWatch();
-
-  /** Whether the task is due to run again. Guarded by this object's monitor. */
-  private boolean watching;
+  private static final @Nullable Alarm ALARM =
+      !AgentLink.present() && ModuleLayer.boot().findModule("java.management").isPresent()
+          ? Alarm.weak(JmxWatch::look)
+          : null;
 
   private JmxWatch() {}
 
   /** Called after a member has joined a registry. */
   static void memberAdded() {
-    if (NEEDED) {
-      INSTANCE.ensureWatching();
+    if (ALARM != null) {
+      ALARM.ensureSet(LOOK_NANOS);
     }
   }
 
-  private synchronized void ensureWatching() {
-    try {
-      if (!watching) {
-        Lazy.TASK.start();
-        watching = true;
-      }
-    } catch (OutOfMemoryError noThread) {
-      // The member must work without metrics. The next one tries again.
-    }
-  }
-
-  @Override
-  public boolean getAsBoolean() {
+  private static synchronized long look() {
     if (Registry.hasMembers()) {
       LibraryBean.register();
-      return true;
+      return LOOK_NANOS;
     }
     LibraryBean.unregister();
-    synchronized (this) {
-      // A member that has joined since the look above found the flag set, and started nothing.
-      watching = Registry.hasMembers();
-      return watching;
-    }
-  }
-
-  /** Keeps the timer's classes from being loaded under the agent. */
-  private static final class Lazy {
-    static final PeriodicTask TASK = new PeriodicTask(INSTANCE);
+    return Alarm.NEVER;
   }
 }

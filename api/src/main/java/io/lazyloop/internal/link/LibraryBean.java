@@ -5,6 +5,7 @@ import static java.lang.invoke.MethodType.methodType;
 import io.lazyloop.LaneGroup;
 import io.lazyloop.LaneStats;
 import io.lazyloop.OffloadPool;
+import io.lazyloop.internal.WeakCalls;
 import io.lazyloop.metrics.LibraryMXBean;
 import io.lazyloop.net.ConnectionPool;
 import java.lang.management.ManagementFactory;
@@ -25,8 +26,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The MXBean of this copy of the library. The server holds it weakly, so that an application which
- * is undeployed with a lane still open can be unloaded. Only {@link JmxWatch}'s task calls the
- * static methods, and so writes the static field.
+ * is undeployed with a lane still open can be unloaded. Only {@link JmxWatch} calls the static
+ * methods, under its monitor, and so writes the static field.
  */
 final class LibraryBean implements LibraryMXBean {
   /** Keeps the registered bean's handler alive. */

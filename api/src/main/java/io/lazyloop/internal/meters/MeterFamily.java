@@ -1,5 +1,8 @@
 package io.lazyloop.internal.meters;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
@@ -22,11 +25,13 @@ import java.util.function.ToDoubleFunction;
  *
  * @param <T> a member's snapshot
  */
-public final class MeterFamily<T> {
+final class MeterFamily<T> {
   /** One reading serves a whole scrape. */
   private static final long FRESH_NANOS = 100_000_000;
 
-  private record Figure<T>(String name, boolean isCount, ToDoubleFunction<T> of) {}
+  /** One level or count, with its sum for each name. */
+  private record Figure<T>(
+      String name, boolean isCount, ToDoubleFunction<T> of, Map<String, Double> sums) {}
 
   private final String kind;
   private final String tag;
@@ -38,19 +43,15 @@ public final class MeterFamily<T> {
   private final Map<String, List<Meter>> meters = new HashMap<>();
 
   private Map<Long, T> members = Map.of();
-  private Map<String, double[]> sums = Map.of();
   private long readNanos;
 
   /**
    * Begins a family without figures.
    *
-   * @param kind the tag's key, and the middle part of each meter's name
+   * @param kind the middle part of each meter's name
+   * @param tag the key of the tag that holds a member's name
    * @param source the members now, each under a number that stays its own
    */
-  public MeterFamily(String kind, Supplier<Map<Long, T>> source, Function<T, String> nameOf) {
-    this(kind, kind, source, nameOf);
-  }
-
   MeterFamily(String kind, String tag, Supplier<Map<Long, T>> source, Function<T, String> nameOf) {
     this.kind = kind;
     this.tag = tag;
@@ -58,99 +59,73 @@ public final class MeterFamily<T> {
     this.nameOf = nameOf;
   }
 
-  public MeterFamily<T> gauge(String name, ToDoubleFunction<T> level) {
-    figures.add(new Figure<>(name, false, level));
+  MeterFamily<T> gauge(String name, ToDoubleFunction<T> level) {
+    figures.add(new Figure<>(name, false, level, new HashMap<>()));
     return this;
   }
 
-  public MeterFamily<T> counter(String name, ToDoubleFunction<T> count) {
-    figures.add(new Figure<>(name, true, count));
+  MeterFamily<T> counter(String name, ToDoubleFunction<T> count) {
+    figures.add(new Figure<>(name, true, count, new HashMap<>()));
     return this;
   }
 
   /** Registers meters for new names, and removes those of names that have gone. */
-  public void update(MeterRegistry registry) {
-    Set<String> names = read();
+  void update(MeterRegistry registry) {
+    Set<String> names = readNames();
+    removeFrom(registry, names);
+    for (String name : names) {
+      meters.computeIfAbsent(
+          name, _ -> figures.stream().map(figure -> register(registry, figure, name)).toList());
+    }
+  }
+
+  void removeFrom(MeterRegistry registry, Set<String> keptNames) {
     for (String name : List.copyOf(meters.keySet())) {
-      if (!names.contains(name)) {
-        remove(registry, name);
+      if (!keptNames.contains(name)) {
+        requireNonNull(meters.remove(name)).forEach(registry::remove);
       }
     }
-    for (String name : names) {
-      meters.computeIfAbsent(name, _ -> register(registry, name));
-    }
   }
 
-  public void removeFrom(MeterRegistry registry) {
-    List.copyOf(meters.keySet()).forEach(name -> remove(registry, name));
+  private Meter register(MeterRegistry registry, Figure<T> figure, String name) {
+    String meter = "lazyloop." + kind + "." + figure.name;
+    ToDoubleFunction<MeterFamily<T>> value = family -> family.value(figure, name);
+    return figure.isCount
+        ? FunctionCounter.builder(meter, this, value).tag(tag, name).register(registry)
+        : Gauge.builder(meter, this, value).tag(tag, name).register(registry);
   }
 
-  private void remove(MeterRegistry registry, String name) {
-    meters.getOrDefault(name, List.of()).forEach(registry::remove);
-    meters.remove(name);
-  }
-
-  private List<Meter> register(MeterRegistry registry, String name) {
-    List<Meter> registered = new ArrayList<>();
-    for (int index = 0; index < figures.size(); index++) {
-      int column = index;
-      String meter = "lazyloop." + kind + "." + figures.get(index).name();
-      ToDoubleFunction<MeterFamily<T>> value = family -> family.value(name, column);
-      registered.add(
-          figures.get(index).isCount()
-              ? FunctionCounter.builder(meter, this, value).tag(tag, name).register(registry)
-              : Gauge.builder(meter, this, value).tag(tag, name).register(registry));
-    }
-    return registered;
-  }
-
-  private synchronized double value(String name, int column) {
+  private synchronized double value(Figure<T> figure, String name) {
     if (System.nanoTime() - readNanos > FRESH_NANOS) {
-      sum(false);
+      read();
     }
-    double[] row = sums.get(name);
-    return row == null ? 0 : row[column];
+    return figure.sums.getOrDefault(name, 0.0);
   }
 
-  private synchronized Set<String> read() {
-    sum(true);
-    return Set.copyOf(sums.keySet());
+  /** The counts of a name that has gone are kept until now, as its meters may still be read. */
+  private synchronized Set<String> readNames() {
+    read();
+    Set<String> names = members.values().stream().map(nameOf).collect(toSet());
+    figures.forEach(figure -> figure.sums.keySet().retainAll(names));
+    return names;
   }
 
-  /**
-   * A count grows by each member's growth, so it does not fall when one of them ends.
-   *
-   * @param forgetEnded false while the meters of a name that has gone may still be read
-   */
-  private void sum(boolean forgetEnded) {
+  /** A count grows by each member's growth, so it does not fall when one of them ends. */
+  private void read() {
     Map<Long, T> now = source.get();
-    Map<String, double[]> next = new HashMap<>();
-    if (!forgetEnded) {
-      sums.keySet().forEach(name -> next.put(name, countsSoFar(name)));
+    for (Figure<T> figure : figures) {
+      if (!figure.isCount) {
+        figure.sums.clear();
+      }
+      now.forEach(
+          (number, member) -> {
+            T earlier = figure.isCount ? members.get(number) : null;
+            double counted = earlier == null ? 0 : figure.of.applyAsDouble(earlier);
+            double added = figure.of.applyAsDouble(member) - counted;
+            figure.sums.merge(nameOf.apply(member), added, Double::sum);
+          });
     }
-    now.forEach(
-        (id, member) -> {
-          double[] row = next.computeIfAbsent(nameOf.apply(member), this::countsSoFar);
-          T earlier = members.get(id);
-          for (int column = 0; column < row.length; column++) {
-            Figure<T> figure = figures.get(column);
-            boolean counted = figure.isCount() && earlier != null;
-            row[column] +=
-                figure.of().applyAsDouble(member)
-                    - (counted ? figure.of().applyAsDouble(earlier) : 0);
-          }
-        });
     members = now;
-    sums = next;
     readNanos = System.nanoTime();
-  }
-
-  private double[] countsSoFar(String name) {
-    double[] row = new double[figures.size()];
-    double[] earlier = sums.get(name);
-    for (int column = 0; earlier != null && column < row.length; column++) {
-      row[column] = figures.get(column).isCount() ? earlier[column] : 0;
-    }
-    return row;
   }
 }

@@ -55,7 +55,7 @@ final class MeterTable {
   }
 
   private static MeterFamily<LoopStats> loops() {
-    return new MeterFamily<>("loop", MeterTable::readLoops, loop -> Integer.toString(loop.index()))
+    return new MeterFamily<>("loop", "loop", MeterTable::readLoops, loop -> "" + loop.index())
         .gauge("queued", LoopStats::queued)
         .counter("busy.seconds", loop -> loop.busyNanos() / 1e9)
         .counter("turn.seconds", loop -> loop.turnNanos() / 1e9)
@@ -70,9 +70,13 @@ final class MeterTable {
         .collect(toMap(loop -> (long) loop.index(), loop -> loop));
   }
 
+  private static <T extends Record> MeterFamily<T> listed(
+      String kind, Registry members, Class<T> type, Function<T, String> nameOf) {
+    return new MeterFamily<>(kind, kind, () -> members.byNumber(type), nameOf);
+  }
+
   private static MeterFamily<LaneStats> lanes() {
-    return new MeterFamily<>(
-            "lane", () -> Registry.LANES.byNumber(LaneStats.class), LaneStats::name)
+    return listed("lane", Registry.LANES, LaneStats.class, LaneStats::name)
         .gauge("limit", LaneStats::limit)
         .gauge("running", LaneStats::running)
         .gauge("queued", LaneStats::queued)
@@ -85,8 +89,7 @@ final class MeterTable {
   }
 
   private static MeterFamily<LaneGroup.Stats> groups() {
-    return new MeterFamily<>(
-            "group", () -> Registry.GROUPS.byNumber(LaneGroup.Stats.class), LaneGroup.Stats::name)
+    return listed("group", Registry.GROUPS, LaneGroup.Stats.class, LaneGroup.Stats::name)
         .gauge("limit", LaneGroup.Stats::limit)
         .gauge("running", LaneGroup.Stats::running)
         .gauge("queued", LaneGroup.Stats::queued)
@@ -95,8 +98,7 @@ final class MeterTable {
   }
 
   private static MeterFamily<OffloadPool.Stats> pools() {
-    return new MeterFamily<>(
-            "pool", () -> Registry.POOLS.byNumber(OffloadPool.Stats.class), OffloadPool.Stats::name)
+    return listed("pool", Registry.POOLS, OffloadPool.Stats.class, OffloadPool.Stats::name)
         .gauge("workers", OffloadPool.Stats::workers)
         .gauge("running", OffloadPool.Stats::running)
         .gauge("queued", OffloadPool.Stats::queued)
@@ -108,9 +110,10 @@ final class MeterTable {
   }
 
   private static MeterFamily<ConnectionPool.Stats> connectionPools() {
-    return new MeterFamily<>(
+    return listed(
             "connections",
-            () -> Registry.CONNECTION_POOLS.byNumber(ConnectionPool.Stats.class),
+            Registry.CONNECTION_POOLS,
+            ConnectionPool.Stats.class,
             ConnectionPool.Stats::name)
         .gauge("limit", ConnectionPool.Stats::maxConnections)
         .gauge("running", ConnectionPool.Stats::running)

@@ -1,4 +1,4 @@
-package io.lazyloop.internal.link;
+package io.lazyloop.internal;
 
 import static java.lang.invoke.MethodType.methodType;
 
@@ -13,14 +13,14 @@ import java.lang.ref.WeakReference;
  * Callbacks that are made of the JDK's classes alone. A thread or an MBean server can hold one
  * without keeping this library's class loader alive, which any lambda of the library would.
  */
-final class WeakCalls {
+public final class WeakCalls {
   private WeakCalls() {}
 
   /**
    * Implements a JDK interface of one method by calling a target that is held weakly. Once the
    * target has been collected, the method throws {@link NullPointerException}.
    */
-  static <T> T to(T target, Class<T> type, String method, MethodType signature) {
+  public static <T> T to(T target, Class<T> type, String method, MethodType signature) {
     MethodHandle get =
         find(Reference.class, "get", methodType(Object.class))
             .bindTo(new WeakReference<>(target))
@@ -30,7 +30,7 @@ final class WeakCalls {
   }
 
   /** A task that calls a JDK object's {@code void} method with one argument. */
-  static <R, A> Runnable task(
+  public static <R, A> Runnable task(
       R receiver, Class<R> type, String method, A argument, Class<A> argumentType) {
     MethodHandle call = find(type, method, methodType(void.class, argumentType));
     return MethodHandleProxies.asInterfaceInstance(
