@@ -1,5 +1,9 @@
 package io.lazyloop.servlet;
 
+import io.lazyloop.servlet.QueueTrial.Verdict;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,12 +12,15 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A {@link io.lazyloop.Tuner} always keeps a limit and takes seconds to move it, which suits
  * callers that wait. Here a limit that is too low refuses healthy requests, so there is none until
- * a queue is seen to grow, and it goes at the first sign that it is wrong.
+ * a {@link QueueTrial} has shown a queue. A trial holds requests back before the lane, and so
+ * refuses none itself.
  *
  * <pre>
- * open     concurrency and latency climb, and throughput does not  limited
- * limited  throughput collapses: the requests were in no queue     open
- * limited  the first cut costs throughput, and saves no latency    open
+ * open     latency and concurrency climb, and throughput does not  trial
+ * trial    throughput falls, or arrivals no longer exceed it       open
+ * trial    throughput holds, at a fraction of the latency          limited
+ * trial    throughput holds, under a flood of arrivals             limited
+ * limited  throughput collapses: the backend has changed           open
  * limited  no request has waited for the limit for a while         open
  * </pre>
  *
@@ -34,19 +41,24 @@ final class BackendLimit {
   private static final long LONGEST_QUEUE_NANOS = 600_000_000;
 
   private static final long WINDOW_NANOS = 40_000_000;
-  private static final int WINDOW_REQUESTS = 40;
-  private static final long LONGEST_WINDOW_NANOS = 1_000_000_000;
+  static final int WINDOW_REQUESTS = 40;
 
-  /** Throughput that differs by less than this factor between two windows counts as the same. */
-  private static final double NOISE = 1.55;
+  /** Concurrency must grow by this factor, so that a cut by as much still keeps a pool busy. */
+  private static final int GROWTH = 3;
 
-  // What a growing queue must show. One step of latency is a slower backend, and no queue.
-  private static final int RISES = 3;
-  private static final double RISE = 1.1;
-  private static final int WINDOWS_BETWEEN_RISES = 12;
-  private static final double GROWTH = 2.5;
-  private static final int LEAST_QUEUE = 16;
+  /** A pool is taken to have been this full before its latency climbed. */
+  private static final double HEALTHY_LOAD = 0.7;
+
+  /** Chance makes shorter queues at 70% of a pool whose requests differ widely. */
+  private static final int LEAST_QUEUE = 40;
+
   private static final long LEAST_QUEUE_NANOS = 25_000_000;
+
+  /** A trial that finds no queue is followed by so many times its length without one. */
+  private static final int REST = 3;
+
+  /** Requests are let go one by one after such a trial, but on a full CPU that could last. */
+  private static final long LONGEST_RELEASE_NANOS = 3_000_000_000L;
 
   /** A queue of this length, or of half the latency, stays at the backend to keep it busy. */
   private static final long SLACK_NANOS = 10_000_000;
@@ -54,36 +66,24 @@ final class BackendLimit {
   private static final int LEAST_LIMIT = 4;
   private static final double PEAK_DECAY = 0.95;
   private static final double PROBE = 0.7;
+
+  /** Probes follow each other while each divides the latency by this much. */
+  private static final double FALL = 1.1;
+
   private static final int WINDOWS_BETWEEN_PROBES = 10;
   private static final double COLLAPSE = 1 / 3.0;
-  private static final double HOLDS = 0.6;
   private static final double LONGEST_COLLAPSE_NANOS = 400e6;
-  private static final double HELD_MEMORY_NANOS = 2e9;
+  private static final double MEMORY_NANOS = 2e9;
   private static final long UNUSED_NANOS = 500_000_000;
-
-  /**
-   * A window's means. Throughput is in requests a nanosecond. The typical latency is the geometric
-   * mean, which climbs when most requests queue, and hardly when slow ones join quick ones.
-   */
-  private record Window(
-      double concurrency, double throughput, double latencyNanos, double typicalNanos) {
-    boolean hasThroughputOf(Window other) {
-      return throughput < NOISE * other.throughput && other.throughput < NOISE * throughput;
-    }
-
-    /** A queue delays all requests alike, unlike a mixture of quick and slow ones. */
-    boolean isAlike() {
-      return 2 * typicalNanos >= latencyNanos;
-    }
-
-    /** Slots of requests that seldom end within a window, such as streams and long polls. */
-    double held() {
-      return Math.max(0, concurrency - throughput * latencyNanos);
-    }
-  }
 
   private final int ceiling;
   private final Gate gate;
+
+  /** The turns of the requests that a trial has held back, oldest first. */
+  private final Queue<CompletableFuture<?>> waiting = new ArrayDeque<>();
+
+  private long trialEndNanos;
+  private long nextTrialNanos;
 
   private int running;
   private long nowNanos;
@@ -95,7 +95,6 @@ final class BackendLimit {
 
   // The sums of the present window.
   private long windowStartNanos;
-  private int leastRunning;
   private long lengthNanos;
   private long longestStepNanos;
   private double runningNanos;
@@ -107,38 +106,84 @@ final class BackendLimit {
   /** Only requests that began since then are timed, as only they show the present limit. */
   private long changedNanos;
 
-  /** Null while it is open. */
+  /** Null unless there is a limit. */
   private @Nullable Limited limited;
 
-  /** The window with which latency and concurrency may have begun to climb. */
+  /** Null unless a trial runs. Written under the monitor, and read first without it. */
+  private volatile @Nullable QueueTrial trial;
+
+  /** The window from which latency may be climbing. */
   private @Nullable Window foot;
+
+  /** The mean of the last seconds, which a backend that has just slowed has hardly moved. */
+  private double usualThroughput;
 
   /** The slots that have been held for seconds. A queue that has just formed is not among them. */
   private double longHeld;
 
-  /** Windows lengthen with the latency, so that a climb stands out from the noise at any height. */
-  private double openWindowNanos = WINDOW_NANOS;
-
-  private double heldAtFoot;
-  private double highestLatencyNanos;
-  private int rises;
-
-  /** Whether the last window's throughput was not the foot's. One such does not end a climb. */
-  private boolean strayed;
-
-  private int windowsSinceRise;
-
   BackendLimit(int ceiling, Gate gate, long nowNanos) {
     this.ceiling = ceiling;
     this.gate = gate;
+    trialEndNanos = nextTrialNanos = nowNanos;
     this.nowNanos = lastWaitNanos = recoveredNanos = windowStartNanos = changedNanos = nowNanos;
   }
 
-  /** A request has found no slot, or is still waiting for one. */
+  /** How many requests may wait for a backend that gives so many answers a nanosecond. */
+  static int placesFor(double throughput) {
+    return LEAST_QUEUE + (int) (throughput * LONGEST_QUEUE_NANOS);
+  }
+
+  /**
+   * Returns what a new request must wait for before it enters the lane, or null if nothing. One
+   * that has waited calls {@link #onTurn}.
+   */
+  @Nullable CompletableFuture<?> turn() {
+    if (trial == null) {
+      return null;
+    }
+    synchronized (this) {
+      QueueTrial present = trial;
+      if (present == null || (waiting.isEmpty() && present.hasRoom(running))) {
+        return null;
+      }
+      var turn = new CompletableFuture<Void>();
+      waiting.add(turn);
+      return turn;
+    }
+  }
+
+  /**
+   * After a trial, each request that it held lets the next one go. All at once, they would queue
+   * for the CPU, and the lane would take that for overload.
+   */
+  synchronized void onTurn() {
+    if (trial == null) {
+      var _ = releaseOne();
+    }
+  }
+
+  /** Returns whether any request waited. One that was interrupted has cancelled its turn. */
+  private boolean releaseOne() {
+    while (!waiting.isEmpty()) {
+      if (waiting.remove().complete(null)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private void releaseAll() {
+    while (releaseOne()) {}
+  }
+
+  /** A request has found no slot or no turn, or is still waiting for one. */
   synchronized void onWait(long atNanos) {
     advance(atNanos);
     lastWaitNanos = nowNanos;
     unusedNanos = 0;
+    if (trial == null && nowNanos - trialEndNanos > LONGEST_RELEASE_NANOS) {
+      releaseAll();
+    }
   }
 
   synchronized void onBegin(long atNanos) {
@@ -150,12 +195,18 @@ final class BackendLimit {
     advance(atNanos);
     running--;
     longHeld = Math.min(longHeld, running);
-    leastRunning = Math.min(leastRunning, running);
     ended++;
     if (limited == null || beganNanos - changedNanos >= 0) {
       timed++;
       timedNanos += (double) (atNanos - beganNanos);
       timedLogs += Math.log1p((double) (atNanos - beganNanos));
+    }
+    QueueTrial present = trial;
+    if (present != null) {
+      present.onEnd(beganNanos, atNanos, running, waiting.size());
+      if (present.hasRoom(running) && !releaseOne()) {
+        conclude(present, Verdict.HEALTHY);
+      }
     }
   }
 
@@ -172,135 +223,131 @@ final class BackendLimit {
     if (step > WINDOW_NANOS) {
       recoveredNanos = nowNanos + 2 * step;
     }
-    if (limited != null && unusedNanos >= UNUSED_NANOS) {
+    if (limited != null && unusedNanos >= Math.max(UNUSED_NANOS, 3 * limited.windowNanos())) {
       open();
     }
-    long length = lengthNanos;
-    if (limited == null ? !openWindowIsOver() : length < limited.windowNanos()) {
-      return;
+    QueueTrial present = trial;
+    if (present != null) {
+      // Long steps always count, or the trial would never end while few requests come.
+      boolean isRecovering = step <= WINDOW_NANOS && nowNanos - recoveredNanos < 0;
+      conclude(present, present.after(counted, isRecovering, waiting.size()));
+    } else if (limited == null) {
+      // Windows lengthen with the latency, so that noise does not end a long, slow climb.
+      if (ended >= WINDOW_REQUESTS
+          && (double) lengthNanos >= Math.max(WINDOW_NANOS, timedNanos / timed / 2)) {
+        watch(window());
+        startWindow();
+      }
+    } else if (lengthNanos >= limited.windowNanos()) {
+      limited.adjust(window());
+      startWindow();
     }
-    var window =
-        new Window(
-            runningNanos / length,
-            (double) ended / length,
-            timedNanos / timed,
-            Math.exp(timedLogs / timed));
-    if (limited == null) {
-      openWindowNanos = Math.clamp(window.latencyNanos / 2, WINDOW_NANOS, LONGEST_WINDOW_NANOS);
-      watch(window);
-      double weight = Math.min(length, WINDOW_NANOS) / HELD_MEMORY_NANOS;
-      longHeld = Math.min(window.held(), longHeld + weight * (window.held() - longHeld));
-    } else {
-      limited.adjust(window);
-    }
-    startWindow();
   }
 
-  private boolean openWindowIsOver() {
-    boolean surges = running > NOISE * leastRunning + LEAST_QUEUE;
-    return ended >= WINDOW_REQUESTS && lengthNanos >= (surges ? WINDOW_NANOS : openWindowNanos);
+  private Window window() {
+    return new Window(
+        ended,
+        runningNanos / lengthNanos,
+        (double) ended / lengthNanos,
+        timedNanos / timed,
+        Math.exp(timedLogs / timed));
   }
 
   private void startWindow() {
-    leastRunning = running;
     windowStartNanos = nowNanos;
     lengthNanos = longestStepNanos = 0;
     runningNanos = timedNanos = timedLogs = ended = timed = 0;
   }
 
   private void watch(Window window) {
-    boolean strayedBefore = strayed;
-    strayed = foot != null && !window.hasThroughputOf(foot);
+    // A step of latency leaves a gap in the answers, and a queue leaves none.
     if (foot == null
-        || (strayed && (strayedBefore || rises == 0))
-        || window.typicalNanos <= foot.typicalNanos
-        || ++windowsSinceRise > WINDOWS_BETWEEN_RISES) {
+        || window.typicalNanos() <= foot.typicalNanos()
+        || window.outruns(foot)
+        || 2 * window.throughput() < foot.throughput()) {
       foot = window;
-      strayed = false;
-      heldAtFoot = longHeld;
-      highestLatencyNanos = window.typicalNanos;
-      rises = windowsSinceRise = 0;
-    } else if (!strayed && window.typicalNanos > RISE * highestLatencyNanos) {
-      highestLatencyNanos = window.typicalNanos;
-      windowsSinceRise = 0;
-      if (++rises >= RISES
-          && window.concurrency - heldAtFoot
-              >= GROWTH * (foot.concurrency - heldAtFoot) + LEAST_QUEUE
-          && window.isAlike()
-          && window.typicalNanos >= 2 * foot.typicalNanos + LEAST_QUEUE_NANOS) {
-        limited = new Limited(foot, window);
+    } else if (window.typicalNanos() >= 2 * foot.typicalNanos() + LEAST_QUEUE_NANOS
+        && !window.isMixture()
+        && nowNanos - nextTrialNanos >= 0) {
+      double calmSlots = Math.max(foot.throughput(), window.throughput()) * foot.latencyNanos();
+      if (running - longHeld >= GROWTH * calmSlots + LEAST_QUEUE) {
+        double cut = Math.max(LEAST_QUEUE, window.throughput() * window.latencyNanos()) / GROWTH;
+        double slots = Math.max(calmSlots / HEALTHY_LOAD, cut);
+        double calm = Math.max(usualThroughput, foot.throughput());
+        trial = new QueueTrial(nowNanos, calm, window, running, longHeld, slots);
+        foot = null;
       }
+    }
+    double age = usualThroughput == 0 ? 1 : Math.min(1, lengthNanos / MEMORY_NANOS);
+    usualThroughput += age * (window.throughput() - usualThroughput);
+    double weight = WINDOW_NANOS / MEMORY_NANOS;
+    longHeld = Math.min(window.held(), longHeld + weight * (window.held() - longHeld));
+  }
+
+  private void conclude(QueueTrial present, Verdict verdict) {
+    if (verdict == Verdict.PENDING) {
+      return;
+    }
+    trial = null;
+    trialEndNanos = nowNanos;
+    startWindow();
+    if (verdict == Verdict.OVERLOADED) {
+      limited = new Limited(present);
+      releaseAll();
+    } else {
+      nextTrialNanos = nowNanos + REST * present.lengthNanos();
+      onTurn();
     }
   }
 
   private void open() {
     limited = null;
-    foot = null;
-    openWindowNanos = WINDOW_NANOS;
     startWindow();
     gate.set(ceiling, OPEN_QUEUE);
   }
 
   /** What is known of the backend while there is a limit. */
   private final class Limited {
-    private final double queuedNanos;
     private double peakThroughput;
     private double unqueuedNanos;
     private int windowsToProbe;
-    private boolean onTrial = true;
     private boolean probing = true;
-    private double heldUpNanos;
     private long collapsedNanos;
 
-    Limited(Window foot, Window top) {
-      peakThroughput = (foot.throughput + top.throughput) / 2;
-      queuedNanos = top.latencyNanos;
-      unqueuedNanos = foot.latencyNanos;
+    Limited(QueueTrial proof) {
+      peakThroughput = proof.throughput();
+      unqueuedNanos = proof.latencyNanos();
       unusedNanos = 0;
-      limitTo(heldAtFoot + peakThroughput * (unqueuedNanos + SLACK_NANOS));
+      limitTo(proof.slots() - (1 - PROBE) * peakThroughput * unqueuedNanos);
     }
 
     double windowNanos() {
-      return Math.max(
-          WINDOW_NANOS, Math.max(WINDOW_REQUESTS / peakThroughput, onTrial ? 0 : unqueuedNanos));
+      return Math.max(WINDOW_NANOS, Math.max(WINDOW_REQUESTS / peakThroughput, unqueuedNanos));
     }
 
     void adjust(Window window) {
-      if (window.throughput < (onTrial ? HOLDS : COLLAPSE) * peakThroughput) {
-        // A mass of refusals keeps the CPU for a moment, so a limit that has held gets more time.
+      if (window.throughput() < COLLAPSE * peakThroughput) {
+        // A mass of refusals keeps the CPU for a moment, so one bad window proves nothing.
         collapsedNanos += lengthNanos;
-        double patience =
-            Math.max(1.5 * windowNanos(), Math.min(heldUpNanos / 2, LONGEST_COLLAPSE_NANOS));
-        if (collapsedNanos > Math.max(patience, (double) lengthNanos)
+        if (collapsedNanos > Math.max(LONGEST_COLLAPSE_NANOS, (double) lengthNanos)
             && (ended == 0 || nowNanos - recoveredNanos >= 0)) {
           open();
         }
         return;
       }
       collapsedNanos = 0;
-      heldUpNanos += (double) lengthNanos;
       if (timed < 0.9 * ended || lastWaitNanos - windowStartNanos < 0) {
         return; // This window does not show what the present limit does.
       }
-      if (onTrial
-          && window.latencyNanos * RISE > queuedNanos
-          && window.throughput * RISE < peakThroughput) {
-        open();
-      } else {
-        follow(window);
-      }
-    }
-
-    private void follow(Window window) {
       // Answers come in bunches, so a count can overstate what the slots allow.
-      double throughput = Math.min(window.throughput, window.concurrency / window.latencyNanos);
+      double throughput =
+          Math.min(window.throughput(), window.concurrency() / window.latencyNanos());
       peakThroughput = Math.max(throughput, PEAK_DECAY * peakThroughput);
       if (probing) {
-        boolean fell = onTrial || window.latencyNanos * RISE < unqueuedNanos;
+        boolean fell = window.latencyNanos() * FALL < unqueuedNanos;
         windowsToProbe = fell ? 0 : WINDOWS_BETWEEN_PROBES;
-        unqueuedNanos = window.latencyNanos;
+        unqueuedNanos = window.latencyNanos();
       }
-      onTrial = false;
       probing = windowsToProbe-- == 0;
       double slackNanos = Math.max(SLACK_NANOS, unqueuedNanos / 2);
       limitTo(
@@ -314,7 +361,7 @@ final class BackendLimit {
       changedNanos = nowNanos;
       gate.set(
           Math.min(ceiling, Math.max(LEAST_LIMIT, (int) Math.ceil(slots))),
-          LEAST_QUEUE + (int) (peakThroughput * LONGEST_QUEUE_NANOS));
+          placesFor(peakThroughput));
     }
   }
 }

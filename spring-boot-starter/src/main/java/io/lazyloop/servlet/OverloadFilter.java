@@ -130,7 +130,14 @@ public final class OverloadFilter implements Filter {
   }
 
   /** Returns null if the request is refused. */
+  @SuppressWarnings("ThreadPriorityCheck") // The yield only paces; nothing waits on it.
   private @Nullable Slot enter(Entrance band) {
+    CompletableFuture<?> turn = backend.turn();
+    if (turn != null) {
+      await(turn);
+      Thread.yield(); // Requests that wait for the CPU go before the next that was held.
+      backend.onTurn();
+    }
     CompletableFuture<Slot> slot;
     try {
       slot = band.enterAsync();
@@ -144,10 +151,10 @@ public final class OverloadFilter implements Filter {
   }
 
   /** Waits on a latch, since the future's own waits fill in a stack trace for each refusal. */
-  private void await(CompletableFuture<Slot> slot) {
+  private void await(CompletableFuture<?> wanted) {
     var done = new CountDownLatch(1);
     var _ =
-        slot.handle(
+        wanted.handle(
             (_, _) -> {
               done.countDown();
               return true;
@@ -158,7 +165,7 @@ public final class OverloadFilter implements Filter {
       } while (!done.await(POLL_MILLIS, MILLISECONDS));
     } catch (InterruptedException stopping) {
       Thread.currentThread().interrupt();
-      slot.cancel(false);
+      wanted.cancel(false);
     }
   }
 

@@ -6,7 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lazyloop.Priority;
 import io.lazyloop.servlet.SimulatedService.Request;
+import java.util.ArrayDeque;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -43,7 +45,53 @@ class OverloadSimulationTest {
                     .offer(2500, 2, 6, r -> r.unpooled = s.exponential(2 * SECOND))),
         Named.of(
             "a backend slows, and bears it",
-            s -> s.offer(2500, 0, 6, r -> r.unpooled = s.now < 2 * SECOND ? 10 * MS : 2 * SECOND)));
+            s -> s.offer(2500, 0, 6, r -> r.unpooled = s.now < 2 * SECOND ? 10 * MS : 2 * SECOND)),
+        Named.of(
+            "a backend slows, by random times",
+            s ->
+                s.offer(
+                    1000,
+                    0,
+                    6,
+                    r -> r.unpooled = s.exponential(s.now < 2 * SECOND ? 10 * MS : 2 * SECOND))),
+        Named.of("a backend slows steadily", s -> s.offer(1000, 0, 6, r -> r.unpooled = climb(s))),
+        Named.of(
+            "a backend slows steadily, at 70% of the CPU",
+            s ->
+                s.offer(
+                    700,
+                    0,
+                    8,
+                    r -> {
+                      r.cpu = MS;
+                      r.unpooled = climb(s);
+                    })),
+        Named.of(
+            "a backend slows and recovers in turn",
+            s -> s.offer(700, 0, 12, r -> r.unpooled = 10 * MS + s.now % (2 * SECOND) / 4)),
+        Named.of(
+            "a backend's latency swings",
+            s ->
+                s.offer(
+                    700, 0, 10, r -> r.unpooled = (long) (MS * (55 + 45 * Math.sin(s.now / 1e8))))),
+        Named.of(
+            "70% of a pool, with hiccups",
+            s ->
+                s.offer(
+                    700, 0, 9, r -> r.pooled = (s.now % (3 * SECOND) > 2700 * MS ? 50 : 10) * MS)),
+        Named.of(
+            "a burst of 2,000 at a pool",
+            s ->
+                s.offer(200, 0, 5, r -> r.pooled = 10 * MS)
+                    .offer(20_000, 1, 1.1, r -> r.pooled = 10 * MS)),
+        Named.of(
+            "70% of a slow pool",
+            s -> s.offer(5, 0, 1000, r -> r.pooled = s.exponential(1400 * MS))));
+  }
+
+  /** From 10 ms to a second, in three seconds. */
+  private static long climb(SimulatedService service) {
+    return Math.clamp((service.now - SECOND) / 3, 10 * MS, SECOND);
   }
 
   @ParameterizedTest
@@ -68,6 +116,40 @@ class OverloadSimulationTest {
       assertThat(service.refusedShare(11, 13)).as("seed %d", seed).isZero();
       assertThat(service.limit).isEqualTo(Integer.MAX_VALUE);
     }
+  }
+
+  @Test
+  void aPoolThatSlowsUnderTheSameLoadKeepsItsGoodput() {
+    for (int seed = 0; seed < SEEDS; seed++) {
+      SimulatedService service = new SimulatedService(seed);
+      service.offer(700, 0, 12, r -> r.pooled = (service.now < 2 * SECOND ? 10 : 30) * MS).run();
+
+      assertThat(service.goodput(6, 12)).as("seed %d", seed).isGreaterThan(0.9 * 333);
+    }
+  }
+
+  @Test
+  void aTrialEndsWhenItsBackendHangsAndOneRequestWaits() {
+    var backend = new BackendLimit(Integer.MAX_VALUE, (_, _) -> {}, 0);
+    var atBackend = new ArrayDeque<Long>();
+    long now = 0;
+    CompletableFuture<?> turn;
+    while ((turn = backend.turn()) == null && now < SECOND) {
+      now += MS;
+      for (int arrival = 0; arrival < 2; arrival++) {
+        backend.onBegin(now);
+        atBackend.add(now);
+      }
+      backend.onEnd(atBackend.remove(), now);
+    }
+    assertThat(turn).isNotDone();
+
+    for (int poll = 0; poll < 5; poll++) {
+      now += OverloadFilter.POLL_MILLIS * MS;
+      backend.onWait(now);
+    }
+
+    assertThat(turn).isDone();
   }
 
   @Test

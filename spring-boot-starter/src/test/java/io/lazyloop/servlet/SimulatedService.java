@@ -9,6 +9,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.PriorityQueue;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
 /**
@@ -28,6 +29,11 @@ final class SimulatedService {
     long unpooled;
     Priority band = Priority.MEDIUM;
     long arrived;
+
+    /** When it last joined the queue for the CPU, from which the lane counts its wait. */
+    long ready;
+
+    boolean hadTurn;
     long began;
     long latency = -1;
     boolean refused;
@@ -78,7 +84,7 @@ final class SimulatedService {
   SimulatedService offer(double perSecond, double from, double to, Consumer<Request> kind) {
     for (double time = from; (time += random.nextExponential() / perSecond) < to; ) {
       Request request = new Request();
-      request.arrived = (long) (time * SECOND);
+      request.arrived = request.ready = (long) (time * SECOND);
       all.add(request);
       at(
           request.arrived,
@@ -134,8 +140,24 @@ final class SimulatedService {
   }
 
   private void enter(Request request) {
+    if (request.hadTurn) {
+      backend.onTurn();
+    }
+    CompletableFuture<?> turn = request.hadTurn ? null : backend.turn();
+    if (turn != null) {
+      request.hadTurn = true;
+      var _ =
+          turn.thenRun(
+              () -> {
+                request.ready = now;
+                runQueue.add(request);
+              });
+      backend.onWait(now);
+      pollWhileWaiting(request);
+      return;
+    }
     Request oldest = laneQueue.isEmpty() ? request : laneQueue.element();
-    shedder.observe(now, now - oldest.arrived);
+    shedder.observe(now, now - oldest.ready);
     while (!laneQueue.isEmpty() && refuses(laneQueue.element())) {
       laneQueue.remove();
     }
@@ -162,7 +184,7 @@ final class SimulatedService {
   }
 
   private boolean refuses(Request request) {
-    request.refused = shedder.refuses(now, now - request.arrived, request.band);
+    request.refused = shedder.refuses(now, now - request.ready, request.band);
     return request.refused;
   }
 
