@@ -173,6 +173,10 @@ public enum Member {
   @SuppressWarnings("ImmutableEnumChecker") // a row holds only strings and numbers
   private final @Nullable Row row;
 
+  /** Written by any thread that looks the method up. A race only finds it twice. */
+  @SuppressWarnings("ImmutableEnumChecker")
+  private volatile @Nullable Method knownMethod;
+
   Member(Row... rows) {
     Row chosen = null;
     for (Row candidate : rows) {
@@ -241,6 +245,14 @@ public enum Member {
   }
 
   Method method() {
+    Method method = knownMethod;
+    if (method == null) {
+      method = knownMethod = findMethod();
+    }
+    return method;
+  }
+
+  private Method findMethod() {
     for (Method method : owner().getDeclaredMethods()) {
       if (method.getName().equals(row().name())
           && hasType(method.getReturnType(), method.getParameterTypes())) {
