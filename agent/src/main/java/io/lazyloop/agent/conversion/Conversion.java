@@ -56,7 +56,8 @@ public final class Conversion {
     Io.initialize(Twin.class); // Every wait for I/O asks it whether the thread is converted.
     if (convertsLibraries || selection != null) {
       Twin.loadClasses();
-      Io.initialize(LibraryThreads.class, IoInternals.Channels.class);
+      Io.initialize(LibraryThreads.class, NettyLoops.class, VirtualThreadUse.class);
+      Io.initialize(IoInternals.Channels.class);
       ThreadStub.define(new CurrentThread());
     }
   }
@@ -149,7 +150,7 @@ public final class Conversion {
   public static boolean start(Thread thread) {
     Twin twin = Twin.ofSelected(thread);
     Reason staying = twin == null ? null : StayingLoops.ofStartingThread();
-    if (twin == null && convertsLibraries && LibraryThreads.includes(thread)) {
+    if (twin == null && convertsLibraries && LibraryThreads.includes(thread) && !isExcluded(thread)) {
       twin = wantsLargeStack(thread) || !completeRewriting() ? null : Twin.select(thread);
     }
     if (twin != null && staying == null && twin.start()) {
@@ -163,6 +164,15 @@ public final class Conversion {
       ThreadCensus.countStayed(staying != null ? staying : reasonToStay(thread));
     }
     return false;
+  }
+
+  /** A minus in the {@code threads} option also keeps a library's thread on the platform. */
+  private static boolean isExcluded(Thread thread) {
+    Class<?> type = thread.getClass();
+    return selection != null
+        && (selection.excludes(type.getName())
+            || selection.excludes(LibraryThreads.classOf(ThreadFields.task(thread)))
+            || !(selection.includesSubclasses() || SystemCode.includes(type)));
   }
 
   private static Reason reasonToStay(Thread thread) {

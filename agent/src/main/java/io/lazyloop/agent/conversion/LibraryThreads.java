@@ -3,7 +3,6 @@ package io.lazyloop.agent.conversion;
 import io.lazyloop.agent.jdk.JdkClasses;
 import io.lazyloop.agent.jdk.ThreadAccess;
 import io.lazyloop.agent.jdk.ThreadFields;
-import io.lazyloop.agent.threads.Twin;
 import io.lazyloop.internal.io.NativeCode;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * or would gain nothing from a loop and pay for it. A release whose fields have other names keeps
  * its platform thread.
  *
- * <p>Jetty's pool and HikariCP's adder also run code that is not their own. Native code may tie its
+ * <p>Netty's loops, Jetty's pool and HikariCP's adder also run code that is not their own. Native code may tie its
  * state to the OS thread, so they stay on the platform once the application uses any.
  */
 final class LibraryThreads {
@@ -40,9 +39,12 @@ final class LibraryThreads {
       case JdkClasses.POOL_WORKER ->
           isConnectionAdder(ThreadAccess.name(thread))
               && !NativeCode.isInUse()
-              && (ThreadAccess.isVirtual(Thread.currentThread()) || Twin.aliveCount() > 0)
+              && VirtualThreadUse.isEvident()
               && classOf(JdkClasses.factoryOfWorker(task)).startsWith("com.zaxxer.hikari.");
-      default -> false;
+      default ->
+          NettyLoops.isNioLoop(ThreadFields.task(thread))
+              && !NativeCode.isInUse()
+              && VirtualThreadUse.isEvident();
     };
   }
 
@@ -55,7 +57,7 @@ final class LibraryThreads {
     return name.endsWith(":connection-adder") || name.endsWith(" connection adder");
   }
 
-  private static String classOf(@Nullable Object object) {
+  static String classOf(@Nullable Object object) {
     return object == null ? "" : object.getClass().getName();
   }
 }

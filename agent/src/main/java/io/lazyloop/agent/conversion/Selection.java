@@ -31,13 +31,22 @@ final class Selection {
             .allMatch(pattern -> pattern.getValue() || pattern.getKey().equals("subclasses"));
   }
 
-  /** The longest pattern that is the class, or a class or package around it, decides. */
   boolean includes(String className) {
+    return patterns.getOrDefault(patternFor(className), false);
+  }
+
+  /** Whether a minus leaves the class out, which is more than that nothing includes it. */
+  boolean excludes(String className) {
+    return !patterns.getOrDefault(patternFor(className), true);
+  }
+
+  /** The longest pattern that is the class, or a class or package around it. */
+  private String patternFor(String className) {
     String name = className;
     while (!name.isEmpty() && !patterns.containsKey(name)) {
       int end = Math.max(name.lastIndexOf('.'), name.lastIndexOf('$'));
       name = name.substring(0, Math.max(end, 0));
     }
-    return patterns.getOrDefault(name, false);
+    return name;
   }
 }

@@ -78,7 +78,7 @@ public final class JdkClasses {
   }
 
   /** The object in an instance field of a library's class, or null if there is no such field. */
-  static @Nullable Object getField(@Nullable Object owner, String name) {
+  public static @Nullable Object getField(@Nullable Object owner, String name) {
     Unsafe unsafe = Unsafe.getUnsafe();
     try {
       Class<?> type = owner == null ? null : owner.getClass();

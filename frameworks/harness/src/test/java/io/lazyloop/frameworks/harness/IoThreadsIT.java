@@ -58,6 +58,29 @@ class IoThreadsIT extends UnderAgent {
     assertStopsCleanly(server);
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "io-threads=auto,                virtual,  true",
+    "io-threads=auto,                platform, false",
+    "threads=all:-io.grpc.netty,     virtual,  false",
+  })
+  void nettysNioLoopsAreGreenOnlyBesideVirtualThreads(String option, String workers, boolean green)
+      throws Exception {
+    Server server =
+        start(
+            Application.GRPC,
+            AGENT + "," + option,
+            "-Dio.grpc.netty.shaded.io.netty.transport.noNative=true",
+            "-Dworkers=" + workers);
+
+    try (var grpc = new GrpcConnection(server.port())) {
+      assertThat(grpc.ask("/hello/0")).isNotEmpty();
+    }
+
+    assertKind(server, "grpc-nio-.*", green);
+    assertStopsCleanly(server);
+  }
+
   /** The pool adds the thread that it has made to a set, and removes the current thread. */
   @Test
   void jettysPoolForgetsItsEndedThreads() throws Exception {
@@ -71,17 +94,4 @@ class IoThreadsIT extends UnderAgent {
         .contains("Ended threads in the pool: 0");
   }
 
-  private void assertKind(Server server, String name, boolean green) throws Exception {
-    assertThat(threadDump(server).lines().filter(line -> line.matches("#\\d+ \"" + name + "\".*")))
-        .isNotEmpty()
-        .allSatisfy(line -> assertThat(line.contains(" virtual ")).as(line).isEqualTo(green));
-  }
-
-  private String threadDump(Server server) throws Exception {
-    Path dump = rig.folder().resolve("threads.txt");
-    String pid = Long.toString(server.process().pid());
-    rig.run(
-        ChildProcess.tool("jcmd", pid, "Thread.dump_to_file", "-overwrite", dump.toString()), "");
-    return Files.readString(dump);
-  }
 }

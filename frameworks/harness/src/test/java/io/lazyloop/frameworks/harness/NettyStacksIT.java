@@ -16,6 +16,7 @@ class NettyStacksIT extends UnderAgent {
     Server server = start(application, AGENT, start(Store.POSTGRESQL));
 
     assertServesItems(server);
+    assertKind(server, ".*event[lL]oop.*", true);
     assertStopsCleanly(server);
   }
 
@@ -40,6 +41,7 @@ class NettyStacksIT extends UnderAgent {
             return assertThat(grpc.ask("/items/" + id)).isEqualTo("item " + id);
           }
         });
+    assertKind(server, "grpc-default-worker.*", false);
     assertStopsCleanly(server);
   }
 }

@@ -1,5 +1,11 @@
 package io.lazyloop.frameworks.harness;
 
+import io.lazyloop.testkit.ChildProcess;
+
+import java.nio.file.Path;
+
+import java.nio.file.Files;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -106,5 +112,20 @@ abstract class UnderAgent {
       }
       return results;
     }
+  }
+
+  /** Asserts that there are threads with such a name, and whether they are green. */
+  void assertKind(Server server, String name, boolean green) throws Exception {
+    assertThat(threadDump(server).lines().filter(line -> line.matches("#\\d+ \"" + name + "\".*")))
+        .isNotEmpty()
+        .allSatisfy(line -> assertThat(line.contains(" virtual ")).as(line).isEqualTo(green));
+  }
+
+  private String threadDump(Server server) throws Exception {
+    Path dump = rig.folder().resolve("threads.txt");
+    String pid = Long.toString(server.process().pid());
+    rig.run(
+        ChildProcess.tool("jcmd", pid, "Thread.dump_to_file", "-overwrite", dump.toString()), "");
+    return Files.readString(dump);
   }
 }
