@@ -43,6 +43,7 @@ final class Balancer {
   private long wokeThiefNanos;
   private long looksLeft;
   private long lookSpentNanos;
+  private long stretchStartNanos;
 
   // This loop as a thief.
   private boolean standby;
@@ -76,6 +77,7 @@ final class Balancer {
   /** Rules 2 and 4, for what waits behind the task that has just been taken. */
   @NotInlined
   void sliceBegins(long now) {
+    stretchStartNanos = now;
     resign();
     urgent = looksLeft > MIN_LOOKS && !own.tasks.isEmpty();
     waitingSinceNanos = own.tasks.waitingSinceNanos(now);
@@ -110,8 +112,10 @@ final class Balancer {
     }
   }
 
-  /** Rule 4: a slow slice buys looks in proportion to the wait that it caused. */
-  void sliceLasted(long nanos) {
+  /** Rule 4: a slice is slow if it runs long between hand-offs, and buys looks in proportion. */
+  void stretchEnded(long now) {
+    long nanos = now - stretchStartNanos;
+    stretchStartNanos = now;
     if (nanos > POLL_GAP_NANOS) {
       long most = WATCH_FACTOR * WATCH_FACTOR * QUANTUM_NANOS / POLL_GAP_NANOS;
       long bought = MIN_LOOKS + WATCH_FACTOR * (nanos - POLL_GAP_NANOS) / POLL_GAP_NANOS;

@@ -112,7 +112,7 @@ public final class Loop implements Timers.Owner {
 
   /** Holder. The slice that began at {@link #sliceStartNanos} has ended, or has lost the loop. */
   public void endSlice(long now) {
-    balancer.sliceLasted(now - sliceStartNanos);
+    balancer.stretchEnded(now);
     lastComputedNanos = now - sliceStartNanos > QUANTUM_NANOS ? now : lastComputedNanos;
   }
 
@@ -219,8 +219,9 @@ public final class Loop implements Timers.Owner {
    * Holder, within a slice. Queues a thread that the slice has woken or started. A child with no
    * woken thread ahead of it runs next, as on stock, because its parent may be about to join it.
    */
-  void addFromSlice(GreenThread thread) {
+  void addFromSlice(GreenThread thread, long now) {
     (tasks.woken.isEmpty() ? tasks.woken : tasks.queueFor(thread)).add(thread);
+    balancer.stretchEnded(now);
   }
 
   /** Holder. Queues a task as the next poll would, and wakes no other loop. */

@@ -1,5 +1,7 @@
 package io.lazyloop.internal.loop;
 
+import static io.lazyloop.internal.policy.Tuning.QUANTUM_NANOS;
+
 import io.lazyloop.internal.jdk.NotInlined;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +22,7 @@ public final class Submissions {
   private boolean yielded;
   private int chosenLoop = -1;
 
-  // Whether the running slice has woken or started a thread, and when it first did.
+  // Whether the running slice has woken or started a thread, and when it last did.
   private boolean handedOff;
   private long handedOffNanos;
 
@@ -91,7 +93,7 @@ public final class Submissions {
     boolean held = carrier.hold();
     if (held) {
       try {
-        carrier.loop().addFromSlice(submitted);
+        carrier.loop().addFromSlice(submitted, now);
         if (goesOn) {
           carrier.loop().balancer.sliceGoesOn();
         }
@@ -99,15 +101,17 @@ public final class Submissions {
         carrier.letGo();
       }
     }
-    if (isMounted && !handedOff) {
+    if (isMounted) {
       handedOff = true;
       handedOffNanos = goesOn ? scheduler.machine.nanoTime() : now; // Waking a loop must not count.
     }
     return held;
   }
 
+  /** A selector that hands off many threads in a row is about to wait, unless there is no end. */
   private boolean hasGoneOn(long now) {
-    return handedOff && Balancer.wentOn(now - handedOffNanos);
+    return handedOff
+        && (Balancer.wentOn(now - handedOffNanos) || now - carrier.sliceStartNanos() > QUANTUM_NANOS);
   }
 
   /** Queues a thread that only yielded. That waits until now, when the slice's length is known. */
