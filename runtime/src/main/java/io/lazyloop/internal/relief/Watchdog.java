@@ -53,9 +53,9 @@ final class Watchdog implements Runnable {
   private final Machine machine;
   private final Watch[] watches;
   private final long stallNanos;
-  private int idleLooks;
 
   // The current look.
+  private boolean sawWork;
   private long now;
   private long pauseNanos;
 
@@ -87,12 +87,11 @@ final class Watchdog implements Runnable {
     while (true) {
       try {
         look();
-        if (idleLooks < 2 || !sleepWithLoops()) {
+        if (sawWork || !sleepWithLoops()) {
           parker.await(pauseNanos);
         }
       } catch (RuntimeException | Error failure) {
         service.incidents.failed(failure);
-        idleLooks = 0;
         machine.pause(Tuning.STALLS_PER_LOOK * stallNanos);
       }
     }
@@ -102,7 +101,7 @@ final class Watchdog implements Runnable {
   private void look() {
     now = machine.nanoTime();
     pauseNanos = Tuning.STALLS_PER_LOOK * stallNanos;
-    idleLooks++;
+    sawWork = false;
     for (int index = 0; index < watches.length; index++) {
       lookAtLoop(scheduler.loop(index), watches[index]);
     }
@@ -139,7 +138,7 @@ final class Watchdog implements Runnable {
     watch.stall = null;
     if (slices != watch.slices || watch.ticket != 0) {
       watch.slices = slices;
-      idleLooks = 0;
+      sawWork = true;
     }
     if (watch.ticket == 0) {
       loop.wakeIfClaimed();
@@ -263,7 +262,6 @@ final class Watchdog implements Runnable {
     allAsleep &= scheduler.cores.waiting() == 0 && !service.incidents.isAlertPending();
     if (allAsleep) {
       parker.await(Parker.FOREVER);
-      idleLooks = 0;
     }
     sleep.end();
     return allAsleep;
