@@ -1,6 +1,5 @@
 package io.lazyloop.internal.loop;
 
-import static io.lazyloop.internal.policy.Tuning.HAND_OVER_NANOS;
 import static io.lazyloop.internal.policy.Tuning.OVERDUE_NANOS;
 import static io.lazyloop.internal.policy.Tuning.POLL_GAP_NANOS;
 import static io.lazyloop.internal.policy.Tuning.QUANTUM_NANOS;
@@ -97,9 +96,9 @@ final class Balancer {
     }
   }
 
-  /** Whether a slice that ran for so long after a hand-off kept the other thread waiting. */
-  static boolean wentOn(long nanosSinceHandOff) {
-    return nanosSinceHandOff > HAND_OVER_NANOS;
+  /** Rule 3. Unless this holds, a burst of hand-offs is a selector's, and its work is quick. */
+  boolean isSlow(long now) {
+    return looksLeft > MIN_LOOKS || now - own.sliceStartNanos > QUANTUM_NANOS;
   }
 
   /** Rule 3: the running slice is expected to go on, so what is queued needs another core. */
@@ -185,7 +184,7 @@ final class Balancer {
   @NotInlined
   private int stealFrom(Loop victim, boolean ranDry, long now) {
     long slowNanos = ranDry ? OVERDUE_NANOS : QUANTUM_NANOS;
-    boolean stuck = victim.hasBeenInSliceFor(slowNanos, now);
+    boolean stuck = victim.token.runningTicket() != 0 && now - victim.sliceStartNanos > slowNanos;
     if (stuck) {
       victim.pollDuringSlice(now, slowNanos);
     }

@@ -300,10 +300,6 @@ public final class Loop implements Timers.Owner {
     return hasTask() || delayingTicket == ticket;
   }
 
-  boolean hasBeenInSliceFor(long nanos, long now) {
-    return token.runningTicket() != 0 && now - sliceStartNanos > nanos;
-  }
-
   public int index() {
     return index;
   }

@@ -16,6 +16,4 @@ public final class LoopCounters {
 
   /** Watchdog: times that a spare carrier took over. */
   public long reliefs;
-
-  LoopCounters() {}
 }

@@ -1,6 +1,6 @@
 package io.lazyloop.internal.loop;
 
-import static io.lazyloop.internal.policy.Tuning.QUANTUM_NANOS;
+import static io.lazyloop.internal.policy.Tuning.HAND_OVER_NANOS;
 
 import io.lazyloop.internal.jdk.NotInlined;
 import java.util.function.BooleanSupplier;
@@ -108,10 +108,9 @@ public final class Submissions {
     return held;
   }
 
-  /** A selector that hands off many threads in a row is about to wait, unless there is no end. */
   private boolean hasGoneOn(long now) {
     return handedOff
-        && (Balancer.wentOn(now - handedOffNanos) || now - carrier.sliceStartNanos() > QUANTUM_NANOS);
+        && (now - handedOffNanos > HAND_OVER_NANOS || carrier.loop().balancer.isSlow(now));
   }
 
   /** Queues a thread that only yielded. That waits until now, when the slice's length is known. */
@@ -120,7 +119,7 @@ public final class Submissions {
     carrier.awaited = null;
     wokenByEvent = false;
     if (handedOff && thread != null) {
-      thread.goesOnAfterWaking = Balancer.wentOn(now - handedOffNanos);
+      thread.goesOnAfterWaking = now - handedOffNanos > HAND_OVER_NANOS;
     }
     handedOff = false;
     if (yielded && thread != null) {

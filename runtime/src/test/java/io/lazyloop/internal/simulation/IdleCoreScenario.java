@@ -4,7 +4,9 @@ import static io.lazyloop.internal.simulation.World.MICRO;
 import static io.lazyloop.internal.simulation.World.MILLI;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lazyloop.internal.simulation.SimulatedThread.Then;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** No core idles while work waits. */
 enum IdleCoreScenario implements Scenario {
@@ -58,6 +60,31 @@ enum IdleCoreScenario implements Scenario {
       // Each doubling of the helpers takes one wake-up.
       int doublings = Integer.numberOfTrailingZeros(world.loops);
       assertThat(world.latencies.percentile(50)).as("a round").isLessThan(210 + 35L * doublings);
+    }
+  },
+
+  /** A selector starts a thread for each event, and then waits. Their work is not worth a core. */
+  SHORT_BURST_OF_QUICK_CHILDREN {
+    @Override
+    public void check(World world) {
+      world.start(
+          selector -> {
+            for (int child = 0; child < 8; child++) {
+              world.machine.compute(5 * MICRO);
+              world.start(_ -> Then.EXIT);
+            }
+            return selector.sleep(MILLI);
+          });
+      world.run(10 * MILLI);
+      long before = steals(world);
+      world.run(20 * MILLI);
+      assertThat(steals(world)).as("steals").isEqualTo(before);
+    }
+
+    private static long steals(World world) {
+      return IntStream.range(0, world.loops)
+          .mapToLong(index -> world.relief.scheduler.loop(index).counters.steals)
+          .sum();
     }
   },
 
