@@ -150,7 +150,10 @@ public final class Conversion {
   public static boolean start(Thread thread) {
     Twin twin = Twin.ofSelected(thread);
     Reason staying = twin == null ? null : StayingLoops.ofStartingThread();
-    if (twin == null && convertsLibraries && LibraryThreads.includes(thread) && !isExcluded(thread)) {
+    if (twin == null
+        && convertsLibraries
+        && LibraryThreads.includes(thread)
+        && !isExcluded(thread)) {
       twin = wantsLargeStack(thread) || !completeRewriting() ? null : Twin.select(thread);
     }
     if (twin != null && staying == null && twin.start()) {

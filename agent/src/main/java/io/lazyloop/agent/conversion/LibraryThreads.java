@@ -14,8 +14,9 @@ import org.jspecify.annotations.Nullable;
  * or would gain nothing from a loop and pay for it. A release whose fields have other names keeps
  * its platform thread.
  *
- * <p>Netty's loops, Jetty's pool and HikariCP's adder also run code that is not their own. Native code may tie its
- * state to the OS thread, so they stay on the platform once the application uses any.
+ * <p>Netty's loops, Jetty's pool and HikariCP's adder also run code that is not their own. Native
+ * code may tie its state to the OS thread, so they stay on the platform once the application uses
+ * any.
  */
 final class LibraryThreads {
   private static final Set<String> VIRTUAL_EXECUTORS_OF_TOMCAT =

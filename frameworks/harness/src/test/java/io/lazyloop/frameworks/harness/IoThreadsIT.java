@@ -3,10 +3,7 @@ package io.lazyloop.frameworks.harness;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lazyloop.testkit.ChildJvm;
-import io.lazyloop.testkit.ChildProcess;
 import java.io.File;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -93,5 +90,4 @@ class IoThreadsIT extends UnderAgent {
     assertThat(rig.run(jvm.main("io.lazyloop.frameworks.services.JettyPoolProgram"), ""))
         .contains("Ended threads in the pool: 0");
   }
-
 }

@@ -1,20 +1,17 @@
 package io.lazyloop.frameworks.harness;
 
-import io.lazyloop.testkit.ChildProcess;
-
-import java.nio.file.Path;
-
-import java.nio.file.Files;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lazyloop.testkit.ChildProcess;
 import io.lazyloop.testkit.Prerequisites;
 import java.io.IOException;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse.BodyHandlers;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
