@@ -1,13 +1,16 @@
 package io.lazyloop.internal.loop;
 
+import static io.lazyloop.internal.policy.Tuning.HAND_OVER_NANOS;
 import static io.lazyloop.internal.policy.Tuning.OVERDUE_NANOS;
 import static io.lazyloop.internal.policy.Tuning.POLL_GAP_NANOS;
 import static io.lazyloop.internal.policy.Tuning.QUANTUM_NANOS;
+import static io.lazyloop.internal.policy.Tuning.STEAL_NANOS;
 import static io.lazyloop.internal.policy.Tuning.VICTIMS_PER_SEARCH;
 import static io.lazyloop.internal.policy.Tuning.WATCH_FACTOR;
 
 import io.lazyloop.internal.jdk.NotInlined;
 import io.lazyloop.internal.sync.AtomicBits;
+import org.jspecify.annotations.Nullable;
 
 /**
  * When a loop is woken for another's work, and what it then steals. A sleeping loop is woken:
@@ -16,7 +19,8 @@ import io.lazyloop.internal.sync.AtomicBits;
  *   <li>for a task that comes from outside the loops;
  *   <li>for tasks that are <em>overdue</em>: they have waited, or are behind a slice of a loop
  *       whose slices have lately been slow;
- *   <li>for a thread that a slice hands off, if that slice is expected to go on;
+ *   <li>for a thread that a slice hands off, if that slice is expected to go on, or if a chain of
+ *       such threads is overdue by the sum of its waits;
  *   <li>as the <em>standby</em>, for such a loop. A loop can neither poll nor measure a wait during
  *       a slice, so the standby does both for it.
  * </ol>
@@ -24,10 +28,10 @@ import io.lazyloop.internal.sync.AtomicBits;
  * <p>Rejected: to wake a loop for every hand-off, or to keep a standby at all times. Either costs
  * more than a light load itself.
  *
- * <p>Each loop has one balancer, whose fields its holder writes. Other loops read two of them,
+ * <p>Each loop has one balancer, whose fields its holder writes. Other loops read three of them,
  * without ordering, and only while this loop is among the watched.
  */
-final class Balancer {
+public final class Balancer {
   /** Work of unknown length is watched for two looks, because the first may come too early. */
   private static final int MIN_LOOKS = 2;
 
@@ -35,14 +39,18 @@ final class Balancer {
   private final Scheduler scheduler;
   private final IdleLoops idle;
 
-  // This loop as a victim. A thief reads the first two, and clears the second.
+  // This loop as a victim. A thief reads the first three, and clears the third.
   private long waitingSinceNanos;
+  private long lostNanos;
   private boolean urgent;
   private boolean watched;
   private long wokeThiefNanos;
   private long looksLeft;
   private long lookSpentNanos;
+
+  // The running slice, which its hand-offs cut into stretches.
   private long stretchStartNanos;
+  private boolean handedOff;
 
   // This loop as a thief.
   private boolean standby;
@@ -96,9 +104,29 @@ final class Balancer {
     }
   }
 
-  /** Rule 3. Unless this holds, a burst of hand-offs is a selector's, and its work is quick. */
-  boolean isSlow(long now) {
-    return looksLeft > MIN_LOOKS || now - own.sliceStartNanos > QUANTUM_NANOS;
+  /** Rule 3. A burst of quick hand-offs wakes no loop: it is a selector's, which will then wait. */
+  void sliceHandsOff(GreenThread waker, long now) {
+    boolean slow = looksLeft > MIN_LOOKS || now - own.sliceStartNanos > QUANTUM_NANOS;
+    boolean wentOn = (endStretch(now) > HAND_OVER_NANOS || slow) && handedOff;
+    handedOff = true;
+    if (wentOn || waker.goesOnAfterWaking || lostNanos > OVERDUE_NANOS) {
+      sliceGoesOn();
+      stretchStartNanos = scheduler.machine.nanoTime(); // Waking a loop must not count.
+    }
+  }
+
+  void sliceEnded(@Nullable GreenThread thread, long now) {
+    long nanos = endStretch(now);
+    if (handedOff && thread != null) {
+      thread.goesOnAfterWaking = nanos > HAND_OVER_NANOS;
+    }
+    addLost((handedOff ? nanos : 0) - STEAL_NANOS);
+    handedOff = false;
+  }
+
+  /** Sums the waits behind hand-offs. Each slice takes off a steal's cost, and a sleep its time. */
+  void addLost(long nanos) {
+    lostNanos = Math.clamp(lostNanos + nanos, 0, 2 * OVERDUE_NANOS);
   }
 
   /** Rule 3: the running slice is expected to go on, so what is queued needs another core. */
@@ -111,8 +139,8 @@ final class Balancer {
     }
   }
 
-  /** Rule 4: a slice is slow if it runs long between hand-offs, and buys looks in proportion. */
-  void stretchEnded(long now) {
+  /** Rule 4: a slow stretch buys looks in proportion to its length, which this returns. */
+  private long endStretch(long now) {
     long nanos = now - stretchStartNanos;
     stretchStartNanos = now;
     if (nanos > POLL_GAP_NANOS) {
@@ -120,6 +148,7 @@ final class Balancer {
       long bought = MIN_LOOKS + WATCH_FACTOR * (nanos - POLL_GAP_NANOS) / POLL_GAP_NANOS;
       looksLeft = Math.min(looksLeft + bought, most);
     }
+    return nanos;
   }
 
   boolean expectsSlowSlices() {
@@ -137,9 +166,9 @@ final class Balancer {
     idle.wakeOne();
   }
 
-  /** Has another loop look after this one, at least until this one next begins a slice. */
+  /** Holder. Has another loop look after this one, at least until it next begins a slice. */
   @NotInlined
-  void callStandby() {
+  public void callStandby() {
     joinWatched();
     idle.callStandby();
   }
@@ -199,6 +228,7 @@ final class Balancer {
     } else if (stolen > 0) {
       idle.wakeOne(); // The victim may be in no state to wake the next thief.
     }
+    lostNanos = Math.max(lostNanos, victim.balancer.lostNanos);
     if (ranDry && stolen > 1) {
       own.tasks.inheritWait(victim.balancer.waitingSinceNanos);
     }

@@ -265,7 +265,7 @@ public final class Carrier {
     inSlice = false;
     priority.sliceEnded();
     if (ticket != 0) {
-      loop.endSlice(now);
+      loop.endSlice(green, now);
     }
     try {
       if (seat.isInUse()) {

@@ -10,6 +10,7 @@ import io.lazyloop.internal.sync.RunQueue;
 import io.lazyloop.internal.sync.Sleep;
 import io.lazyloop.internal.sync.Token;
 import io.lazyloop.internal.timer.Timers;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Run queues, a timer queue and a poller, and the duty cycle over them. A <em>turn</em> is the
@@ -27,9 +28,9 @@ public final class Loop implements Timers.Owner {
   public final LoopCounters counters = new LoopCounters();
   public final Token token = new Token();
   public final Sleep sleep = new Sleep();
+  public final Balancer balancer;
   final Timers timers = new Timers(this);
   final RunOrder tasks;
-  final Balancer balancer;
 
   /** Holder; published to others by the token. */
   long sliceStartNanos;
@@ -111,8 +112,8 @@ public final class Loop implements Timers.Owner {
   }
 
   /** Holder. The slice that began at {@link #sliceStartNanos} has ended, or has lost the loop. */
-  public void endSlice(long now) {
-    balancer.stretchEnded(now);
+  public void endSlice(@Nullable GreenThread thread, long now) {
+    balancer.sliceEnded(thread, now);
     lastComputedNanos = now - sliceStartNanos > QUANTUM_NANOS ? now : lastComputedNanos;
   }
 
@@ -133,11 +134,6 @@ public final class Loop implements Timers.Owner {
       counters.timersFired++;
       add(due);
     }
-  }
-
-  /** Holder. Has another loop look after this one until the running slice ends. */
-  public void callStandby() {
-    balancer.callStandby();
   }
 
   @NotInlined
@@ -163,6 +159,7 @@ public final class Loop implements Timers.Owner {
     } else {
       long before = now;
       now = sleep(timeoutNanos, now);
+      balancer.addLost(before - now);
       lastHelpedNanos = now;
       pollerEmptyNanos = now - before > OVERDUE_NANOS ? now : pollerEmptyNanos; // It did sleep.
     }
@@ -219,9 +216,8 @@ public final class Loop implements Timers.Owner {
    * Holder, within a slice. Queues a thread that the slice has woken or started. A child with no
    * woken thread ahead of it runs next, as on stock, because its parent may be about to join it.
    */
-  void addFromSlice(GreenThread thread, long now) {
+  void addFromSlice(GreenThread thread) {
     (tasks.woken.isEmpty() ? tasks.woken : tasks.queueFor(thread)).add(thread);
-    balancer.stretchEnded(now);
   }
 
   /** Holder. Queues a task as the next poll would, and wakes no other loop. */

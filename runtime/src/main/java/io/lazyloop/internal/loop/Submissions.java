@@ -1,7 +1,5 @@
 package io.lazyloop.internal.loop;
 
-import static io.lazyloop.internal.policy.Tuning.HAND_OVER_NANOS;
-
 import io.lazyloop.internal.jdk.NotInlined;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -21,10 +19,6 @@ public final class Submissions {
   private boolean wokenByEvent;
   private boolean yielded;
   private int chosenLoop = -1;
-
-  // Whether the running slice has woken or started a thread, and when it last did.
-  private boolean handedOff;
-  private long handedOffNanos;
 
   Submissions(Carrier carrier, Scheduler scheduler) {
     this.carrier = carrier;
@@ -79,38 +73,26 @@ public final class Submissions {
     submitted.origin =
         submitted.origin == GreenThread.OUTSIDE ? GreenThread.CHILD : GreenThread.WOKEN;
     long now = scheduler.machine.nanoTime();
-    // A thread that an event has woken may be a server's poller, and its child that event's
-    // request.
+    // A thread that an event has woken may be a poller, and its child that event's request.
     boolean inherits = submitted.origin == GreenThread.CHILD && wokenByEvent;
     submitted.readyNanos = inherits && waker != null ? now - waker.delayNanos() : now;
     if (chosenLoop >= 0) {
       scheduler.loop(chosenLoop).post(submitted);
       return true;
     }
-    // A thread that has ended wakes its joiner from the bare carrier, which is about to be free.
-    boolean isMounted = waker != null && scheduler.machine.isThreadMounted();
-    boolean goesOn = waker != null && isMounted && (waker.goesOnAfterWaking || hasGoneOn(now));
-    boolean held = carrier.hold();
-    if (held) {
-      try {
-        carrier.loop().addFromSlice(submitted, now);
-        if (goesOn) {
-          carrier.loop().balancer.sliceGoesOn();
-        }
-      } finally {
-        carrier.letGo();
+    if (!carrier.hold()) {
+      return false;
+    }
+    try {
+      carrier.loop().addFromSlice(submitted);
+      // A thread that has ended wakes its joiner from the bare carrier, which is about to be free.
+      if (waker != null && scheduler.machine.isThreadMounted()) {
+        carrier.loop().balancer.sliceHandsOff(waker, now);
       }
+    } finally {
+      carrier.letGo();
     }
-    if (isMounted) {
-      handedOff = true;
-      handedOffNanos = goesOn ? scheduler.machine.nanoTime() : now; // Waking a loop must not count.
-    }
-    return held;
-  }
-
-  private boolean hasGoneOn(long now) {
-    return handedOff
-        && (now - handedOffNanos > HAND_OVER_NANOS || carrier.loop().balancer.isSlow(now));
+    return true;
   }
 
   /** Queues a thread that only yielded. That waits until now, when the slice's length is known. */
@@ -118,10 +100,6 @@ public final class Submissions {
     chosenLoop = -1;
     carrier.awaited = null;
     wokenByEvent = false;
-    if (handedOff && thread != null) {
-      thread.goesOnAfterWaking = now - handedOffNanos > HAND_OVER_NANOS;
-    }
-    handedOff = false;
     if (yielded && thread != null) {
       yielded = false;
       thread.readyNanos = now;

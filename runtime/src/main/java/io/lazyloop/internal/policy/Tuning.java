@@ -2,18 +2,16 @@ package io.lazyloop.internal.policy;
 
 /** Every number of the scheduling policy, with what chose it. */
 public final class Tuning {
-  /** The default of the option {@code stall}: a slice that lasts this long stalls its loop. */
-  public static final long DEFAULT_STALL_NANOS = 2_000_000;
-
   /** A task that has waited this long is worth another core: a wake-up takes about as long. */
   public static final long OVERDUE_NANOS = 50_000;
 
   /** A thread that runs on for this long after waking another should have woken a loop for it. */
   public static final long HAND_OVER_NANOS = 25_000;
 
-  /**
-   * The standby and a busy loop poll this often. A poll that finds nothing costs under 1% of it.
-   */
+  /** A shorter wait is not worth a steal. With half of it, locks and latches gained little. */
+  public static final long STEAL_NANOS = 2_000;
+
+  /** The standby and a busy loop poll this often. An empty poll costs under 1% of that. */
   public static final long POLL_GAP_NANOS = 100_000;
 
   /** A slow slice has its loop watched for this many times its length, as a look costs a tenth. */

@@ -155,7 +155,7 @@ final class Watchdog implements Runnable {
     try {
       carrier.seat.watch();
       count(carrier, stall, startNanos);
-      loop.callStandby();
+      loop.balancer.callStandby();
     } finally {
       loop.token.reopen(watch.ticket);
     }
@@ -221,7 +221,7 @@ final class Watchdog implements Runnable {
       return false;
     }
     loop.counters.reliefs++;
-    loop.endSlice(now);
+    loop.endSlice(stuck.carrier.mounted(), now);
     stuck.loop = null;
     loop.token.takeForGood(watch.ticket);
     assign(spare, loop);

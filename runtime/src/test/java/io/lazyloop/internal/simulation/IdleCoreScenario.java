@@ -5,6 +5,7 @@ import static io.lazyloop.internal.simulation.World.MILLI;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lazyloop.internal.simulation.SimulatedThread.Then;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -85,6 +86,42 @@ enum IdleCoreScenario implements Scenario {
       return IntStream.range(0, world.loops)
           .mapToLong(index -> world.relief.scheduler.loop(index).counters.steals)
           .sum();
+    }
+  },
+
+  /** As at a latch, each thread wakes the next and then computes. No single wait is long. */
+  CHAIN_OF_WAKE_UPS {
+    @Override
+    public void check(World world) {
+      int threads = 1000;
+      int[] ended = {0};
+      List<SimulatedThread> chain = new ArrayList<>();
+      for (int index = 0; index < threads; index++) {
+        int next = index + 1;
+        boolean[] parked = {false};
+        chain.add(
+            world.start(
+                _ -> {
+                  if (!parked[0]) {
+                    parked[0] = true;
+                    return Then.PARK;
+                  }
+                  if (next < threads) {
+                    chain.get(next).unpark();
+                  }
+                  world.machine.compute(15 * MICRO);
+                  ended[0]++;
+                  return Then.EXIT;
+                }));
+      }
+      world.run(10 * MILLI);
+      world.start(
+          _ -> {
+            chain.getFirst().unpark();
+            return Then.EXIT;
+          });
+      world.run(world.loops == 1 ? 17 * MILLI : 11 * MILLI);
+      assertThat(ended[0]).as("threads that have ended").isEqualTo(threads);
     }
   },
 

@@ -1,7 +1,6 @@
 package io.lazyloop.internal.simulation;
 
 import io.lazyloop.internal.loop.Settings;
-import io.lazyloop.internal.policy.Tuning;
 import io.lazyloop.internal.relief.ReliefService;
 import io.lazyloop.internal.simulation.SimulatedThread.Then;
 import java.util.function.Function;
@@ -12,6 +11,9 @@ import java.util.stream.Stream;
 final class World {
   static final long MICRO = 1_000;
   static final long MILLI = 1_000_000;
+
+  /** The default of the option {@code stall}. */
+  private static final long DEFAULT_STALL = 2 * MILLI;
 
   final int loops;
   final SimulatedMachine machine;
@@ -35,8 +37,7 @@ final class World {
     machine = new SimulatedMachine(loops, seed);
     relief =
         new ReliefService(
-            new Settings(
-                loops, maxCarriers, Tuning.DEFAULT_STALL_NANOS, Settings.DEFAULT_QUEUE_CAPACITY),
+            new Settings(loops, maxCarriers, DEFAULT_STALL, Settings.DEFAULT_QUEUE_CAPACITY),
             machine,
             Stream.generate(() -> new SimulatedPoller(machine)).limit(loops).toList());
     relief.start();

@@ -46,7 +46,7 @@ public class StandbyStress {
   @Actor
   public void watched() {
     race.start();
-    scheduler.loop(0).callStandby();
+    scheduler.loop(0).balancer.callStandby();
     asked = true;
   }
 
