@@ -33,6 +33,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -78,6 +79,21 @@ class SpecialFileIT {
             ByteBuffer buffer = number % 2 == 0 ? aligned(BLOCK) : ByteBuffer.allocate(BLOCK);
             assertThat(channel.read(buffer, (long) number * BLOCK)).isEqualTo(BLOCK);
             Payload.check(Payload.filledPart(buffer), block);
+          });
+    }
+  }
+
+  /** A ring opens with the first read that frees a carrier for another thread. */
+  @Test
+  @EnabledIfSystemProperty(named = "behaviour.run", matches = "stock|epoll|io_uring|jdk")
+  void onlyTheIoUringRunHasRings() throws Exception {
+    var descriptors = ChildProcess.of("ls", "-l", "/proc/" + ProcessHandle.current().pid() + "/fd");
+    try (FileChannel channel = openDirect(folder.cached(new byte[BLOCK]))) {
+      Task.await(
+          "the rings are those of the run",
+          () -> {
+            Task.inParallel(200, _ -> assertThat(channel.read(aligned(BLOCK), 0)).isEqualTo(BLOCK));
+            return descriptors.run().output().contains("[io_uring]") == Run.NAME.equals("io_uring");
           });
     }
   }
