@@ -169,7 +169,7 @@ public final class Conversion {
     return false;
   }
 
-  /** A minus in the {@code threads} option also keeps a library's thread on the platform. */
+  /** What the selection excludes stays on the platform, even if it is a library's thread. */
   private static boolean isExcluded(Thread thread) {
     Class<?> type = thread.getClass();
     return selection != null
