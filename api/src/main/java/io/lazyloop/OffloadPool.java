@@ -222,7 +222,7 @@ public final class OffloadPool implements Executor, AutoCloseable {
    */
   @Override
   public void close() {
-    if (workers.ownsCurrentThread()) {
+    if (workers.waitsForCurrentThread()) {
       throw new IllegalStateException("a job cannot wait for its own pool " + stats().name());
     }
     workers.close(false);

@@ -80,6 +80,16 @@ class OffloadExecutorTest {
     }
   }
 
+  @Test
+  void theCallbackOfADroppedJobIsToldThatItCannotWaitForThePool() throws Exception {
+    try (OffloadPool pool = oneWorker(5);
+        Plug _ = Plug.in(pool)) {
+      var closed = pool.submit(() -> 1).exceptionally(_ -> 0).thenRun(pool::close);
+      pool.closeNow();
+      assertThatThrownBy(closed::get).cause().hasMessageContaining("cannot wait for its own pool");
+    }
+  }
+
   /** There are as many places as posters, and each poster holds at most one. */
   @Test
   void neverRefusesWhileAQueueHasRoom() throws Exception {

@@ -131,7 +131,8 @@ public final class Application extends Context implements Raiser, AutoCloseable 
   }
 
   void checkCallerIsNoHandler() {
-    if (Delivery.currentIn(this) != null) {
+    Delivery poster = Cascade.posterOfCallback(this);
+    if (Delivery.currentIn(this) != null || (poster != null && !poster.cascade.hasEnded())) {
       throw new IllegalStateException("a handler cannot wait for its own " + this + " to close");
     }
   }

@@ -21,10 +21,19 @@ final class Cascade implements CascadePart {
   /** Deeper cascades lie side by side, so that an endless chain of posts takes bounded memory. */
   private static final int MAX_DEPTH = 1024;
 
+  /** Bound while the callbacks of a handler's post run, which they do inside its cascade. */
+  private static final ScopedValue<Delivery> POSTER = ScopedValue.newInstance();
+
   final CompletableFuture<Void> done = new CascadeFuture<>(this);
 
   /** The cascade of which this whole one is a part. */
   private final @Nullable Cascade parent;
+
+  /**
+   * The handler that posted the first event, itself or through callbacks. Whoever ends the cascade
+   * clears it, or each link of a chain would keep the one before.
+   */
+  private @Nullable Delivery poster;
 
   private final int depth;
   private final Consumer<Cascade> onEnd;
@@ -34,16 +43,23 @@ final class Cascade implements CascadePart {
   private boolean ended;
   private volatile @Nullable Throwable firstFailure;
 
-  Cascade(@Nullable Cascade parent, Consumer<Cascade> onEnd) {
+  Cascade(@Nullable Cascade parent, @Nullable Delivery poster, Consumer<Cascade> onEnd) {
     this.parent = parent;
+    this.poster = poster;
     this.onEnd = onEnd;
     depth = parent == null ? 0 : parent.depth + 1;
   }
 
+  /** The handler, of this application, whose post's callback is calling. */
+  static @Nullable Delivery posterOfCallback(Application application) {
+    Delivery poster = POSTER.isBound() ? POSTER.get() : null;
+    return poster != null && poster.session.application().equals(application) ? poster : null;
+  }
+
   /** Begins the cascade of a handler's post. Returns null as {@link #tryJoin} fails. */
-  @Nullable Cascade tryBranch(Consumer<Cascade> onEnd) {
+  @Nullable Cascade tryBranch(Delivery handler, Consumer<Cascade> onEnd) {
     Cascade whole = depth < MAX_DEPTH ? this : requireNonNull(parent);
-    Cascade branch = new Cascade(whole, onEnd);
+    Cascade branch = new Cascade(whole, handler, onEnd);
     return whole.tryJoin(branch) ? branch : null;
   }
 
@@ -108,6 +124,16 @@ final class Cascade implements CascadePart {
 
   private void end() {
     onEnd.accept(this);
+    Delivery handler = poster;
+    poster = null;
+    if (handler == null) {
+      complete();
+    } else {
+      ScopedValue.where(POSTER, handler).run(this::complete);
+    }
+  }
+
+  private void complete() {
     Throwable failure = firstFailure;
     if (failure == null) {
       done.complete(null);

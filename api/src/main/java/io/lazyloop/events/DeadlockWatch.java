@@ -15,6 +15,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,7 +36,7 @@ final class DeadlockWatch {
 
   /** A handler that has raised an event. The watch writes the fields, under its monitor. */
   static final class Suspect {
-    /** The unfinished cascades of its posts. The handler adds each, which later removes itself. */
+    /** The unfinished cascades of its posts. The poster adds each, which later removes itself. */
     final Set<Cascade> posts = ConcurrentHashMap.newKeySet();
 
     private @Nullable Object blocker;
@@ -79,12 +80,21 @@ final class DeadlockWatch {
     List<Delivery> overdue = suspects.stream().filter(DeadlockWatch::hasWaitedTooLong).toList();
     Set<Job> stalled = stalledBy(overdue, running);
     for (Delivery handler : overdue) {
-      handler.cascade.neededEvents().stream()
-          .filter(event -> event.generation > handler.generation && isHeldUp(event, stalled))
+      causedBy(handler)
+          .filter(event -> isHeldUp(event, stalled))
           .findAny()
           .ifPresent(event -> takeStep(handler, event));
     }
     return suspects.isEmpty() ? Alarm.NEVER : LOOK_NANOS;
+  }
+
+  /** What a callback of the handler's post has posted in turn is a cascade of its own. */
+  private static Stream<Delivery> causedBy(Delivery handler) {
+    return Stream.concat(
+        handler.cascade.neededEvents().stream()
+            .filter(event -> event.generation > handler.generation),
+        requireNonNull(handler.suspect).posts.stream()
+            .flatMap(post -> post.neededEvents().stream()));
   }
 
   /** The overdue handlers, and all whose {@code get} or {@code join} they hold up in turn. */

@@ -81,15 +81,11 @@ public final class Session extends Context implements Raiser {
     }
     beginOutsideUse();
     try {
-      if (!tryTake(places)) {
-        return false;
+      boolean hasRoom = tryTakePlaces(queue);
+      if (hasRoom) {
+        var _ = admit(event, queue, null);
       }
-      if (!tryTake(queue.places())) {
-        places.release();
-        return false;
-      }
-      var _ = admit(event, queue);
-      return true;
+      return hasRoom;
     } finally {
       tryUse(-1);
     }
@@ -99,17 +95,21 @@ public final class Session extends Context implements Raiser {
   public CompletableFuture<Void> post(Object event) throws InterruptedException {
     EventQueue queue = application.queueFor(event.getClass());
     Delivery cause = callingHandler();
-    if (cause != null) {
-      Set<Cascade> posts = application.deadlockWatch.watch(cause).posts;
-      Cascade branch = cause.cascade.tryBranch(posts::remove);
-      if (branch != null) {
-        posts.add(branch);
-        var _ = tryDeliver(event, queue, branch, cause.generation + 1);
-        return branch.done;
-      }
+    Cascade inside = cause == null ? null : tryPostInside(event, queue, cause);
+    if (inside != null) {
+      return inside.done;
     }
     beginOutsideUse();
     try {
+      // A callback must not wait for room, because its own chain may hold the last place.
+      Delivery poster = Cascade.posterOfCallback(application);
+      if (poster != null && tryTakePlaces(queue)) {
+        return admit(event, queue, poster);
+      }
+      inside = poster == null ? null : tryPostInside(event, queue, poster);
+      if (inside != null) {
+        return inside.done;
+      }
       places.acquire();
       try {
         queue.places().acquire();
@@ -117,10 +117,32 @@ public final class Session extends Context implements Raiser {
         places.release();
         throw e;
       }
-      return admit(event, queue);
+      return admit(event, queue, poster);
     } finally {
       tryUse(-1);
     }
+  }
+
+  /** Adds to a handler's cascade, which takes no place. Returns null if that has ended. */
+  private @Nullable Cascade tryPostInside(Object event, EventQueue queue, Delivery handler) {
+    Set<Cascade> posts = application.deadlockWatch.watch(handler).posts;
+    Cascade branch = handler.cascade.tryBranch(handler, posts::remove);
+    if (branch != null) {
+      posts.add(branch);
+      var _ = tryDeliver(event, queue, branch, handler.generation + 1);
+    }
+    return branch;
+  }
+
+  private boolean tryTakePlaces(EventQueue queue) {
+    if (!tryTake(places)) {
+      return false;
+    }
+    boolean taken = tryTake(queue.places());
+    if (!taken) {
+      places.release();
+    }
+    return taken;
   }
 
   /** The event whose handler is calling. Null if the caller counts as an outsider. */
@@ -128,19 +150,27 @@ public final class Session extends Context implements Raiser {
     return application.isAborted() ? null : Delivery.currentIn(application);
   }
 
-  /** The caller has both places. */
-  private CompletableFuture<Void> admit(Object event, EventQueue queue) {
+  /** The caller has both places. The poster is the handler, if any, that may wait for it. */
+  private CompletableFuture<Void> admit(Object event, EventQueue queue, @Nullable Delivery poster) {
     if (!application.drain.tryEnter()) {
       release(queue);
       throw application.closed();
     }
+    Set<Cascade> posts = poster == null ? null : application.deadlockWatch.watch(poster).posts;
     Cascade cascade =
         new Cascade(
             null,
-            _ -> {
+            poster,
+            ended -> {
+              if (posts != null) {
+                posts.remove(ended);
+              }
               release(queue);
               application.drain.exit();
             });
+    if (posts != null) {
+      posts.add(cascade);
+    }
     var _ = tryDeliver(event, queue, cascade, 0);
     return cascade.done;
   }
@@ -205,7 +235,7 @@ public final class Session extends Context implements Raiser {
   void announceExpiry() {
     EventQueue queue = application.exactQueueFor(Expired.class);
     if (queue != null && application.drain.tryEnter()) {
-      Cascade cascade = new Cascade(null, _ -> application.drain.exit());
+      Cascade cascade = new Cascade(null, null, _ -> application.drain.exit());
       var _ = tryDeliver(new Expired(), queue, cascade, 0);
     }
   }

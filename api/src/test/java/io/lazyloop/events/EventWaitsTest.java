@@ -256,6 +256,11 @@ class EventWaitsTest {
           CompletableFuture<Void> quick = session.application().post(new B(NOTHING));
           quick.runAfterBoth(session.post(new B(NOTHING)), () -> {}).join();
         };
+    Body composedWithOwnSession =
+        session -> {
+          CompletableFuture<Void> first = session.application().post(new B(NOTHING));
+          first.thenCompose(_ -> postNothing(session)).join();
+        };
     var gate = new CountDownLatch(1);
     Body lendsToASlowOne =
         session -> {
@@ -282,7 +287,14 @@ class EventWaitsTest {
     List<CompletableFuture<Void>> stuck = new ArrayList<>();
     for (Body body :
         List.of(
-            allOf, callback, signal, monitor, forASlot, ignoresInterrupts, joinedWithOwnSession)) {
+            allOf,
+            callback,
+            signal,
+            monitor,
+            forASlot,
+            ignoresInterrupts,
+            joinedWithOwnSession,
+            composedWithOwnSession)) {
       stuck.add(withOneSlot().post(new A(body)));
     }
     stuck.add(deadlockWithAHandlerThatJoins());
@@ -376,6 +388,38 @@ class EventWaitsTest {
     gate.countDown();
     closed.get();
     assertThatThrownBy(() -> app.raise(new A(NOTHING))).hasMessageContaining("is closed");
+  }
+
+  @Test
+  void aCallbackMayPostWhileItsChainHoldsTheLastPlace() throws Exception {
+    Application app = builder().limit(1).limitPerSession(1).build();
+    var last = new CompletableFuture<CompletableFuture<Void>>();
+    Body chain =
+        session ->
+            last.complete(
+                session
+                    .post(new B(NOTHING))
+                    .thenCompose(_ -> postNothing(session))
+                    .thenCompose(_ -> postNothing(session)));
+    app.post(new A(chain)).get();
+    assertThat(last.get()).isCompleted();
+  }
+
+  @Test
+  void aCallbackInsideAChainIsToldThatItCannotCloseTheApplication() throws Exception {
+    Application app = withOneSlot();
+    var closed = new CompletableFuture<CompletableFuture<Void>>();
+    app.post(new A(session -> closed.complete(session.post(new B(NOTHING)).thenRun(app::close))))
+        .get();
+    assertThatThrownBy(closed.get()::get).hasCauseInstanceOf(IllegalStateException.class);
+  }
+
+  private static CompletableFuture<Void> postNothing(Session session) {
+    try {
+      return session.post(new B(NOTHING));
+    } catch (InterruptedException e) {
+      return CompletableFuture.failedFuture(e);
+    }
   }
 
   @Test

@@ -93,6 +93,9 @@ public final class OffloadWorkers {
 
   private static final long RETRY_NANOS = 1_000_000;
 
+  /** Bound while a pool's closer runs the callbacks of the jobs that it has dropped. */
+  private static final ScopedValue<OffloadWorkers> DROPPING = ScopedValue.newInstance();
+
   private final String name;
   private final long keepAliveNanos;
   private final OffloadPool.Dispatcher dispatcher;
@@ -456,7 +459,7 @@ public final class OffloadWorkers {
       wakeIdle();
     }
     Registry.POOLS.remove(listing);
-    dropped.forEach(job -> tellPoster(job, false));
+    ScopedValue.where(DROPPING, this).run(() -> dropped.forEach(job -> tellPoster(job, false)));
   }
 
   /** A busy worker is left alone, as its job might take the unpark for its own. */
@@ -472,6 +475,11 @@ public final class OffloadWorkers {
 
   public boolean isClosed() {
     return drain.isClosed();
+  }
+
+  /** Whether the pool cannot drain before the caller has returned. */
+  public boolean waitsForCurrentThread() {
+    return ownsCurrentThread() || (DROPPING.isBound() && DROPPING.get().equals(this));
   }
 
   public boolean ownsCurrentThread() {
