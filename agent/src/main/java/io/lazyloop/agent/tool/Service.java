@@ -101,7 +101,9 @@ final class Service implements AutoCloseable {
   /** The agent's first line is missing where the command sends its output elsewhere. */
   private boolean runsTheAgent() throws IOException {
     List<ProcessHandle> processes = children.running();
-    return processes.stream().anyMatch(process -> Usage.hasThread(process, "lazyloop-carrie"))
+    // The kernel keeps 15 characters of a thread's name. From JDK 26 they are its start and end.
+    String carrier = "lazyloop-carrie|lazyloo\\.\\.\\w+-\\d+";
+    return processes.stream().anyMatch(process -> Usage.hasThread(process, carrier))
         || new String(Files.readAllBytes(log), UTF_8)
             .lines()
             .anyMatch(line -> line.startsWith("lazyloop") && line.contains(Check.RUNS_WITH));

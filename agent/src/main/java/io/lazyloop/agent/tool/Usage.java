@@ -57,10 +57,10 @@ record Usage(double cpuSeconds, long residentKilobytes) {
   }
 
   /** Whether Linux shows a thread in the process whose name begins so. */
-  static boolean hasThread(ProcessHandle process, String prefix) {
+  static boolean hasThread(ProcessHandle process, String regex) {
     return Stream.ofNullable(procOf(process).resolve("task").toFile().listFiles())
         .flatMap(Stream::of)
-        .anyMatch(thread -> read(thread.toPath().resolve("comm")).startsWith(prefix));
+        .anyMatch(thread -> read(thread.toPath().resolve("comm")).strip().matches(regex));
   }
 
   private static Usage fromProc(ProcessHandle process) {
