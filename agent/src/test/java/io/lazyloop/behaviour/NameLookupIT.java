@@ -113,6 +113,8 @@ class NameLookupIT {
       int tasks = 400;
       Files.write(
           hosts, IntStream.range(0, tasks).mapToObj("127.0.0.5 %d.test"::formatted).toList());
+      // From JDK 26 a wait for a class initialiser lets the next task start, on stock too.
+      Task.green(() -> resolve("0.test")).get();
       // A look-up that the machine holds up may count as slow, and let another task start.
       assertThat(Task.mostAtOnce(tasks, number -> resolve(number + ".test"))).isLessThan(tasks / 4);
     }

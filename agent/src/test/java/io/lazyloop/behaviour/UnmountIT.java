@@ -156,7 +156,7 @@ class UnmountIT {
     }
 
     static void library(DiskFolder folder) throws Exception {
-      unmountsUntil(folder, () -> System.loadLibrary("syslookup"));
+      unmountsUntil(folder, () -> System.loadLibrary("rmi"));
     }
 
     private static void unmountsUntil(DiskFolder folder, Task.Body useNativeCode) throws Exception {

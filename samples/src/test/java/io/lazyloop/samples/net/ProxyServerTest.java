@@ -85,8 +85,8 @@ class ProxyServerTest {
 
   @Test
   void relaysBodilessAndCloseDelimitedResponses() throws IOException {
-    String old = "POST /chunked HTTP/1.0\r\nContent-Length: 2\r\n\r\nhi";
-    assertThat(proxy.exchange("GET /empty HTTP/1.1\r\n\r\n" + old))
+    String old = "POST /chunked HTTP/1.0\r\nHost: a\r\nContent-Length: 2\r\n\r\nhi";
+    assertThat(proxy.exchange("GET /empty HTTP/1.1\r\nHost: a\r\n\r\n" + old))
         .startsWith("HTTP/1.1 204")
         .endsWith("Connection: close\r\n\r\nhi");
   }
@@ -94,14 +94,17 @@ class ProxyServerTest {
   @Test
   void headerBytesPassUnchangedInBothDirections() throws IOException {
     String latin1ThenUtf8 = "caf\u00e9 \u00ff\u0085 caf\u00c3\u00a9";
-    assertThat(proxy.exchange("GET /empty HTTP/1.1\r\nX-Name: " + latin1ThenUtf8 + "\r\n\r\n"))
+    assertThat(
+            proxy.exchange(
+                "GET /empty HTTP/1.1\r\nHost: a\r\nX-Name: " + latin1ThenUtf8 + "\r\n\r\n"))
         .contains(": " + latin1ThenUtf8 + "\r\n");
   }
 
   @Test
   void aFailingServerGives502OrAResetAndTheProxyRecovers() throws IOException {
     assertThat(proxy.get("/hang-up")).startsWith("HTTP/1.1 502");
-    assertThatThrownBy(() -> proxy.exchange("POST /cut HTTP/1.1\r\nContent-Length: 2\r\n\r\nhi"))
+    assertThatThrownBy(
+            () -> proxy.exchange("POST /cut HTTP/1.1\r\nHost: a\r\nContent-Length: 2\r\n\r\nhi"))
         .isInstanceOf(IOException.class);
     assertThat(proxy.get("/empty")).startsWith("HTTP/1.1 204");
   }
