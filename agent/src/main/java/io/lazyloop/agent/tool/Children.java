@@ -74,10 +74,18 @@ final class Children {
     return exiting;
   }
 
+  /** A search misses a process whose parent ends meanwhile, so an empty one is repeated. */
   synchronized List<ProcessHandle> running() {
+    search();
+    if (seen.isEmpty()) {
+      search();
+    }
+    return List.copyOf(seen);
+  }
+
+  private void search() {
     seen.addAll(ProcessHandle.current().descendants().toList());
     seen.removeIf(process -> !process.isAlive() || Usage.hasEnded(process));
-    return List.copyOf(seen);
   }
 
   /** Asks them all to end, and kills those that have not after a while. */

@@ -56,7 +56,7 @@ record Usage(double cpuSeconds, long residentKilobytes) {
     return status.contains("\nState:\tZ") && status.contains("\nThreads:\t1\n");
   }
 
-  /** Whether Linux shows a thread in the process whose name begins so. */
+  /** Whether Linux shows a thread in the process whose name matches. */
   static boolean hasThread(ProcessHandle process, String regex) {
     return Stream.ofNullable(procOf(process).resolve("task").toFile().listFiles())
         .flatMap(Stream::of)
