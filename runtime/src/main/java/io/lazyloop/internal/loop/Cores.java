@@ -196,6 +196,7 @@ public final class Cores {
    * FREE       CORE, RESERVED         carrier   a thread that needs a core is about to run
    * FREE       UNCOUNTED              watchdog  the slice stalls its loop, whose token it borrows
    * UNCOUNTED  CORE, RESERVED, EXTRA  watchdog  the slice computes; EXTRA if no seat is left
+   * RESERVED   CORE                   watchdog  the slice computes on, and a core has come free
    * counted    UNCOUNTED              watchdog  the slice is blocked
    * any        FREE                   carrier   the slice has ended
    * </pre>
@@ -222,6 +223,9 @@ public final class Cores {
 
     /** Watchdog. The slice computes. It may have ended meanwhile. */
     public void count(GreenThread thread) {
+      if (extras() <= 0 && state.compareAndSet(RESERVED, CORE)) {
+        reservedIsTaken.set(false); // This slice may be spinning for the next to need that seat.
+      }
       if (state.get() != UNCOUNTED) {
         return;
       }

@@ -132,7 +132,7 @@ public final class Loop implements Timers.Owner {
         fired < TIMERS_PER_CYCLE && tasks.ready.hasReserve() && (due = timers.takeDue(now)) != null;
         fired++) {
       counters.timersFired++;
-      add(due);
+      queuePatiently(due, true);
     }
   }
 
@@ -223,11 +223,6 @@ public final class Loop implements Timers.Owner {
   /** Holder. Queues a task as the next poll would, and wakes no other loop. */
   public void addEvent(Runnable task) {
     tasks.ready.add(task);
-  }
-
-  /** Holder, between slices. */
-  public void add(Runnable task) {
-    queuePatiently(task, true);
   }
 
   /** Any platform thread. Waits for memory rather than lose a wake-up. */

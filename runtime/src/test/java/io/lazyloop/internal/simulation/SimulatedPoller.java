@@ -36,7 +36,7 @@ final class SimulatedPoller extends SimulatedMachine.SimulatedParker implements 
   @Override
   public boolean dispatch(Loop loop, long sinceNanos) {
     for (int count = 0; count < MAX_EVENTS && !ready.isEmpty(); count++) {
-      loop.add(ready.remove());
+      loop.queuePatiently(ready.remove(), true);
     }
     return ready.isEmpty();
   }

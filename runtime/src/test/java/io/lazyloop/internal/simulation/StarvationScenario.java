@@ -122,6 +122,35 @@ enum StarvationScenario implements Scenario {
     }
   },
 
+  /** The computation that made a spinner take the reserved seat ends, and the spinner goes on. */
+  SPINNER_IN_THE_RESERVED_SEAT {
+    @Override
+    public void check(World world) {
+      world.relief.scheduler.cores.setParallelism(1);
+      boolean[] opened = {false};
+      for (long pause : List.of(100 * MILLI, 400 * MILLI)) {
+        boolean spins = pause == 100 * MILLI;
+        world.startFamily(
+            1,
+            thread -> {
+              if (thread.slices <= 2) {
+                world.machine.compute(10 * MILLI); // From now on it needs a core.
+                return thread.sleep(thread.slices == 1 ? MILLI : pause);
+              }
+              while (spins && !opened[0]) {
+                world.machine.compute(MILLI);
+              }
+              opened[0] = true;
+              return Then.EXIT;
+            });
+        world.run(30 * MILLI);
+      }
+      Workloads.batch(world, 1, false, () -> world.machine.compute(250 * MILLI));
+      world.run(600 * MILLI);
+      assertThat(opened[0]).isTrue();
+    }
+  },
+
   /** The loops never run dry, and everybody else still has a share. */
   BESIDE_THREADS_THAT_WAKE_EACH_OTHER {
     @Override

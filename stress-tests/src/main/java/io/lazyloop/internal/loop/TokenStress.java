@@ -44,7 +44,7 @@ public final class TokenStress {
       result.r3 = relieved;
       if (relieved) {
         loop.token.takeForGood(ticket);
-        loop.add(woken);
+        loop.queuePatiently(woken, true);
         loop.token.open();
       }
     }

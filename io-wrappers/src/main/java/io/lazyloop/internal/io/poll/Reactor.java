@@ -93,10 +93,10 @@ public final class Reactor implements LoopIo {
       descriptor.exceptional = true;
     }
     if ((readiness & Poller.READABLE) != 0 && descriptor.reading.signal()) {
-      loop.add(descriptor.reading.readySince(sinceNanos));
+      loop.queuePatiently(descriptor.reading.readySince(sinceNanos), true);
     }
     if ((readiness & Poller.WRITABLE) != 0 && descriptor.writing.signal()) {
-      loop.add(descriptor.writing.readySince(sinceNanos));
+      loop.queuePatiently(descriptor.writing.readySince(sinceNanos), true);
     }
   }
 
