@@ -106,6 +106,9 @@ final class Launcher implements Closeable {
 
   ChildProcess.Builder server(Peer peer, Service service, String argument) throws IOException {
     List<String> options = jvmOptions(peer);
+    // A short warm-up leaves much of the heap untouched, and a virtual machine's first touch of a
+    // page can cost more than a request.
+    options.add("-XX:+AlwaysPreTouch");
     ChildProcess.Builder server =
         switch (peer) {
           case GO ->
