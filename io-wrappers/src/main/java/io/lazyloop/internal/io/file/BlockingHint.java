@@ -54,17 +54,25 @@ public final class BlockingHint {
 
   /** Precedes a stream's write, which has the hint if it goes to a process or a standard stream. */
   public static void beforeStreamWrite(FileDescriptor fd, int length) {
-    if (take()
-        && JDK.number(fd) > LAST_STANDARD_STREAM
-        && (length > PIPE_BUF || wouldBlock(fd, true))) {
+    if (take() && JDK.number(fd) > LAST_STANDARD_STREAM) {
+      if (length > PIPE_BUF) {
+        relieveNow();
+      } else {
+        relieveUnlessReady(fd, true);
+      }
+    }
+  }
+
+  /** Precedes a call on a pipe or a device. A slice that has asked for relief need not look again. */
+  static void relieveUnlessReady(FileDescriptor fd, boolean writing) {
+    Carrier carrier = Carrier.ofGreenThread();
+    if (carrier != null && !carrier.saysItBlocks() && wouldBlock(fd, writing)) {
       relieveNow();
     }
   }
 
-  /**
-   * Whether a pipe or a device is not ready. Only the Linux backends can ask, so others say yes.
-   */
-  static boolean wouldBlock(FileDescriptor fd, boolean writing) {
+  /** Only the Linux backends can ask, so the others say yes. */
+  private static boolean wouldBlock(FileDescriptor fd, boolean writing) {
     if (!Io.backend().isLinux()) {
       return true;
     }

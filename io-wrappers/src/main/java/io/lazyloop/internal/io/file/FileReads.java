@@ -56,7 +56,7 @@ public final class FileReads {
   /** Precedes a stream's read, which has the hint if it is of a process or standard input. */
   public static void beforeStreamRead(FileDescriptor fd, int length) {
     if (BlockingHint.take()) {
-      relieveIfEmpty(fd);
+      BlockingHint.relieveUnlessReady(fd, false);
     } else if (length > 0 && shouldProbe(fd)) {
       probe(fd, length, CURRENT_POSITION, true);
     }
@@ -100,7 +100,7 @@ public final class FileReads {
   private static void probe(FileDescriptor fd, int length, long position, boolean isStream) {
     try {
       if (FileKind.of(fd) == FileKind.POLLABLE || !probeCache(fd, length, position, isStream)) {
-        relieveIfEmpty(fd);
+        BlockingHint.relieveUnlessReady(fd, false);
       }
     } catch (OutOfMemoryError ignored) {
       // A probe changes nothing, and the read itself may need no heap.
@@ -125,11 +125,5 @@ public final class FileReads {
       PageCache.prefetchIfMissing(fd, size, length, position, isStream);
     }
     return true;
-  }
-
-  private static void relieveIfEmpty(FileDescriptor pipe) {
-    if (BlockingHint.wouldBlock(pipe, false)) {
-      BlockingHint.relieveNow();
-    }
   }
 }
