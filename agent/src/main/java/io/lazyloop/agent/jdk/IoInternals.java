@@ -117,6 +117,9 @@ public final class IoInternals implements JdkIo {
     try {
       Member.POLL.method().invoke(null, fd, event, nanos, isOpen);
     } catch (ReflectiveOperationException failed) {
+      if (failed.getCause() instanceof Error error) {
+        throw error;
+      }
       throw failed.getCause() instanceof IOException cause ? cause : new IOException(failed);
     }
   }
