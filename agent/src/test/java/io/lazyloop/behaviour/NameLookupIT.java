@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
@@ -12,6 +13,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -60,6 +62,14 @@ class NameLookupIT {
   @AgentOnly
   void aLookUpEndsThoughItsWorkerRunsOutOfMemory() throws Exception {
     run(EndlessLine.class, NONE_IN_PLACE, "-Xmx32m");
+  }
+
+  @Test
+  @AgentOnly
+  @OnVirtualThreads
+  @EnabledOnOs(OS.LINUX)
+  void anInterruptedThreadSleepsWhileItWaitsOnItsCarrier() throws Exception {
+    run(InterruptedAndPinned.class, NONE_IN_PLACE);
   }
 
   private void run(Class<?> main, String... more) throws Exception {
@@ -130,6 +140,46 @@ class NameLookupIT {
           .isInstanceOf(OutOfMemoryError.class);
       Files.writeString(hosts, HOSTS);
       assertThat(Task.green(() -> resolve("one.test")).get()).containsExactly("127.0.0.5");
+    }
+  }
+
+  static final class InterruptedAndPinned {
+    public static void main(String[] arguments) throws Exception {
+      Path hosts = Path.of(System.getProperty("jdk.net.hosts.file"));
+      Task.green(() -> resolve("one.test")).get();
+      Files.delete(hosts);
+      Libc.fifo(hosts);
+      CompletableFuture<Path> carrier = new CompletableFuture<>();
+      Task.Body lookUp =
+          () -> {
+            carrier.complete(Path.of("/proc/thread-self").toRealPath());
+            Thread.currentThread().interrupt();
+            assertThatThrownBy(() -> resolve("none.test")).isInstanceOf(UnknownHostException.class);
+            // Only the carrier's own status ends a pinned wait.
+            Object monitor = new Object();
+            synchronized (monitor) {
+              assertThatThrownBy(monitor::wait).isInstanceOf(InterruptedException.class);
+            }
+          };
+      Task<Void> waiter = Task.go(() -> Pinned.run(lookUp));
+      long before = sleepsOf(carrier.get());
+      Task.await("the carrier sleeps", () -> sleepsOf(carrier.get()) > before + 60);
+      Task.await(
+          "the look-up ends",
+          () -> {
+            new RandomAccessFile(hosts.toFile(), "rw").close();
+            return waiter.isDone();
+          });
+      waiter.get();
+    }
+
+    private static long sleepsOf(Path thread) throws IOException {
+      try (Stream<String> lines = Files.lines(thread.resolve("status"))) {
+        return lines
+            .filter(line -> line.startsWith("voluntary_ctxt_switches"))
+            .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")))
+            .sum();
+      }
     }
   }
 

@@ -35,8 +35,8 @@ public final class ThreadAccess {
     return UNSAFE.getBooleanVolatile(thread, INTERRUPTED);
   }
 
-  /** Clears the status of a platform thread, so that it can park again. */
-  public static void clearCarrierInterrupt(Thread platform) {
-    UNSAFE.putBooleanVolatile(platform, INTERRUPTED, false);
+  /** Writes the calling platform thread's status. Unlike an interrupt, this gives it no permit. */
+  static void setInterrupted(Thread platform, boolean status) {
+    UNSAFE.putBooleanVolatile(platform, INTERRUPTED, status);
   }
 }

@@ -37,7 +37,15 @@ public final class ThreadInternals extends Jdk.Internals {
 
   @Override
   protected void pausePlatformThread(long nanos) {
+    Thread platform = platformThread();
+    boolean interrupted = ThreadAccess.isInterrupted(platform);
+    if (interrupted) {
+      ThreadAccess.setInterrupted(platform, false); // An interrupted thread does not park.
+    }
     UNSAFE.park(false, nanos);
+    if (interrupted) {
+      ThreadAccess.setInterrupted(platform, true);
+    }
   }
 
   @Override
@@ -88,14 +96,6 @@ public final class ThreadInternals extends Jdk.Internals {
   @Override
   protected long idOf(Thread thread) {
     return ThreadAccess.id(thread);
-  }
-
-  @Override
-  protected void clearInterrupt() {
-    Thread platform = platformThread();
-    if (ThreadAccess.isInterrupted(platform)) {
-      ThreadAccess.clearCarrierInterrupt(platform);
-    }
   }
 
   /** Parks the calling virtual thread past the hooks in {@code LockSupport}. 0 is no limit. */

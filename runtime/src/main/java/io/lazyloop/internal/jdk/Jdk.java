@@ -45,10 +45,6 @@ public final class Jdk {
     protected long idOf(Thread thread) {
       return thread.threadId();
     }
-
-    protected void clearInterrupt() {
-      Thread.interrupted();
-    }
   }
 
   /** Makes the choice a constant at its first use, so that the compiler inlines the calls. */
@@ -77,7 +73,7 @@ public final class Jdk {
 
   /**
    * Puts the platform thread under the caller to sleep, and leaves a green thread's permit alone.
-   * The time must be positive.
+   * The time must be positive. An interrupt ends one sleep at most, and stays set.
    */
   public static void pausePlatformThread(long nanos) {
     Chosen.INTERNALS.pausePlatformThread(nanos);
@@ -119,10 +115,5 @@ public final class Jdk {
   /** Unlike a method of {@code Thread}, this runs no code that another agent has put there. */
   public static long idOf(Thread thread) {
     return Chosen.INTERNALS.idOf(thread);
-  }
-
-  /** Clears the calling platform thread's interrupt, in the same way. */
-  public static void clearInterrupt() {
-    Chosen.INTERNALS.clearInterrupt();
   }
 }

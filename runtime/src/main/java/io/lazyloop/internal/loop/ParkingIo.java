@@ -29,7 +29,6 @@ public final class ParkingIo implements LoopIo {
     sleeper = Thread.currentThread();
     sleeps++;
     if (!woken) {
-      Jdk.clearInterrupt(); // An interrupted carrier would never park again.
       Jdk.pausePlatformThread(Math.min(timeoutNanos, Timers.MAX_DELAY_NANOS));
     }
     sleeper = null;

@@ -63,7 +63,9 @@ public final class BlockingHint {
     }
   }
 
-  /** Precedes a call on a pipe or a device. A slice that has asked for relief need not look again. */
+  /**
+   * Precedes a call on a pipe or a device. A slice that has asked for relief need not look again.
+   */
   static void relieveUnlessReady(FileDescriptor fd, boolean writing) {
     Carrier carrier = Carrier.ofGreenThread();
     if (carrier != null && !carrier.saysItBlocks() && wouldBlock(fd, writing)) {
