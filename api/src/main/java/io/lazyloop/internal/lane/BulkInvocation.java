@@ -22,6 +22,9 @@ public final class BulkInvocation<T> {
   private final long startNanos = System.nanoTime();
   private final long timeoutNanos;
 
+  /** The goal ends this wait, be it for room or not. The caller sets it, then looks at the goal. */
+  private volatile Signal currentWait = new Signal();
+
   public BulkInvocation(Gate gate, Collection<? extends Callable<T>> tasks, long nanos) {
     this.gate = gate;
     timeoutNanos = Math.max(0, nanos);
@@ -55,20 +58,23 @@ public final class BulkInvocation<T> {
     return runUntil(first) ? first : new CompletableFuture<>();
   }
 
-  /** Posts and waits until the goal is done or the time is up, then cancels what is left. */
+  /**
+   * Posts and waits until the goal is done or the time is up, then cancels what is left. The caller
+   * asks for its slots back only after that, since the tasks that it cancels may hold them.
+   */
   private boolean runUntil(CompletableFuture<?> goal) throws InterruptedException {
+    var _ = goal.whenComplete((_, _) -> currentWait.give());
+    Loan loan = Loan.begin(gate.lane());
     try {
       for (SubmittedTask<T> future : futures) {
-        if (goal.isDone() || nanosLeft() <= 0 || !gate.post(gate.jobOf(future), nanosLeft())) {
+        Job job = gate.jobOf(future);
+        job.turn = currentWait = new Signal();
+        if (goal.isDone() || nanosLeft() <= 0 || !gate.post(job, nanosLeft())) {
           return goal.isDone();
         }
       }
-      Signal done = new Signal();
-      var _ = goal.whenComplete((_, _) -> done.give());
-      Loan loan = gate.lane().dispatcher.read(() -> Loan.ofCaller(gate.lane()));
-      done.await(nanosLeft());
-      loan.end();
-      if (!goal.isDone()) {
+      currentWait = new Signal();
+      if (!goal.isDone() && !currentWait.await(nanosLeft())) {
         Checks.notInterrupted();
       }
       return goal.isDone();
@@ -76,6 +82,7 @@ public final class BulkInvocation<T> {
       // Cancel in reverse order, so that a slot freed here does not start a task that is about to
       // be cancelled.
       futures.reversed().forEach(future -> future.cancel(true));
+      loan.end();
     }
   }
 

@@ -107,7 +107,7 @@ public record Gate(LaneCore lane, Priority band) {
       lane.counts.rejected++;
       return false;
     }
-    Signal turn = new Signal();
+    Signal turn = job.turn != null ? job.turn : new Signal();
     job.turn = turn;
     job.postedFromInside = lane.callerIsInside();
     job.arrival = lane.dispatcher.nextNumber();

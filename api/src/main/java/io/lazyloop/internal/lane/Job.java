@@ -82,7 +82,7 @@ public final class Job extends JobQueue.Entry<Job> implements Slot, SubmittedTas
   /** The end of its time limit. */
   long expiresAtNanos;
 
-  /** Ends the wait of a thread for this job to get in. */
+  /** Ends the wait of a thread for this job to get in. A poster that may give up brings its own. */
   @Nullable Signal turn;
 
   /** Why the lane refused this job, for the thread that waits for it to get in. */

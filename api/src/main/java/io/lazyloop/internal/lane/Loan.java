@@ -32,6 +32,11 @@ public final class Loan {
     return loan;
   }
 
+  /** Takes the lock, and lends as {@link #ofCaller} does. */
+  static Loan begin(LaneCore lane) {
+    return lane.dispatcher.read(() -> ofCaller(lane));
+  }
+
   /** Once a pass has ended, gets a group slot for whichever job is the innermost by now. */
   static void resumeOuterJob(Dispatcher group) {
     Job outer = JobStack.find(job -> job.lane.dispatcher == group && job.lane.slots.isHeldBy(job));
