@@ -8,9 +8,11 @@ import io.lazyloop.AdmissionPolicy.Candidate;
 import io.lazyloop.LaneFixture.Plug;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -36,6 +38,23 @@ class LaneGroupTest {
       queue(b, 1);
     }
     return order.toString();
+  }
+
+  @Test
+  @Timeout(10)
+  void aTaskLendsItsGroupSlotToALaneThatItCloses() throws Exception {
+    LaneGroup group = new LaneGroup(1);
+    try (Lane a = Lane.builder("a").group(group).build();
+        Lane b = Lane.builder("b").group(group).build()) {
+      Callable<Integer> closer =
+          () -> {
+            queue(b, 2);
+            b.close();
+            return group.stats().running();
+          };
+      assertThat(a.submit(closer).get()).as("slots held after the close").isOne();
+    }
+    assertThat(order).hasToString("bb");
   }
 
   @Test

@@ -61,7 +61,11 @@ public final class Lifecycle extends Drain {
           "lane " + lane.name() + ": its own work cannot wait for it to close; use shutdown()");
     }
     shutdown();
-    await(() -> shutDown(job -> lane.drop(job, Reason.CLOSED)));
+    if (!isDrained()) {
+      Loan loan = Loan.begin(lane); // The queued work may need the caller's group slot.
+      await(() -> shutDown(job -> lane.drop(job, Reason.CLOSED)));
+      loan.end();
+    }
   }
 
   /** Takes the lock, and shuts the lane down. To stop, it is given a way to drop a job. */
