@@ -13,11 +13,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.RejectedExecutionException;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 class OffloadExecutorTest {
   private static OffloadPool oneWorker(int places) {
@@ -44,6 +46,23 @@ class OffloadExecutorTest {
     assertThat(pool.stats())
         .extracting(OffloadPool.Stats::succeeded, OffloadPool.Stats::failed)
         .containsExactly(2L, 1L);
+  }
+
+  @Test
+  @Timeout(10)
+  void closeNowInterruptsAJobThatWasCancelledWithoutAnInterrupt() throws Exception {
+    CountDownLatch started = new CountDownLatch(1);
+    OffloadPool pool = oneWorker(0);
+    Future<Boolean> job =
+        pool.submit(
+            () -> {
+              started.countDown();
+              return new CompletableFuture<Boolean>().get();
+            });
+    started.await();
+    job.cancel(false);
+    pool.closeNow();
+    awaitThat(() -> pool.stats().cancelled() == 1);
   }
 
   @Test

@@ -407,8 +407,9 @@ public final class OffloadWorkers {
     return true;
   }
 
+  /** A job is interrupted at most once, which may be after a cancellation that spared it. */
   private boolean cancelTaken(OffloadJob job, boolean interrupt) {
-    if (!job.ended && !job.cancelled) {
+    if (!job.ended && !job.interrupted) {
       job.cancelled = true;
       job.interrupted = interrupt;
       if (interrupt && job.thread != null) {
