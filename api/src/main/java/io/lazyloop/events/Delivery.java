@@ -78,8 +78,9 @@ final class Delivery implements Task, CascadePart {
   public Outcome execute() {
     Outcome outcome = Outcome.COMPLETED;
     for (Handler<Object> handler : queue.handlers()) {
+      Thread.interrupted(); // An earlier handler's interrupt is not for this one.
       // The lanes stop one by one, and an event must not run after an earlier one was dropped. Nor
-      // may a further handler start, since the one before it has used up the interrupt.
+      // may a further handler start, since the interrupt is used up.
       if (session.application().isAborted()) {
         cascade.fail(session.application().closed());
         return Outcome.FAILED;

@@ -59,6 +59,18 @@ class EventsTest {
   }
 
   @Test
+  void aHandlersInterruptDoesNotReachTheNextHandler() throws Exception {
+    system
+        .application("interrupts")
+        .on(String.class, (_, _) -> Thread.currentThread().interrupt())
+        .on(String.class, (_, _) -> seen.add(Thread.interrupted()))
+        .build()
+        .post("text")
+        .get();
+    assertThat(seen).containsExactly(false);
+  }
+
+  @Test
   void aSessionWaitsForItsOwnEventsAndForNoOthers() throws Exception {
     Application app = holding("order").limit(String.class, 1, 10).build();
     Session slow = app.newSession();
