@@ -83,9 +83,14 @@ public final class ApplicationBuilder {
         type,
         (event, session) -> {
           Delivery delivery = requireNonNull(Delivery.current());
-          Object response =
-              pool.call(() -> delivery.callAsHandler(() -> handler.respond(event, session)));
-          session.raise(requireNonNull(response, "an offloaded handler's response"));
+          delivery.pool = pool;
+          try {
+            Object response =
+                pool.call(() -> delivery.callAsHandler(() -> handler.respond(event, session)));
+            session.raise(requireNonNull(response, "an offloaded handler's response"));
+          } finally {
+            delivery.pool = null;
+          }
         });
   }
 

@@ -4,17 +4,20 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.lazyloop.OffloadPool;
 import io.lazyloop.internal.Alarm;
 import io.lazyloop.internal.Threads;
 import io.lazyloop.internal.Uncaught;
 import io.lazyloop.internal.lane.Job;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +32,9 @@ import org.jspecify.annotations.Nullable;
  * 2. the handler is interrupted
  * 3. its own event's future fails, and the deadlock goes to the uncaught-exception handler
  * </pre>
+ *
+ * <p>It also ends the waits of offloaded handlers that have filled their pool, since a waiting
+ * handler can lend its slots but not its worker.
  */
 final class DeadlockWatch {
   private static final long LOOK_NANOS = SECONDS.toNanos(1);
@@ -53,6 +59,9 @@ final class DeadlockWatch {
 
   final Alarm alarm = new Alarm(this::look);
   private final Collection<EventQueue> queues;
+
+  /** What each offloaded handler that needed its own pool awaited at the last look. */
+  private Map<Delivery, Cascade> neededOwnPool = Map.of();
 
   DeadlockWatch(Collection<EventQueue> queues) {
     this.queues = queues;
@@ -85,7 +94,37 @@ final class DeadlockWatch {
           .findAny()
           .ifPresent(event -> takeStep(handler, event));
     }
+    freeFilledPools(suspects);
     return suspects.isEmpty() ? Alarm.NEVER : LOOK_NANOS;
+  }
+
+  /** A wait counts from its second look, as one look may find a worker under two handlers. */
+  private void freeFilledPools(List<Delivery> suspects) {
+    Map<Delivery, Cascade> before = neededOwnPool;
+    neededOwnPool = new HashMap<>();
+    Map<OffloadPool, List<Cascade>> stuck = new HashMap<>();
+    for (Delivery handler : suspects) {
+      OffloadPool pool = handler.pool;
+      Cascade awaited = handler.awaitedForGood;
+      if (pool != null && awaited != null && needs(awaited, pool)) {
+        neededOwnPool.put(handler, awaited);
+        if (awaited.equals(before.get(handler))) {
+          stuck.computeIfAbsent(pool, _ -> new ArrayList<>()).add(awaited);
+        }
+      }
+    }
+    stuck.forEach(
+        (pool, awaited) -> {
+          if (awaited.size() >= pool.stats().workers()) {
+            String why = "deadlock: every worker of " + pool + " waits for an event that needs one";
+            awaited.forEach(cascade -> fail(cascade, new IllegalStateException(why)));
+          }
+        });
+  }
+
+  private static boolean needs(Cascade awaited, OffloadPool pool) {
+    return awaited.neededEvents().stream()
+        .anyMatch(event -> pool.equals(requireNonNullElse(event.session.current, event).pool));
   }
 
   /** What a callback of the handler's post has posted in turn is a cascade of its own. */
@@ -155,20 +194,22 @@ final class DeadlockWatch {
             ("deadlock: %s has waited %d s without a timeout, and the %s that it caused cannot"
                     + " start, as waiting handlers hold its session or the slots that it needs")
                 .formatted(handler, PATIENCE_LOOKS, stuck.event.getClass().getName()));
-    // Each future's callbacks get a thread, since they may block.
-    Consumer<Cascade> fail =
-        cascade -> Threads.start("deadlock", () -> cascade.done.completeExceptionally(deadlock));
     switch (++suspect.steps) {
-      case 1 -> suspect.posts.forEach(fail);
+      case 1 -> suspect.posts.forEach(post -> fail(post, deadlock));
       case 2 -> {
         suspect.interruptedFor = deadlock;
         handler.job.cancel(true);
       }
       case 3 -> {
-        fail.accept(handler.cascade);
+        fail(handler.cascade, deadlock);
         Uncaught.report(deadlock);
       }
       default -> {}
     }
+  }
+
+  /** Each future's callbacks get a thread, since they may block. */
+  private static void fail(Cascade cascade, Throwable deadlock) {
+    Threads.start("deadlock", () -> cascade.done.completeExceptionally(deadlock));
   }
 }

@@ -1,6 +1,7 @@
 package io.lazyloop.events;
 
 import io.lazyloop.LaneRejectedException;
+import io.lazyloop.OffloadPool;
 import io.lazyloop.internal.Task;
 import io.lazyloop.internal.Uncaught;
 import io.lazyloop.internal.lane.Job;
@@ -27,6 +28,9 @@ final class Delivery implements Task, CascadePart {
   volatile @Nullable Thread thread;
   volatile @Nullable Cascade awaitedForGood;
   volatile boolean handled;
+
+  /** The pool that its handler waits for or runs in. Written by the thread that calls the pool. */
+  volatile @Nullable OffloadPool pool;
 
   /** Made by the handler as it first raises an event. */
   volatile DeadlockWatch.@Nullable Suspect suspect;

@@ -133,6 +133,57 @@ class EventWaitsTest {
   }
 
   @Test
+  void offloadedHandlersThatFillThePoolOfTheirEventsAreTold() throws Exception {
+    var bothRun = new CountDownLatch(2);
+    try (OffloadPool pool = OffloadPool.io("filled").workers(2).build();
+        Application app = waitingInside(pool, bothRun)) {
+      for (CompletableFuture<Void> outer : List.of(app.post("one"), app.post("two"))) {
+        // The first to be told frees a worker, which may end the other's wait in time.
+        outer.exceptionally(_ -> null).get();
+      }
+      assertThat(failures)
+          .isNotEmpty()
+          .allSatisfy(
+              failure ->
+                  assertThat(failure)
+                      .hasRootCauseMessage(
+                          "deadlock: every worker of OffloadPool[filled] waits for an event that"
+                              + " needs one"));
+    }
+  }
+
+  @Test
+  void anOffloadedHandlerMayWaitForItsOwnPoolWhileAWorkerIsLeft() throws Exception {
+    try (OffloadPool pool = OffloadPool.io("roomy").workers(2).build();
+        Application app = waitingInside(pool, new CountDownLatch(1))) {
+      app.post("one").get();
+      assertThat(failures).isEmpty();
+    }
+  }
+
+  /** A string's handler waits for a number's, which outlasts two looks of the watch. */
+  private Application waitingInside(OffloadPool pool, CountDownLatch allRun) {
+    return builder()
+        .offload(
+            String.class,
+            pool,
+            (_, session) -> {
+              allRun.countDown();
+              allRun.await();
+              session.application().post(1).get();
+              return new B(NOTHING);
+            })
+        .offload(
+            Integer.class,
+            pool,
+            (_, _) -> {
+              Thread.sleep(2500);
+              return new B(NOTHING);
+            })
+        .build();
+  }
+
+  @Test
   void ofTwoSessionsThatWaitForEachOtherOneIsTold() throws Exception {
     var bothRun = new CountDownLatch(2);
     try (Application app = builder().build()) {
