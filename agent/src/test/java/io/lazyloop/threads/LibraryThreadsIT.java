@@ -3,7 +3,6 @@ package io.lazyloop.threads;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;
-import com.zaxxer.hikari.AdderStandIn;
 import io.lazyloop.testkit.ChildJvm;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
@@ -17,6 +16,7 @@ import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodySubscribers;
 import java.util.List;
 import java.util.concurrent.Executors;
+import org.eclipse.jetty.util.thread.QueuedThreadPool;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -47,22 +47,21 @@ class LibraryThreadsIT {
   @Test
   void oneThatRunsOthersCodeStaysOnceTheApplicationUsesNativeCode() throws Exception {
     var agent = List.of("-javaagent:target/lazyloop.jar=strict=true");
-    assertThat(ChildJvm.run(agent, Adders.class).succeeded().lines())
+    assertThat(ChildJvm.run(agent, Pools.class).succeeded().lines())
         .containsExactly("green before: true", "green after: false");
   }
 
-  static final class Adders {
+  static final class Pools {
     @SuppressWarnings("restricted")
     public static void main(String[] arguments) throws Exception {
-      System.out.println("green before: " + newAdderIsGreen());
+      System.out.println("green before: " + newPoolIsGreen());
       var _ = Linker.nativeLinker().downcallHandle(FunctionDescriptor.ofVoid());
-      System.out.println("green after: " + newAdderIsGreen());
+      System.out.println("green after: " + newPoolIsGreen());
     }
 
-    private static boolean newAdderIsGreen() throws Exception {
-      try (var adder = Executors.newSingleThreadExecutor(new AdderStandIn());
-          var requests = Executors.newVirtualThreadPerTaskExecutor()) {
-        return requests.submit(() -> adder.submit(Kinds::isGreen).get()).get();
+    private static boolean newPoolIsGreen() throws Exception {
+      try (var pool = Executors.newSingleThreadExecutor(new QueuedThreadPool())) {
+        return pool.submit(Kinds::isGreen).get();
       }
     }
   }

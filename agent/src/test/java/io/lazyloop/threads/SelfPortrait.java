@@ -5,7 +5,6 @@ import static java.lang.invoke.MethodType.methodType;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.stream.Collectors.joining;
 
-import com.zaxxer.hikari.AdderStandIn;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -31,13 +30,14 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.eclipse.jetty.util.thread.QueuedThreadPool;
 
 /** Prints how a pool's one thread, which either option converts, looks from within and without. */
 @SuppressWarnings({"ReferenceEquality", "ThreadPriorityCheck"})
 final class SelfPortrait {
   private static final long LONG_MILLIS = 600_000;
 
-  private final AdderStandIn factory = new AdderStandIn();
+  private final QueuedThreadPool factory = new QueuedThreadPool();
   private final ExecutorService pool = Executors.newSingleThreadExecutor(factory);
 
   /** These two are linked before any thread is converted. */
@@ -57,7 +57,7 @@ final class SelfPortrait {
     Field instance = Class.forName("sun.misc.Unsafe").getDeclaredField("theUnsafe");
     instance.setAccessible(true);
     unsafe = instance.get(null);
-    Thread.startVirtualThread(() -> pool.execute(() -> {})).join();
+    pool.execute(() -> {});
     thread = factory.made;
   }
 

@@ -60,15 +60,6 @@ final class ConstantPool {
     return found;
   }
 
-  boolean hasText(String text) {
-    for (int index = 1; index < offsets.length; index++) {
-      if (file[offsets[index]] == UTF8 && isText(index, text)) {
-        return true;
-      }
-    }
-    return false;
-  }
-
   /** Whether each of these references names that class. */
   boolean allName(List<Integer> references, String owner) {
     for (int reference : references) {

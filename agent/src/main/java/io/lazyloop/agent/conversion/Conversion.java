@@ -56,8 +56,7 @@ public final class Conversion {
     Io.initialize(Twin.class); // Every wait for I/O asks it whether the thread is converted.
     if (convertsLibraries || selection != null) {
       Twin.loadClasses();
-      Io.initialize(LibraryThreads.class, NettyLoops.class, VirtualThreadUse.class);
-      Io.initialize(IoInternals.Channels.class);
+      Io.initialize(LibraryThreads.class, IoInternals.Channels.class);
       ThreadStub.define(new CurrentThread());
     }
   }

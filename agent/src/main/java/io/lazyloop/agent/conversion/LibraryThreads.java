@@ -1,7 +1,6 @@
 package io.lazyloop.agent.conversion;
 
 import io.lazyloop.agent.jdk.JdkClasses;
-import io.lazyloop.agent.jdk.ThreadAccess;
 import io.lazyloop.agent.jdk.ThreadFields;
 import io.lazyloop.internal.io.NativeCode;
 import java.util.Set;
@@ -10,13 +9,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * The table of libraries' I/O threads, which are converted by default. On the platform each would
  * hand every request to a loop and be woken again afterwards. A thread is known by its class or its
- * task's. It counts only beside virtual threads: otherwise it could run the application's handlers,
- * or would gain nothing from a loop and pay for it. A release whose fields have other names keeps
- * its platform thread.
+ * task's. A release whose fields have other names keeps its platform thread.
  *
- * <p>Netty's loops, Jetty's pool and HikariCP's adder also run code that is not their own. Native
- * code may tie its state to the OS thread, so they stay on the platform once the application uses
- * any.
+ * <p>A converted thread waits whenever virtual threads fill the queues or the carriers. So a thread
+ * is listed only where its library hands its work to virtual threads, which would wait then too.
+ * Netty's loops and HikariCP's adder are not: heartbeats, platform threads and class initialisers
+ * count on them to run in any case.
+ *
+ * <p>Jetty's pool also runs code that is not its own. Native code may tie its state to the OS
+ * thread, so the pool stays on the platform once the application uses any.
  */
 final class LibraryThreads {
   private static final Set<String> VIRTUAL_EXECUTORS_OF_TOMCAT =
@@ -37,25 +38,13 @@ final class LibraryThreads {
       case "org.eclipse.jetty.util.thread.QueuedThreadPool$Runner" ->
           !NativeCode.isInUse()
               && JdkClasses.getOuterField(task, "_virtualThreadsExecutor") != null;
-      case JdkClasses.POOL_WORKER ->
-          isConnectionAdder(ThreadAccess.name(thread))
-              && !NativeCode.isInUse()
-              && VirtualThreadUse.isEvident()
-              && classOf(JdkClasses.factoryOfWorker(task)).startsWith("com.zaxxer.hikari.");
-      default ->
-          NettyLoops.isNioLoop(ThreadFields.task(thread))
-              && !NativeCode.isInUse()
-              && VirtualThreadUse.isEvident();
+      default -> false;
     };
   }
 
   private static boolean isVirtual(@Nullable Object executor) {
     return JdkClasses.isVirtualThreadPerTask(executor)
         || classOf(executor).equals("org.springframework.core.task.VirtualThreadTaskExecutor");
-  }
-
-  private static boolean isConnectionAdder(String name) {
-    return name.endsWith(":connection-adder") || name.endsWith(" connection adder");
   }
 
   static String classOf(@Nullable Object object) {

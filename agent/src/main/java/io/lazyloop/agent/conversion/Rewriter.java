@@ -109,7 +109,6 @@ final class Rewriter implements ClassFileTransformer {
       return null;
     }
     ConstantPool pool = new ConstantPool(classFile);
-    VirtualThreadUse.noteClass(pool);
     List<Integer> calls = pool.references(CURRENT_THREAD, CurrentThread.DESCRIPTOR);
     if (calls.isEmpty()) {
       return null;

@@ -14,7 +14,7 @@ public final class JdkClasses {
   public static final String HTTP_SELECTOR = HTTP_CLIENT + "$SelectorManager";
 
   public static final String HTTP_DISPATCHER = "sun.net.httpserver.ServerImpl$Dispatcher";
-  public static final String POOL_WORKER = "java.util.concurrent.ThreadPoolExecutor$Worker";
+  static final String POOL_WORKER = "java.util.concurrent.ThreadPoolExecutor$Worker";
   public static final String STANDARD_INPUT = "java.lang.System$In";
 
   static final String THREAD_PER_TASK = "java.util.concurrent.ThreadPerTaskExecutor";
@@ -78,7 +78,7 @@ public final class JdkClasses {
   }
 
   /** The object in an instance field of a library's class, or null if there is no such field. */
-  public static @Nullable Object getField(@Nullable Object owner, String name) {
+  static @Nullable Object getField(@Nullable Object owner, String name) {
     Unsafe unsafe = Unsafe.getUnsafe();
     try {
       Class<?> type = owner == null ? null : owner.getClass();

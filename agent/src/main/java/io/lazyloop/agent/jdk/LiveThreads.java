@@ -45,16 +45,6 @@ public final class LiveThreads {
     return count;
   }
 
-  /** Whether an executor is open that starts a virtual thread for each task. */
-  public static boolean hasVirtualThreadExecutor() {
-    for (Object entry : registry()) {
-      if (JdkClasses.isVirtualThreadPerTask(((Reference<?>) entry).get())) {
-        return true;
-      }
-    }
-    return false;
-  }
-
   private static Set<?> registry() {
     return (Set<?>) requireNonNull(Member.CONTAINER_REGISTRY.staticValue());
   }

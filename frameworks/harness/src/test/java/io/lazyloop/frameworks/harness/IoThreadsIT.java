@@ -27,12 +27,12 @@ class IoThreadsIT extends UnderAgent {
 
     Stampede.slowest(server, "/hello/0", 1);
 
-    assertKind(server, ".*-Poller", green);
+    assertKind(server, "http-nio-.*-Poller", green);
     assertStopsCleanly(server);
   }
 
   @Test
-  void springsClientAndHikarisAdderAreGreenBesideVirtualThreads() throws Exception {
+  void springsClientIsGreenAndHikarisAdderIsNot() throws Exception {
     Server server =
         start(Application.SPRING_BOOT, AGENT, start(Store.POSTGRESQL), Backend.HTTP.start(rig));
 
@@ -40,14 +40,19 @@ class IoThreadsIT extends UnderAgent {
     assertServesItems(server);
 
     assertKind(server, ".*-SelectorManager", true);
-    assertKind(server, ".*:connection-adder", true);
+    assertKind(server, ".*:connection-adder", false);
     assertStopsCleanly(server);
   }
 
   @ParameterizedTest
-  @CsvSource({"jetty.queued=true, true", "workers=platform, false"})
-  void jettysPoolIsGreenOnlyBesideVirtualThreads(String property, boolean green) throws Exception {
-    Server server = start(Application.JETTY, AGENT, "-D" + property);
+  @CsvSource({
+    "io-threads=auto,                jetty.queued=true, true",
+    "io-threads=auto,                workers=platform,  false",
+    "threads=all:-org.eclipse.jetty, jetty.queued=true, false",
+  })
+  void jettysPoolIsGreenOnlyBesideVirtualThreads(String option, String property, boolean green)
+      throws Exception {
+    Server server = start(Application.JETTY, AGENT + "," + option, "-D" + property);
 
     Stampede.slowest(server, "/hello/0", 1);
 
@@ -56,19 +61,14 @@ class IoThreadsIT extends UnderAgent {
   }
 
   @ParameterizedTest
-  @CsvSource({
-    "io-threads=auto,                virtual,  true",
-    "io-threads=auto,                platform, false",
-    "threads=all:-io.grpc.netty,     virtual,  false",
-  })
-  void nettysNioLoopsAreGreenOnlyBesideVirtualThreads(String option, String workers, boolean green)
-      throws Exception {
+  @CsvSource({"io-threads=auto, false", "threads=io.grpc.netty, true"})
+  void nettysNioLoopsAreGreenOnlyOnRequest(String option, boolean green) throws Exception {
     Server server =
         start(
             Application.GRPC,
             AGENT + "," + option,
             "-Dio.grpc.netty.shaded.io.netty.transport.noNative=true",
-            "-Dworkers=" + workers);
+            "-Dworkers=virtual");
 
     try (var grpc = new GrpcConnection(server.port())) {
       assertThat(grpc.ask("/hello/0")).isNotEmpty();

@@ -6,24 +6,27 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Stacks in which Netty's loops hand requests to virtual threads. */
 class NettyStacksIT extends UnderAgent {
   @ParameterizedTest
-  @EnumSource(names = {"MICRONAUT", "VERTX"})
-  void givesEachClientItsOwnRow(Application application) throws Exception {
-    Server server = start(application, AGENT, start(Store.POSTGRESQL));
+  @CsvSource({"MICRONAUT, false", "MICRONAUT, true", "VERTX, false", "VERTX, true"})
+  void givesEachClientItsOwnRow(Application application, boolean green) throws Exception {
+    String option = green ? ",threads=io.netty:io.vertx:io.micronaut" : "";
+    Server server = start(application, AGENT + option, start(Store.POSTGRESQL));
 
     assertServesItems(server);
-    assertKind(server, ".*event[lL]oop.*", true);
+    assertKind(server, ".*event[lL]oop.*", green);
     assertStopsCleanly(server);
   }
 
-  @Test
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
   @Tag("large-stacks")
-  void quarkusGivesEachClientItsOwnRow() throws Exception {
-    givesEachClientItsOwnRow(Application.QUARKUS);
+  void quarkusGivesEachClientItsOwnRow(boolean green) throws Exception {
+    givesEachClientItsOwnRow(Application.QUARKUS, green);
   }
 
   @Test
