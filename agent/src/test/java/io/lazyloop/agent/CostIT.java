@@ -62,7 +62,8 @@ class CostIT {
 
     long requests = Probes.REQUESTS;
     long slack = requests / 20;
-    assertThat(carrier.remove("recvfrom")).isBetween(requests - 1, requests + slack);
+    // One read in sixteen is a try, and finds nothing.
+    assertThat(carrier.remove("recvfrom")).isBetween(requests - 1, requests + 2 * slack);
     assertThat(carrier.remove("sendto")).isBetween(requests - 1, requests + 1);
     assertThat(carrier.remove("poll")).isLessThan(requests + slack);
     // The JVM's own: its locks and, on some machines, its clock.
@@ -70,6 +71,12 @@ class CostIT {
     assertThat(carrier.values().stream().mapToLong(Long::longValue).sum())
         .as("%s", carrier)
         .isLessThan(slack);
+  }
+
+  @Test
+  void aReaderWhoseRepliesAreAlreadyThereLearnsToKeepItsCarrier() throws Exception {
+    String unmounts = Launch.withAgent(NO_RELIEF).probe("unmountsForPromptReplies").quietly();
+    assertThat(Integer.parseInt(unmounts)).isLessThan(Probes.REQUESTS / 10);
   }
 
   @Test

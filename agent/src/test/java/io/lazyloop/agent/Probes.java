@@ -119,11 +119,16 @@ final class Probes {
         Socket client = new Socket(server.getInetAddress(), server.getLocalPort());
         Socket served = server.accept()) {
       FutureTask<Long> echo =
-          green(() -> served.getInputStream().transferTo(served.getOutputStream()));
+          new FutureTask<>(() -> served.getInputStream().transferTo(served.getOutputStream()));
+      Thread echoing = Thread.startVirtualThread(echo);
       int answered = 0;
       for (int request = -REQUESTS / 10; request < REQUESTS; request++) {
         if (request == 0) {
           new File("begin-of-requests").exists();
+        }
+        // A request that came before the server's read would make it try its next reads too.
+        while (echoing.getState() != Thread.State.WAITING) {
+          Thread.onSpinWait();
         }
         client.getOutputStream().write(new byte[64]);
         answered += client.getInputStream().readNBytes(64).length == 64 && request >= 0 ? 1 : 0;
@@ -132,6 +137,27 @@ final class Probes {
       client.shutdownOutput();
       echo.get();
       return answered;
+    }
+  }
+
+  /** On one loop, a child runs before its parent's read returns only if that has unmounted. */
+  static int unmountsForPromptReplies() throws Exception {
+    try (ServerSocket server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
+        Socket client = new Socket(server.getInetAddress(), server.getLocalPort());
+        Socket served = server.accept()) {
+      served.setTcpNoDelay(true);
+      return green(
+              () -> {
+                int unmounts = 0;
+                for (int request = 0; request < REQUESTS; request++) {
+                  served.getOutputStream().write(1);
+                  FutureTask<Integer> child = green(() -> 1);
+                  int read = client.getInputStream().read(new byte[64]);
+                  unmounts += read != 1 || child.isDone() ? 1 : 0;
+                }
+                return unmounts;
+              })
+          .get();
     }
   }
 

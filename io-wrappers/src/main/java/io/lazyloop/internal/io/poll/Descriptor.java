@@ -13,6 +13,12 @@ public final class Descriptor extends Affinity {
   private static final AtomicIntegerFieldUpdater<Descriptor> REGISTERING =
       AtomicIntegerFieldUpdater.newUpdater(Descriptor.class, "registering");
 
+  /** A try that finds data saves an unmount, which on a framework's stack costs about this many. */
+  private static final int TRIES_PER_HIT = 32;
+
+  /** With no tries left, a reader skips this many and makes one, as its peer may have changed. */
+  private static final int SKIPS_PER_TRY = 15;
+
   public final int fd;
   final int generation;
   public final WaitSlot reading = new WaitSlot();
@@ -31,6 +37,9 @@ public final class Descriptor extends Affinity {
    */
   public boolean drained;
 
+  /** Reader. The tries that are left; below 0, the number skipped since the last. */
+  private byte triesLeft;
+
   /** Set once by a green thread that selects, if this is a selector's epoll. */
   volatile @Nullable GreenSelector selector;
 
@@ -43,6 +52,19 @@ public final class Descriptor extends Affinity {
   Descriptor(int fd, int generation) {
     this.fd = fd;
     this.generation = generation;
+  }
+
+  /** Reader, when no poll has reported data. Returns whether to ask the kernel before waiting. */
+  public boolean takeTry() {
+    if (--triesLeft < -SKIPS_PER_TRY) {
+      triesLeft = 0;
+    }
+    return triesLeft >= 0;
+  }
+
+  /** Reader. */
+  public void tryFoundData() {
+    triesLeft = TRIES_PER_HIT;
   }
 
   /**

@@ -23,9 +23,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * One attempt of a blocking read on a TCP socket, inside the JDK's own loop and under its locks.
  *
- * <p>After a short read the socket is empty until its next edge. So this waits first, which saves
- * the read that would say EAGAIN. However the wait ends, the attempt does ask the kernel: a timeout
- * or an interrupt never hides data that stock would have returned.
+ * <p>After a short read, new data comes with an edge. So where tries keep finding nothing, this
+ * waits first, which saves the read that would say EAGAIN. It must not always wait: a database on
+ * the same host has often answered before the next poll. However the wait ends, the attempt does
+ * ask the kernel: a timeout or an interrupt never hides data that stock would have returned.
  */
 public final class Receives {
   private Receives() {}
@@ -81,7 +82,10 @@ public final class Receives {
     }
     Descriptor descriptor = Waits.DESCRIPTORS.open(JDK.number(fd));
     boolean usedPermit = false;
-    if (isKnownEmpty(descriptor, carrier) && descriptor.reading.enter(Thread.currentThread())) {
+    boolean unreported =
+        descriptor.drained && !descriptor.exceptional && !descriptor.reading.hasEdge();
+    boolean tries = unreported && descriptor.takeTry();
+    if (unreported && !tries && beginWait(descriptor, carrier)) {
       try {
         Jdk.parkForIo(nanos);
         usedPermit = descriptor.reading.isUndisturbed();
@@ -91,6 +95,9 @@ public final class Receives {
     }
     int result = askKernel(descriptor, base, offset, length);
     descriptor.drained = result > 0 && result < length;
+    if (tries && result > 0) {
+      descriptor.tryFoundData();
+    }
     if (usedPermit && result != -LinuxAbi.EAGAIN) {
       // Stock would not have parked with data there, so an unpark that ended the wait is still
       // owed.
@@ -99,13 +106,11 @@ public final class Receives {
     return result > 0 ? result : status(result);
   }
 
-  private static boolean isKnownEmpty(Descriptor descriptor, Carrier carrier) {
-    return descriptor.drained
-        && !descriptor.exceptional
-        && !descriptor.reading.hasEdge()
-        && carrier.servesLoop()
+  private static boolean beginWait(Descriptor descriptor, Carrier carrier) {
+    return carrier.servesLoop()
         && !JDK.isInterrupted()
-        && descriptor.register(carrier, carrier.loop()) == 0;
+        && descriptor.register(carrier, carrier.loop()) == 0
+        && descriptor.reading.enter(Thread.currentThread());
   }
 
   @NotInlined
