@@ -64,6 +64,13 @@ class SchedulingIT {
         .isEqualTo("first 0, third 5, its thread 0, its process 0, missing program IOException");
   }
 
+  /** Interpreted, and with so short a stall time, the self-test's thread counts as computing. */
+  @Test
+  void theSelfTestTakesNoPlaceInTheMainThreadsBatch() throws Exception {
+    assertThat(run("loops=1,stall=100us,stall-report=off", "priorities", "-Xint").quietly())
+        .startsWith("first 0, third 5");
+  }
+
   @Test
   void convertedThreadsThatBlockTheirCarriersAreNotBoundByMaxPoolSize() throws Exception {
     String options = "loops=2,threads=all,stall-report=off";

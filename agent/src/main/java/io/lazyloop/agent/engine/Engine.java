@@ -143,6 +143,7 @@ public final class Engine {
         NativeCode.assumeInUse();
       }
       SelfTest.passOrThrow(scheduler);
+      machine.forgetChildren(); // The test's cold code may have counted as a child that computes.
       Diagnostics.start(
           options.getOrDefault("stall-report", ""),
           backends.settings().stallNanos(),

@@ -70,6 +70,11 @@ public final class JvmMachine implements Machine {
     return submitter;
   }
 
+  /** The threads that the caller has started so far will not count towards a batch. */
+  public void forgetChildren() {
+    SUBMITTERS.remove();
+  }
+
   @Override
   public void startCarrier(Carrier carrier, Runnable body) {
     carrier.thread = new ProbedThread(this, carrier, body);
