@@ -67,8 +67,8 @@ class SchedulingIT {
   /** Interpreted, and with so short a stall time, the self-test's thread counts as computing. */
   @Test
   void theSelfTestTakesNoPlaceInTheMainThreadsBatch() throws Exception {
-    assertThat(run("loops=1,stall=100us,stall-report=off", "priorities", "-Xint").quietly())
-        .startsWith("first 0, third 5");
+    assertThat(run("loops=1,stall=100us,stall-report=off", "threeSpinners", "-Xint").quietly())
+        .isEqualTo("3");
   }
 
   @Test

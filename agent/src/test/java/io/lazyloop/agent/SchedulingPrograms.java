@@ -107,6 +107,20 @@ final class SchedulingPrograms {
     return "first " + first.get() + ", " + ofThird;
   }
 
+  /** Each spins until the third has begun, which a fourth sibling that computes would prevent. */
+  static int threeSpinners() {
+    AtomicInteger begun = new AtomicInteger();
+    for (int child = 1; child <= 3; child++) {
+      GREEN.submit(
+          () -> {
+            begun.incrementAndGet();
+            spinUntil(begun, 3);
+          });
+      spinUntil(begun, child);
+    }
+    return begun.get();
+  }
+
   private static int nice(String process) throws IOException {
     try (var file = new FileInputStream("/proc/" + process + "/stat")) {
       String line = new String(file.readAllBytes(), StandardCharsets.ISO_8859_1);
