@@ -46,6 +46,8 @@
   </modules>
 
   <properties>
+    <!-- Many tests mostly wait for a timer or a child process, so two classes run at a time. -->
+    <test.forks>2</test.forks>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- The time of every entry in every jar, so that two builds give the same bytes. -->
     <project.build.outputTimestamp>2000-01-01T00:00:00Z</project.build.outputTimestamp>
@@ -238,6 +240,7 @@
               </configurationParameters>
             </properties>
             <forkedProcessTimeoutInSeconds>600</forkedProcessTimeoutInSeconds>
+            <forkCount>${test.forks}</forkCount>
           </configuration>
         </plugin>
         <plugin>

@@ -237,6 +237,7 @@
               <goal>verify</goal>
             </goals>
             <configuration>
+              <forkCount>${test.forks}</forkCount>
               <includes combine.self="override">
                 <include>**/*IT.java</include>
               </includes>
@@ -257,6 +258,7 @@
               <includes combine.self="override">
                 <include>**/*Test.java</include>
               </includes>
+              <forkCount>${test.forks}</forkCount>
               <reportNameSuffix>agent</reportNameSuffix>
               <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             </configuration>
