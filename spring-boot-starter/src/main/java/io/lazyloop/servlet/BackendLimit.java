@@ -205,7 +205,7 @@ final class BackendLimit {
     if (present != null) {
       present.onEnd(beganNanos, atNanos, running, waiting.size());
       if (present.hasRoom(running) && !releaseOne()) {
-        conclude(present, Verdict.HEALTHY);
+        conclude(present, Verdict.DRAINED);
       }
     }
   }
@@ -295,7 +295,8 @@ final class BackendLimit {
       limited = new Limited(present);
       releaseAll();
     } else {
-      nextTrialNanos = nowNanos + REST * present.lengthNanos();
+      // A queue takes long to drain, and a rest after it would leave the next overload unseen.
+      nextTrialNanos = nowNanos + (verdict == Verdict.HEALTHY ? REST * present.lengthNanos() : 0);
       onTurn();
     }
   }

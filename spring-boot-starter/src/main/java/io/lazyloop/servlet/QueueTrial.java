@@ -12,7 +12,12 @@ final class QueueTrial {
   enum Verdict {
     PENDING,
     OVERLOADED,
-    HEALTHY
+
+    /** The backend had no queue, so the trial has delayed requests for nothing. */
+    HEALTHY,
+
+    /** The answers kept coming, and the surplus has ended by itself. */
+    DRAINED
   }
 
   /**
@@ -148,7 +153,7 @@ final class QueueTrial {
     } else if (round == ROUNDS) {
       // A burst is over by now. The tenth is for a container that accepts only as others end.
       boolean lasts = waiting >= waitingAtCut - (ended - endedAtCut) / 10;
-      return lasts ? Verdict.OVERLOADED : Verdict.HEALTHY;
+      return lasts ? Verdict.OVERLOADED : Verdict.DRAINED;
     }
     nextRound(waiting);
     return Verdict.PENDING;

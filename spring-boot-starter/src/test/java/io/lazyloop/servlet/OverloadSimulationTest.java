@@ -169,6 +169,17 @@ class OverloadSimulationTest {
   }
 
   @Test
+  void anOverloadIsSeenAtOnceAfterAQueueThatDrainedByItself() {
+    Consumer<Request> kind = r -> r.pooled = 10 * MS;
+    for (int seed = 0; seed < SEEDS; seed++) {
+      SimulatedService service = new SimulatedService(seed).offer(200, 0, 5, kind);
+      service.offer(20_000, 1, 1.1, kind).offer(5000, 5, 10, kind).run();
+
+      assertThat(service.goodput(6, 10)).as("seed %d", seed).isGreaterThan(900);
+    }
+  }
+
+  @Test
   void streamsDoNotUseUpThePoolsLimit() {
     SimulatedService service =
         new SimulatedService(1).offer(300, 0, 1, r -> r.unpooled = 60 * SECOND);
