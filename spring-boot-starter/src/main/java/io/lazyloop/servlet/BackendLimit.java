@@ -223,6 +223,9 @@ final class BackendLimit {
     if (step > WINDOW_NANOS) {
       recoveredNanos = nowNanos + 2 * step;
     }
+    if (limited != null && step > limited.windowNanos()) {
+      changedNanos = nowNanos; // A probe would take the pause for the backend's own latency.
+    }
     if (limited != null && unusedNanos >= Math.max(UNUSED_NANOS, 3 * limited.windowNanos())) {
       open();
     }
@@ -311,6 +314,10 @@ final class BackendLimit {
   private final class Limited {
     private double peakThroughput;
     private double unqueuedNanos;
+
+    /** The trial's latency may be too low, so the first probe is never the last of its series. */
+    private boolean isEstimate = true;
+
     private int windowsToProbe;
     private boolean probing = true;
     private long collapsedNanos;
@@ -345,9 +352,10 @@ final class BackendLimit {
           Math.min(window.throughput(), window.concurrency() / window.latencyNanos());
       peakThroughput = Math.max(throughput, PEAK_DECAY * peakThroughput);
       if (probing) {
-        boolean fell = window.latencyNanos() * FALL < unqueuedNanos;
+        boolean fell = isEstimate || window.latencyNanos() * FALL < unqueuedNanos;
         windowsToProbe = fell ? 0 : WINDOWS_BETWEEN_PROBES;
         unqueuedNanos = window.latencyNanos();
+        isEstimate = false;
       }
       probing = windowsToProbe-- == 0;
       double slackNanos = Math.max(SLACK_NANOS, unqueuedNanos / 2);

@@ -22,6 +22,9 @@ import org.junit.jupiter.params.provider.MethodSource;
 class OverloadSimulationTest {
   private static final int SEEDS = 5;
 
+  /** Enough for faults that depend on where in a window something happens. */
+  private static final int MANY_SEEDS = 60;
+
   static Stream<Named<UnaryOperator<SimulatedService>>> healthy() {
     return Stream.of(
         Named.of("70% of the CPU", s -> s.offer(700, 0, 20, r -> r.cpu = s.exponential(MS))),
@@ -157,6 +160,28 @@ class OverloadSimulationTest {
     SimulatedService service = new SimulatedService(1).offer(5000, 0, 8, r -> r.pooled = 10 * MS);
 
     assertThat(service.pause(0.5, 800 * MS).run().goodput(4, 8)).isGreaterThan(900);
+  }
+
+  @Test
+  void aPauseIsNotTakenForThePoolsLatency() {
+    for (int seed = 0; seed < MANY_SEEDS; seed++) {
+      double pausedAt = 0.5 + 0.04 * seed;
+      double from = Math.max(1.5, pausedAt + 0.5);
+      SimulatedService service = new SimulatedService(seed);
+      service.offer(5000, 0, from + 2, r -> r.pooled = 10 * MS).pause(pausedAt, 150 * MS).run();
+
+      assertThat(service.p99Millis(from, from + 2)).as("seed %d", seed).isLessThan(100);
+    }
+  }
+
+  @Test
+  void aPoolWhoseRequestsDifferKeepsItsGoodput() {
+    for (int seed = 0; seed < MANY_SEEDS; seed++) {
+      SimulatedService service = new SimulatedService(seed);
+      service.offer(5000, 0, 7, r -> r.pooled = service.exponential(10 * MS)).run();
+
+      assertThat(service.goodput(1, 7)).as("seed %d", seed).isGreaterThan(800);
+    }
   }
 
   @Test
