@@ -18,7 +18,8 @@ class SheddingIT extends UnderAgent {
   @CsvSource({"HELIDON, 429", "JDK, 429", "GRPC, had no answer"})
   void refusesAQueueInTheScheduler(Application application, String refusal) throws Exception {
     Server server = start(application, AGENT + ",loops=1,stall=1s", "-Dshed=true");
-    String path = "/work/" + Work.stepsIn(Duration.ofMillis(4));
+    // Clients that wait for their answers come in waves, and a lane lets a short wave through.
+    String path = "/work/" + Work.stepsIn(Duration.ofMillis(20));
     var failure = new AtomicReference<IOException>();
     fromManyClients(
         CLIENTS,
