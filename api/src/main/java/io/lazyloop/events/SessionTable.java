@@ -27,9 +27,11 @@ final class SessionTable {
   }
 
   Session findOrMake(Object key) {
-    Session session;
-    while ((session = find(key)) == null) {
-      sessions.putIfAbsent(key, new Session(application, key));
+    Session session = find(key);
+    while (session == null) {
+      // A second look could find the new session expired, and make another for the same call.
+      var made = new Session(application, key);
+      session = sessions.putIfAbsent(key, made) == null ? made : find(key);
     }
     if (application.drain.isDrained()) {
       clear();

@@ -12,6 +12,7 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -118,6 +119,35 @@ class SessionLifeTest {
             .build();
     IntStream.range(0, 1000).forEach(app::session);
     await().untilAtomic(announced, count -> assertThat(count).isEqualTo(1000));
+  }
+
+  @Test
+  void aCallerThatStallsBeyondTheTimeoutMakesOneSession() throws Exception {
+    record SlowKey(Runnable onHash) {
+      @Override
+      public int hashCode() {
+        onHash.run();
+        return 1;
+      }
+    }
+    var announced = new LinkedBlockingQueue<Session>();
+    Application app =
+        builder()
+            .on(Session.Expired.class, (_, session) -> announced.add(session))
+            .sessionTimeout(TIMEOUT)
+            .build();
+    // A session that is in use keeps the rounds of expiry going.
+    app.session("busy").raise(new Hold());
+
+    var stalls = new AtomicInteger(3);
+    Runnable stall =
+        () -> LockSupport.parkNanos(stalls.getAndDecrement() > 0 ? 2 * TIMEOUT.toNanos() : 0);
+
+    Session made = app.session(new SlowKey(stall));
+    Session first = announced.take();
+    gate.countDown();
+
+    assertThat(first).isSameAs(made);
   }
 
   @Test
