@@ -37,20 +37,22 @@ final class EngineModule {
     // Instrumentation.
     Map<String, Set<Module>> exports =
         Map.of(ENTRY_PACKAGE, Set.of(EngineModule.class.getModule()));
+    EngineLoader second = new EngineLoader(loader);
     instrumentation.redefineModule(
-        define(loader, instrumentation), reads, exports, Map.of(), Set.of(), Map.of());
+        define(loader, second, instrumentation), reads, exports, Map.of(), Set.of(), Map.of());
     BiFunction<Map<String, String>, Instrumentation, Map<?, ?>> entry =
-        newFunction(loader, ENTRY_PACKAGE + ".Entry");
+        newFunction(loader, ENTRY_PACKAGE + ".Entry", second);
     return entry.apply(options, instrumentation);
   }
 
   /**
-   * Defining takes an internal package of the JDK. That opens only to a second loader, to which no
-   * reference is kept, because the application could break into an unnamed module that it found.
+   * Defining takes an internal package of the JDK. That opens only to a second loader, to which
+   * only the engine refers, because the application could break into an unnamed module that it
+   * found.
    */
-  private static Module define(EngineLoader loader, Instrumentation instrumentation)
+  private static Module define(
+      EngineLoader loader, EngineLoader second, Instrumentation instrumentation)
       throws ReflectiveOperationException {
-    EngineLoader second = new EngineLoader(loader);
     Map<String, Set<Module>> exports =
         Map.of("jdk.internal.access", Set.of(second.getUnnamedModule()));
     instrumentation.redefineModule(
@@ -61,8 +63,10 @@ final class EngineModule {
   }
 
   @SuppressWarnings("unchecked")
-  private static <A, B, R> BiFunction<A, B, R> newFunction(ClassLoader loader, String className)
+  private static <A, B, R> BiFunction<A, B, R> newFunction(
+      ClassLoader loader, String className, Object... arguments)
       throws ReflectiveOperationException {
-    return (BiFunction<A, B, R>) loader.loadClass(className).getConstructor().newInstance();
+    return (BiFunction<A, B, R>)
+        loader.loadClass(className).getConstructors()[0].newInstance(arguments);
   }
 }

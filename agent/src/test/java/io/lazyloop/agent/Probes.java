@@ -9,6 +9,7 @@ import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.lang.management.ManagementFactory;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -61,6 +62,11 @@ final class Probes {
             .get();
     Object loops = Handle.forVersion(AgentLink.VERSION).get("loops");
     return loops == null ? scheduler : scheduler + " " + loops;
+  }
+
+  static long unloadedClasses() {
+    System.gc();
+    return ManagementFactory.getClassLoadingMXBean().getUnloadedClassCount();
   }
 
   /** What java.base exports or opens to the application, and whether it has native access. */

@@ -113,6 +113,13 @@ class StartUpIT {
     assertThat(Launch.withAgent("").probe("openEngine").quietly()).isEqualTo("[]");
   }
 
+  /** JDK 26 can crash if a class is unloaded while its flight recorder starts. */
+  @ParameterizedTest
+  @CsvSource({"strict=true", "threads=all"})
+  void itLeavesNoClassToUnload(String options) throws Exception {
+    assertThat(Launch.withAgent(options).probe("unloadedClasses").quietly()).isEqualTo("0");
+  }
+
   @Test
   void theApplicationKeepsItsOwnLibraries() throws Exception {
     try (ZipFile jar = new ZipFile(Launch.JAR.toFile())) {
