@@ -49,7 +49,8 @@ final class Scenarios {
       }
       case "blocked" -> blocked();
       case "pinned" -> pinned();
-      case "default" -> byDefault();
+      case "longComputation" -> stuckAfter(() -> compute(5300));
+      case "longPrompt" -> stuckAfter(System.in::read);
       case "untouched" -> chooseManagerAfterStall();
       case "collected" -> Collected.printStallSites();
       case "debugged" -> debugged();
@@ -133,13 +134,11 @@ final class Scenarios {
     }
   }
 
-  private static void byDefault() throws InterruptedException {
-    green("prompt", System.in::read);
-    Thread worker = green("worker", () -> compute(5300));
+  private static void stuckAfter(Callable<?> ordinary) {
+    green("ordinary", ordinary);
     sleep(100);
     green("stuck", Pin::new);
-    worker.join();
-    sleep(1200);
+    sleep(6400);
   }
 
   private static void chooseManagerAfterStall() throws InterruptedException {

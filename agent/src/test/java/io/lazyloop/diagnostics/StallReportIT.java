@@ -60,8 +60,16 @@ class StallReportIT {
   }
 
   @Test
-  void byDefaultComputingAndWaitingForInputAreNoCauseForAWarning() throws Exception {
-    assertThat(outputOf("default", agent(""), "-Dlazyloop.backend=jdk"))
+  @EnabledOnOs(OS.LINUX) // Elsewhere a thread that waits for a CPU looks blocked too.
+  void byDefaultComputingIsNoCauseForAWarning() throws Exception {
+    assertThat(outputOf("longComputation", agent("")))
+        .containsOnlyOnce(REPORT)
+        .contains("\"stuck\"");
+  }
+
+  @Test
+  void byDefaultWaitingForInputIsNoCauseForAWarning() throws Exception {
+    assertThat(outputOf("longPrompt", agent(""), "-Dlazyloop.backend=jdk"))
         .containsOnlyOnce(REPORT)
         .contains("\"stuck\"");
   }
