@@ -219,7 +219,10 @@ class ReliefIT {
 
   @Test
   void threadsBehindAClassInitialiser() throws Exception {
-    List<Task<Void>> users = Task.many(50, _ -> assertThat(SlowToInitialise.VALUE).isEqualTo(7));
+    // Each wait counts as computing for a second, so the threads start about one a core each
+    // second.
+    List<Task<Void>> users =
+        Task.many(MORE_THAN_LOOPS + 8, _ -> assertThat(SlowToInitialise.VALUE).isEqualTo(7));
     Initialisation.BEGUN.await();
     Loopback.checkServed();
     Initialisation.VALUE.complete(7);
