@@ -219,8 +219,7 @@ class ReliefIT {
 
   @Test
   void threadsBehindAClassInitialiser() throws Exception {
-    // Each wait counts as computing for a second, so the threads start about one a core each
-    // second.
+    // Each wait counts as computing for a second, so more threads would only lengthen the test.
     List<Task<Void>> users =
         Task.many(MORE_THAN_LOOPS + 8, _ -> assertThat(SlowToInitialise.VALUE).isEqualTo(7));
     Initialisation.BEGUN.await();
