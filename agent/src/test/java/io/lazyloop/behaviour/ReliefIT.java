@@ -219,7 +219,7 @@ class ReliefIT {
 
   @Test
   void threadsBehindAClassInitialiser() throws Exception {
-    // Each wait counts as computing for a second, so more threads would only lengthen the test.
+    // Each wait counts as computing for a second, so the test's time grows with the threads.
     List<Task<Void>> users =
         Task.many(MORE_THAN_LOOPS + 8, _ -> assertThat(SlowToInitialise.VALUE).isEqualTo(7));
     Initialisation.BEGUN.await();
