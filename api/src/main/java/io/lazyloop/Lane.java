@@ -119,6 +119,17 @@ public final class Lane extends AbstractExecutorService implements Entrance {
   }
 
   /**
+   * Makes the lane refuse by its {@linkplain LaneBuilder#targetDelay target delay} at once, where
+   * it would first wait out a burst. It is for a caller that knows of an overload by other means.
+   * Refusing stops by itself, as it always does.
+   *
+   * @throws IllegalStateException if the lane has no target delay
+   */
+  public void reportOverload() {
+    core.reportOverload();
+  }
+
+  /**
    * Changes the size of the delay queue. Work that is already queued stays.
    *
    * @param places 0 or more

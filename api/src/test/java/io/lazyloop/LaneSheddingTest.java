@@ -5,6 +5,7 @@ import static io.lazyloop.LaneFixture.assertFailsWith;
 import static io.lazyloop.LaneFixture.awaitThat;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import io.lazyloop.LaneFixture.Plug;
 import io.lazyloop.LaneRejectedException.Reason;
@@ -57,6 +58,26 @@ class LaneSheddingTest {
         Thread.sleep(100);
       }
       assertThat(late.get()).isEqualTo("served");
+    }
+  }
+
+  @Test
+  void aReportedOverloadNeedsNoStandingQueue() throws Exception {
+    try (Lane lane = lane("reported");
+        var _ = Plug.in(lane)) {
+      Future<String> late = lane.submit(() -> "served");
+      Thread.sleep(100);
+      lane.reportOverload();
+      assertFailsWith(Reason.EXPIRED, late);
+    }
+  }
+
+  @Test
+  void onlyALaneWithATargetTakesAReport() {
+    try (Lane lane = Lane.builder("plain").build()) {
+      assertThatIllegalStateException()
+          .isThrownBy(lane::reportOverload)
+          .withMessage("lane plain has no target delay");
     }
   }
 

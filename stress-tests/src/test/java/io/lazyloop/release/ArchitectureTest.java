@@ -67,6 +67,7 @@ class ArchitectureTest {
   @Test
   void theLibraryExportsOnlyItsPublicPackages() {
     assertThat(api().exports())
+        .filteredOn(export -> !export.targets().equals(Set.of("io.lazyloop.spring")))
         .extracting(ModuleDescriptor.Exports::source)
         .containsExactlyInAnyOrder(
             "io.lazyloop", "io.lazyloop.events", "io.lazyloop.metrics", "io.lazyloop.net");

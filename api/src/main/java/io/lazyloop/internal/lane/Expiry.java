@@ -57,6 +57,14 @@ final class Expiry {
     return true;
   }
 
+  void beginRefusing() {
+    if (shedder == null) {
+      throw new IllegalStateException("lane " + lane.name() + " has no target delay");
+    }
+    shedder.beginRefusing(System.nanoTime());
+    dropOverdue();
+  }
+
   void accepted(Job job) {
     if (timesWaits && job.arrivedNanos == 0) {
       job.arrivedNanos = System.nanoTime();

@@ -89,6 +89,10 @@ public final class LaneCore implements Candidate {
     change(() -> slots.limit = limit);
   }
 
+  public void reportOverload() {
+    change(expiry::beginRefusing);
+  }
+
   public void setQueueCapacity(int places) {
     change(() -> pending.resize(places, pending.quotas()));
   }

@@ -10,6 +10,7 @@ import io.lazyloop.Priority;
  * calm      a wait is over the target                      queued
  * queued    a wait is within the target                    calm
  * queued    wait x time queued reaches the patience squared  refusing
+ * any       the lane is told of an overload                 refusing
  * refusing  less than one piece in ten is refused           calm or queued
  * </pre>
  *
@@ -53,12 +54,21 @@ public final class Shedder {
     long elapsed = nowNanos - observedNanos;
     observedNanos = nowNanos;
     double weight = Math.min(1, elapsed / PIECE_MEMORY_NANOS);
-    pieceNanos += weight * (Math.min(elapsed, waitedNanos) - pieceNanos);
+    // Under overload a long step is mostly a collection, and a longer queue would prolong the next.
+    double longest = isRefusing(nowNanos) ? allowedNanos() / PIECES_ALLOWED : Double.MAX_VALUE;
+    pieceNanos +=
+        weight * (Math.min(longest, (double) Math.min(elapsed, waitedNanos)) - pieceNanos);
     if (waitedNanos <= targetNanos || waitedNanos < elapsed) {
       calmNanos = nowNanos; // In the second case, all that waited at the last look has left.
     } else if ((double) waitedNanos * (nowNanos - calmNanos) >= patience() * patience()) {
       refusingUntilNanos = nowNanos + (long) patience();
     }
+  }
+
+  /** Takes the queue for a standing one, with no allowance for long steps in the past. */
+  public void beginRefusing(long nowNanos) {
+    pieceNanos = Math.min(pieceNanos, (double) targetNanos / PIECES_ALLOWED);
+    refusingUntilNanos = nowNanos + (long) patience();
   }
 
   /** Whether to refuse work that has waited so long. The caller must then do so. */
@@ -69,14 +79,21 @@ public final class Shedder {
           case MEDIUM -> 0.5;
           case LOW -> 0.25;
         };
-    if (nowNanos - refusingUntilNanos >= 0
-        || waitedNanos <= share * Math.max((double) targetNanos, PIECES_ALLOWED * pieceNanos)) {
+    if (!isRefusing(nowNanos) || waitedNanos <= share * allowedNanos()) {
       return false;
     }
     double left = refusingUntilNanos - nowNanos + PIECES_PER_REFUSAL * pieceNanos;
     refusingUntilNanos = nowNanos + (long) Math.min(left, patience());
     onRefusal.run();
     return true;
+  }
+
+  private boolean isRefusing(long nowNanos) {
+    return nowNanos - refusingUntilNanos < 0;
+  }
+
+  private double allowedNanos() {
+    return Math.max((double) targetNanos, PIECES_ALLOWED * pieceNanos);
   }
 
   private double patience() {
