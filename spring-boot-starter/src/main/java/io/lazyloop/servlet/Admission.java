@@ -11,16 +11,17 @@ final class Admission implements AsyncListener {
   private final Slot slot;
   private final BackendLimit backend;
   private final HttpServletResponse response;
-  private final long beganNanos = System.nanoTime();
+  private final BackendLimit.Ticket ticket;
 
   /** Set by the first thread that ends the request. */
   private final AtomicBoolean ended = new AtomicBoolean();
 
-  Admission(Slot slot, BackendLimit backend, HttpServletResponse response) {
+  Admission(
+      Slot slot, BackendLimit backend, BackendLimit.Ticket ticket, HttpServletResponse response) {
     this.slot = slot;
     this.backend = backend;
+    this.ticket = ticket;
     this.response = response;
-    backend.onBegin(beganNanos);
   }
 
   void fail() {
@@ -30,7 +31,7 @@ final class Admission implements AsyncListener {
   void end() {
     if (!ended.getAndSet(true)) {
       try (slot) {
-        backend.onEnd(beganNanos, System.nanoTime());
+        backend.onEnd(ticket, System.nanoTime());
         if (response.getStatus() >= HttpServletResponse.SC_INTERNAL_SERVER_ERROR) {
           fail();
         }

@@ -10,6 +10,7 @@ import io.lazyloop.LaneRejectedException;
 import io.lazyloop.LaneStats;
 import io.lazyloop.Priority;
 import io.lazyloop.Slot;
+import io.lazyloop.internal.link.AgentLink;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
@@ -44,6 +45,9 @@ public final class OverloadFilter implements Filter {
   /** The target delay needs arrivals to act. This is for a lane in which nothing moves. */
   private static final Duration DEADLINE = Duration.ofSeconds(10);
 
+  /** The target delay is what bounds the queue. */
+  private static final int QUEUE_CAPACITY = 100_000;
+
   private final Lane lane;
   private final BackendLimit backend;
   private final PathRules<Optional<Priority>> bands;
@@ -62,16 +66,17 @@ public final class OverloadFilter implements Filter {
     lane =
         Lane.builder("http")
             .limit(settings.maxConcurrency)
-            .queueCapacity(BackendLimit.OPEN_QUEUE)
+            .queueCapacity(QUEUE_CAPACITY)
             .deadline(DEADLINE.plus(settings.targetDelay))
             .targetDelay(settings.targetDelay)
             .build();
-    backend = new BackendLimit(settings.maxConcurrency, this::resize, System.nanoTime());
-  }
-
-  private void resize(int slots, int places) {
-    lane.setLimit(slots);
-    lane.setQueueCapacity(places);
+    backend =
+        new BackendLimit(
+            settings.maxConcurrency,
+            lane::setLimit,
+            lane::reportOverload,
+            AgentLink::delayNanos,
+            System.nanoTime());
   }
 
   /** {@return a builder with the default settings} */
@@ -92,7 +97,8 @@ public final class OverloadFilter implements Filter {
       chain.doFilter(request, response);
       return;
     }
-    Slot slot = enter(lane.band(band));
+    CompletableFuture<Long> turn = backend.turn();
+    Slot slot = enter(lane.band(band), turn);
     if (slot == null) {
       // Not sendError, whose error page costs as much as a request.
       answer.setStatus(status);
@@ -100,7 +106,8 @@ public final class OverloadFilter implements Filter {
       answer.setContentLength(0);
       return;
     }
-    Admission admission = new Admission(slot, backend, answer);
+    Admission admission =
+        new Admission(slot, backend, backend.onBegin(System.nanoTime(), turn), answer);
     boolean goesOn = false;
     try {
       chain.doFilter(request, response);
@@ -131,10 +138,12 @@ public final class OverloadFilter implements Filter {
 
   /** Returns null if the request is refused. */
   @SuppressWarnings("ThreadPriorityCheck") // The yield only paces; nothing waits on it.
-  private @Nullable Slot enter(Entrance band) {
-    CompletableFuture<?> turn = backend.turn();
+  private @Nullable Slot enter(Entrance band, @Nullable CompletableFuture<?> turn) {
     if (turn != null) {
       await(turn);
+      if (turn.isCancelled()) {
+        return null;
+      }
       Thread.yield(); // Requests that wait for the CPU go before the next that was held.
       backend.onTurn();
     }

@@ -2,188 +2,185 @@ package io.lazyloop.servlet;
 
 /**
  * Tells a queue at a backend from a backend that has grown slower and bears it. Both show the same
- * numbers until fewer requests are let in. Then a queue drains and the answers keep coming, while a
- * slower backend answers fewer.
+ * numbers until the number of requests is changed. The trial holds requests back, and lets in a few
+ * and twice as many in turn. A queue then doubles the latency, and a slower backend does not.
  *
- * <p>Holding requests back costs nothing if they would have queued. If not, it delays them by about
- * their latency. The monitor of its {@link BackendLimit} guards it.
+ * <pre>
+ * few       a round of requests is timed                 many
+ * many      a round of requests is timed                 few
+ * few, many the answers fall off: there was no queue     failed
+ * </pre>
+ *
+ * <p>To fail wrongly would let all held requests into the queue, for seconds without a timely
+ * answer. So no single round ends a trial, and only clear time counts against the backend. The
+ * monitor of its {@link BackendLimit} guards it.
  */
 final class QueueTrial {
-  enum Verdict {
-    PENDING,
-    OVERLOADED,
-
-    /** The backend had no queue, so the trial has delayed requests for nothing. */
-    HEALTHY,
-
-    /** The answers kept coming, and the surplus has ended by itself. */
-    DRAINED
+  private enum Phase {
+    FEW,
+    MANY,
+    FAILED
   }
 
-  /**
-   * The share of its throughput that an overloaded backend keeps. A slower one keeps under half.
-   */
+  /** The share of its throughput that a full backend keeps. A slower one keeps under half. */
   private static final double HOLDS = 0.6;
 
-  /** The latency must fall to this share of the time that the queue took. */
-  private static final double QUICKER = 0.75;
-
-  // Answers may be late by so many, which chance explains, and by a stall that they have made up.
+  // Answers may be late by so many, which chance explains, and by a short stall.
   private static final int CHANCE = 20;
-  private static final double LONGEST_STALL_NANOS = 200e6;
+  private static final double STALL_NANOS = 20e6;
 
-  /**
-   * A backend whose latency swings can pass one round by chance, so it must pass this many, unless
-   * far more arrive than it answered before its latency climbed.
-   */
-  private static final int ROUNDS = 8;
+  /** One step of time uses no more of that allowance, as it may have been a pause. */
+  private static final double STEP_SHARE = 0.25;
 
-  // Arrivals as a multiple of the answers: one round is enough, and none is needed.
+  private static final int ROUND_ANSWERS = 30;
+
+  // What twice the slots multiply the latency by. Above the first there is a queue. Below the
+  // second the trial itself is the bottleneck, so it doubles its slots.
+  private static final double SLOWER = 1.5;
+  private static final double LEVEL = 1.4;
+
+  /** A latency that swings can show a queue by chance, so it must do so this often. */
+  private static final int PROOFS = 3;
+
+  // Arrivals as a multiple of the answers, both usual and present: one proof is enough, and none is
+  // needed. To wait for one under a flood would fill the heap with held requests.
   private static final double SURGE = 1.5;
   private static final double FLOOD = 2.5;
 
-  private final long startNanos;
-  private final double calmThroughput;
-  private final boolean isPlainQueue;
-  private final double slots;
-  private final double busySlots;
-  private final double queuedNanos;
+  // A flood lasts this long, and leaves this much work waiting. Anything less may be a burst.
+  private static final double FLOOD_NANOS = 100e6;
+  private static final double FLOOD_QUEUE_NANOS = 600e6;
+
+  /** As in a lane, a queue stands once its length times its age reaches the square of this. */
+  private static final double PATIENCE_NANOS = 500e6;
+
+  // Arrivals are judged over at least so many answers, and so much time.
+  private static final int LOOK_ANSWERS = 40;
+  private static final long LOOK_NANOS = 40_000_000;
+
+  private record Mark(long nanos, int answers, int waiting) {}
+
+  private final double usualThroughput;
+  private final double heldSlots;
+  private final Mark start;
+  private Mark lastProof;
+  private Mark lastLook;
+
+  private Phase phase = Phase.FEW;
+  private double fewSlots;
   private double throughput;
+  private int answers;
+  private double lateAnswers;
+  private int proofs;
 
-  private long lengthNanos;
-  private int ended;
-
-  /** The answers beyond those that were due. */
-  private double lead = CHANCE;
-
-  // The state when the backend had drained to the slots.
-  private int waitingAtCut;
-  private int endedAtCut;
-
-  // The present round. The first begins when the backend has drained to the slots.
-  private int round;
-  private int waitingBefore;
-  private int endedBefore;
-  private long lengthBeforeNanos;
-
-  // The requests that began during the trial, and have ended in this round.
+  // The present round.
+  private long roundStartNanos;
+  private int skipped;
   private int timed;
-  private double timedNanos;
+  private double latencyLogs;
+
+  // The latencies of the last rounds of each kind. Geometric means hardly feel a stall.
+  private double fewNanos;
+  private double manyNanos;
 
   /**
    * Begins a trial.
    *
-   * @param calmThroughput the answers a nanosecond before the latency climbed
-   * @param top the last window
-   * @param running the requests at the backend
-   * @param held those of them that will not end soon
-   * @param busySlots how many others should keep the backend busy
+   * @param usualThroughput the answers a nanosecond before the latency climbed
+   * @param throughput the same while it climbed
+   * @param heldSlots the running requests that will not end soon
+   * @param fewSlots how many others should keep the backend busy
    */
   QueueTrial(
-      long nowNanos,
-      double calmThroughput,
-      Window top,
-      int running,
-      double held,
-      double busySlots) {
-    throughput = top.throughput();
-    isPlainQueue = top.isPlainQueue();
-    this.calmThroughput = calmThroughput;
-    startNanos = nowNanos;
-    slots = held + busySlots;
-    this.busySlots = busySlots;
-    queuedNanos = (running - held) / throughput;
-  }
-
-  boolean hasRoom(int running) {
-    return running < slots;
-  }
-
-  void onEnd(long beganNanos, long atNanos, int running, int waiting) {
-    ended++;
-    lead++;
-    if (beganNanos - startNanos > 0) {
-      timed++;
-      timedNanos += (double) (atNanos - beganNanos);
-    }
-    if (round == 0 && hasRoom(running)) {
-      waitingAtCut = waiting;
-      endedAtCut = ended;
-      nextRound(waiting);
-    }
-  }
-
-  private void nextRound(int waiting) {
-    round++;
-    waitingBefore = waiting;
-    endedBefore = ended;
-    lengthBeforeNanos = lengthNanos;
-    timedNanos = timed = 0;
-  }
-
-  /**
-   * Lets time pass, and judges by the answers so far and the requests that are held back.
-   *
-   * @param isRecovering whether the process has just been paused, so that the CPU delays answers
-   */
-  Verdict after(long stepNanos, boolean isRecovering, int waiting) {
-    lengthNanos += stepNanos;
-    if (round == 0 && lengthNanos > 0) {
-      throughput = Math.max(throughput, (ended - CHANCE) / (double) lengthNanos);
-    }
-    lead -= isRecovering ? 0 : HOLDS * throughput * stepNanos;
-    lead = Math.min(lead, CHANCE + throughput * LONGEST_STALL_NANOS);
-    if (lead < 0) {
-      return Verdict.HEALTHY;
-    } else if (isFlood(waiting)) {
-      return Verdict.OVERLOADED;
-    } else if (round == 0 || timed < Math.max(BackendLimit.WINDOW_REQUESTS, 2 * busySlots)) {
-      return Verdict.PENDING;
-    }
-    int answers = ended - endedBefore;
-    double roundNanos = (double) (lengthNanos - lengthBeforeNanos);
-    double share = answers / (throughput * roundNanos);
-    // A backend that answers far more than before has got over a hiccup.
-    boolean queued = share > HOLDS && share < 1 / HOLDS && latencyNanos() < QUICKER * queuedNanos;
-    double arrivals = answers + waiting - waitingBefore;
-    if (!queued) {
-      return Verdict.HEALTHY;
-    } else if (arrivals > SURGE * Math.max(answers, calmThroughput * roundNanos)) {
-      return Verdict.OVERLOADED;
-    } else if (round == ROUNDS) {
-      // A burst is over by now. The tenth is for a container that accepts only as others end.
-      boolean lasts = waiting >= waitingAtCut - (ended - endedAtCut) / 10;
-      return lasts ? Verdict.OVERLOADED : Verdict.DRAINED;
-    }
-    nextRound(waiting);
-    return Verdict.PENDING;
-  }
-
-  /**
-   * Whether arrivals have multiplied while the answers have not, and fill more than the lane would
-   * hold. To wait for the drain would fill the heap, and the collections would cost seconds.
-   */
-  private boolean isFlood(int waiting) {
-    return round == 0
-        && isPlainQueue
-        && waiting > BackendLimit.placesFor(throughput)
-        && waiting > FLOOD * Math.max(ended, calmThroughput * lengthNanos);
+      long nowNanos, double usualThroughput, double throughput, double heldSlots, double fewSlots) {
+    this.usualThroughput = usualThroughput;
+    this.throughput = throughput;
+    this.heldSlots = heldSlots;
+    this.fewSlots = fewSlots;
+    roundStartNanos = nowNanos;
+    start = lastProof = lastLook = new Mark(nowNanos, 0, 0);
   }
 
   double slots() {
-    return slots;
+    return heldSlots + (phase == Phase.MANY ? 2 : 1) * fewSlots;
   }
 
-  double throughput() {
-    return throughput;
+  boolean hasFailed() {
+    return phase == Phase.FAILED;
   }
 
-  /** The latency with the slots, which is an estimate before the first round. */
-  double latencyNanos() {
-    return round == 0 ? busySlots / throughput : timedNanos / timed;
+  void passClearTime(long stepNanos) {
+    double allowance = CHANCE + throughput * STALL_NANOS;
+    lateAnswers += Math.min(HOLDS * throughput * stepNanos, STEP_SHARE * allowance);
+    if (lateAnswers > allowance) {
+      phase = Phase.FAILED;
+    }
   }
 
-  long lengthNanos() {
-    return lengthNanos;
+  void onEnd(long beganNanos, long nowNanos, int waiting) {
+    answers++;
+    lateAnswers = Math.max(0, lateAnswers - 1);
+    // The first requests after a doubling have not yet the whole queue ahead of them.
+    if (hasFailed()
+        || beganNanos - roundStartNanos <= 0
+        || (phase == Phase.MANY && ++skipped <= fewSlots)) {
+      return;
+    }
+    latencyLogs += Math.log1p((double) (nowNanos - beganNanos));
+    if (++timed >= Math.max(ROUND_ANSWERS, fewSlots)) {
+      endRound(Math.exp(latencyLogs / timed), new Mark(nowNanos, answers, waiting));
+    }
+  }
+
+  private void endRound(double latencyNanos, Mark now) {
+    if (phase == Phase.MANY) {
+      manyNanos = latencyNanos;
+    } else if (manyNanos == 0) {
+      fewNanos = latencyNanos;
+    } else {
+      // The rounds on both sides count, so a latency that only climbs or falls proves nothing.
+      boolean queues = manyNanos > SLOWER * Math.max(fewNanos, latencyNanos);
+      // The tenth is for a container that accepts only as others end.
+      boolean lasts = now.waiting > lastProof.waiting - (answers - lastProof.answers) / 10;
+      proofs = Math.max(0, proofs + (queues && lasts ? 1 : -1));
+      lastProof = now;
+      boolean hadRoom = manyNanos < LEVEL * Math.min(fewNanos, latencyNanos);
+      fewNanos = hadRoom ? manyNanos : latencyNanos;
+      fewSlots *= hadRoom ? 2 : 1;
+    }
+    phase = phase == Phase.MANY ? Phase.FEW : Phase.MANY;
+    roundStartNanos = now.nanos;
+    latencyLogs = timed = skipped = 0;
+  }
+
+  /** Whether the backend is known to be full, and the held requests to be more than a burst. */
+  boolean provesOverload(long nowNanos, int waiting) {
+    if (hasFailed()
+        || answers - lastLook.answers < LOOK_ANSWERS
+        || nowNanos - lastLook.nanos < LOOK_NANOS) {
+      return false;
+    }
+    var now = new Mark(nowNanos, answers, waiting);
+    double surge = Math.min(surge(start, now), surge(lastLook, now));
+    lastLook = now;
+    double ageNanos = (double) (nowNanos - start.nanos);
+    throughput = Math.max(throughput, (answers - CHANCE) / ageNanos);
+    double queueNanos = waiting / Math.max(throughput, usualThroughput);
+    // Once the backend has drained, the trial's slots may be what limits the answers.
+    double leastNanos = timed == 0 && fewNanos == 0 ? FLOOD_NANOS : PATIENCE_NANOS;
+    boolean isFlood = surge > FLOOD && ageNanos > leastNanos && queueNanos > FLOOD_QUEUE_NANOS;
+    boolean stands = queueNanos * ageNanos > PATIENCE_NANOS * PATIENCE_NANOS;
+    return isFlood || (stands && proofs >= (surge > SURGE ? 1 : PROOFS));
+  }
+
+  private double surge(Mark from, Mark to) {
+    int answered = to.answers - from.answers;
+    double usual = usualThroughput * (double) (to.nanos - from.nanos);
+    return (answered + to.waiting - from.waiting) / Math.max(answered, usual);
+  }
+
+  /** Goes on from what the trial has found. */
+  LimitSearch toSearch() {
+    return new LimitSearch(heldSlots + fewSlots, throughput, fewSlots / throughput);
   }
 }

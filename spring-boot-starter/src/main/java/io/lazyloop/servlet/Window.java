@@ -1,36 +1,67 @@
 package io.lazyloop.servlet;
 
 /**
- * A backend's means over some dozens of answers or more.
- *
- * @param throughput answers a nanosecond
- * @param typicalNanos the geometric mean of the latency, which climbs when most requests queue, and
- *     hardly when slow ones join quick ones
+ * The sums of what a backend has done over a short time. The monitor of its {@link BackendLimit}
+ * guards it, and it no longer changes once the next window has begun.
  */
-record Window(
-    int answers, double concurrency, double throughput, double latencyNanos, double typicalNanos) {
+final class Window {
+  private long lengthNanos;
+  private long clearNanos;
+  private long longestStepNanos;
+  private double runningNanos;
+  private double latencySumNanos;
+  private int answers;
+  private int inTurn;
+
   /**
-   * Whether its throughput is higher. Only a plain queue is allowed what chance does to a short
-   * count: slow requests of random lengths differ from other queues by their rising throughput
-   * alone.
+   * Lets time pass, and returns how much of it was clear.
+   *
+   * @param isCpuFree whether the CPU could have taken an answer at once
    */
-  boolean outruns(Window other) {
-    double chance = isPlainQueue() ? 2.5 / Math.sqrt(Math.min(answers, other.answers)) : 0;
-    return throughput > (1 + Math.max(0.1, chance)) * other.throughput;
+  long pass(long stepNanos, boolean isCpuFree, int running) {
+    lengthNanos += stepNanos;
+    runningNanos += (double) running * stepNanos;
+    // The longest step is left out, as it may have been a pause of the whole process.
+    long clear = isCpuFree ? Math.min(stepNanos, longestStepNanos) : 0;
+    longestStepNanos = Math.max(stepNanos, longestStepNanos);
+    clearNanos += clear;
+    return clear;
   }
 
-  /** Whether all requests took much the same time, as those do that wait in turn. */
-  boolean isPlainQueue() {
-    return typicalNanos >= 0.9 * latencyNanos;
+  void addAnswer(long latencyNanos, boolean isInTurn) {
+    answers++;
+    latencySumNanos += (double) latencyNanos;
+    inTurn += isInTurn ? 1 : 0;
   }
 
-  /** Whether it has both quick requests and slow ones, and so shows no queue that all are in. */
-  boolean isMixture() {
-    return typicalNanos < 0.5 * latencyNanos;
+  int answers() {
+    return answers;
   }
 
-  /** Slots of requests that seldom end within a window, such as streams and long polls. */
-  double held() {
-    return Math.max(0, concurrency - throughput * latencyNanos);
+  long lengthNanos() {
+    return lengthNanos;
+  }
+
+  /** The time in which only the backend can be blamed for a lack of answers. */
+  long clearNanos() {
+    return clearNanos;
+  }
+
+  /** Answers a nanosecond. */
+  double throughput() {
+    return (double) answers / lengthNanos;
+  }
+
+  double latencyNanos() {
+    return latencySumNanos / answers;
+  }
+
+  double concurrency() {
+    return runningNanos / lengthNanos;
+  }
+
+  /** The share of the answers that came after at least half of those that were ahead of them. */
+  double inTurnShare() {
+    return (double) inTurn / answers;
   }
 }

@@ -88,6 +88,20 @@ class OverloadSimulationTest {
                 s.offer(200, 0, 5, r -> r.pooled = 10 * MS)
                     .offer(20_000, 1, 1.1, r -> r.pooled = 10 * MS)),
         Named.of(
+            "load and latency rise at once",
+            s ->
+                s.offer(300, 0, 2, r -> r.unpooled = 10 * MS)
+                    .offer(3000, 2, 6, r -> r.unpooled = 100 * MS + s.exponential(100 * MS))),
+        Named.of(
+            "load rises tenfold, and meets a pause",
+            s ->
+                s.offer(300, 0, 2, r -> r.unpooled = 20 * MS)
+                    .offer(3000, 2, 5, r -> r.unpooled = 20 * MS)
+                    .pause(1.9 + 0.3 * s.random.nextDouble(), 200 * MS)),
+        Named.of(
+            "a busy backend, on a host that stalls",
+            s -> s.stalls(0.08, 15 * MS, 10).offer(2500, 0, 10, r -> r.unpooled = 10 * MS)),
+        Named.of(
             "70% of a slow pool",
             s -> s.offer(5, 0, 1000, r -> r.pooled = s.exponential(1400 * MS))));
   }
@@ -121,6 +135,34 @@ class OverloadSimulationTest {
     }
   }
 
+  /** A stall must not end a trial or hide a climb, either of which leaves no goodput at all. */
+  @ParameterizedTest
+  @CsvSource({"2, 0", "2, 0.2", "5, 0", "5, 0.2"})
+  void aPoolKeepsItsGoodputOnAHostThatStalls(int times, double barging) {
+    for (int seed = 0; seed < MANY_SEEDS; seed++) {
+      SimulatedService service = new SimulatedService(seed).stalls(0.08, 15 * MS, 6);
+      service.barging = barging;
+      service.acceptCpu = 60_000;
+      service.offer(700, 0, 1, r -> r.pooled = 10 * MS);
+      service.offer(1000 * times, 1, 6, r -> r.pooled = 10 * MS).run();
+
+      assertThat(service.goodput(2, 6)).as("seed %d", seed).isGreaterThan(750);
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"cpu", "pool"})
+  void refusingGoesOnAfterLongPauses(String limit) {
+    Consumer<Request> kind = limit.equals("cpu") ? r -> r.cpu = MS : r -> r.pooled = 10 * MS;
+    for (int seed = 0; seed < SEEDS; seed++) {
+      SimulatedService service = new SimulatedService(seed).offer(2000, 0, 4, kind);
+      service.pause(1.5, 440 * MS).pause(2.2, 330 * MS).run();
+
+      assertThat(service.goodput(2.7, 4)).as("seed %d", seed).isGreaterThan(850);
+      assertThat(service.p99Millis(2.7, 4)).as("seed %d", seed).isLessThan(100);
+    }
+  }
+
   @Test
   void aPoolThatSlowsUnderTheSameLoadKeepsItsGoodput() {
     for (int seed = 0; seed < SEEDS; seed++) {
@@ -133,15 +175,14 @@ class OverloadSimulationTest {
 
   @Test
   void aTrialEndsWhenItsBackendHangsAndOneRequestWaits() {
-    var backend = new BackendLimit(Integer.MAX_VALUE, (_, _) -> {}, 0);
-    var atBackend = new ArrayDeque<Long>();
+    var backend = new BackendLimit(Integer.MAX_VALUE, _ -> {}, () -> {}, () -> 0, 0);
+    var atBackend = new ArrayDeque<BackendLimit.Ticket>();
     long now = 0;
     CompletableFuture<?> turn;
     while ((turn = backend.turn()) == null && now < SECOND) {
       now += MS;
       for (int arrival = 0; arrival < 2; arrival++) {
-        backend.onBegin(now);
-        atBackend.add(now);
+        atBackend.add(backend.onBegin(now, null));
       }
       backend.onEnd(atBackend.remove(), now);
     }

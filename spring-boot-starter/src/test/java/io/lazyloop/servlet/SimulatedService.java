@@ -11,20 +11,25 @@ import java.util.PriorityQueue;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 
 /**
  * A service on one CPU in simulated time, behind the real shedder and backend limit. A request
  * waits for the CPU in order of arrival, passes the lane, computes, and then waits for a backend.
+ * It needs the CPU again to take the backend's answer, and holds its connection until then.
  */
 final class SimulatedService {
   static final long MS = 1_000_000;
   static final long SECOND = 1000 * MS;
   private static final long PATIENCE = 250 * MS;
-  private static final long REFUSAL_CPU = 40_000;
+  private static final long STEP_CPU = 20_000;
+
+  /** Tomcat's default. Further clients are lost. */
+  private static final int MOST_CONNECTIONS = 8192;
 
   /** One request. Its kind fills in what it needs. */
   static final class Request {
-    long cpu = 50_000;
+    long cpu = 30_000;
     long pooled;
     long unpooled;
     Priority band = Priority.MEDIUM;
@@ -33,11 +38,15 @@ final class SimulatedService {
     /** When it last joined the queue for the CPU, from which the lane counts its wait. */
     long ready;
 
-    boolean hadTurn;
+    CompletableFuture<Long> turn;
     long began;
+    BackendLimit.Ticket ticket;
     long latency = -1;
     boolean refused;
   }
+
+  /** Work for the CPU, which returns how long it keeps it. */
+  private record Step(long ready, LongSupplier work) {}
 
   private record Event(long at, long order, Runnable action) {}
 
@@ -47,33 +56,42 @@ final class SimulatedService {
   /** The share of a pool's connections that go to its newest waiter, as in HikariCP. */
   double barging;
 
+  /** What it costs to accept a client. One connects if no other has left a connection idle. */
+  long acceptCpu;
+
   int limit = Integer.MAX_VALUE;
   long now;
 
   private final PriorityQueue<Event> events =
       new PriorityQueue<>(Comparator.comparingLong(Event::at).thenComparingLong(Event::order));
   private final List<Request> all = new ArrayList<>();
-  private final Deque<Request> runQueue = new ArrayDeque<>();
+  private final Deque<Step> runQueue = new ArrayDeque<>();
   private final Deque<Request> granted = new ArrayDeque<>();
   private final Deque<Request> laneQueue = new ArrayDeque<>();
   private final Deque<Request> poolQueue = new ArrayDeque<>();
   private final Shedder shedder =
       new Shedder(OverloadFilter.DEFAULT_TARGET_DELAY.toNanos(), 0, () -> {});
-  private final BackendLimit backend = new BackendLimit(Integer.MAX_VALUE, this::resize, 0);
-  private int places = BackendLimit.OPEN_QUEUE;
+  private final BackendLimit backend =
+      new BackendLimit(
+          Integer.MAX_VALUE,
+          slots -> limit = slots,
+          () -> shedder.beginRefusing(now),
+          () -> this.delay,
+          0);
+
+  /** How long the step that has the CPU had waited for it. */
+  private long delay;
+
   private long order;
   private long pausedUntil;
   private boolean computing;
   private int running;
   private int poolInUse;
+  private int clients;
+  private int idleConnections;
 
   SimulatedService(long seed) {
     random = new Random(seed * 0x9E3779B97F4A7C15L);
-  }
-
-  private void resize(int slots, int queueCapacity) {
-    limit = slots;
-    places = queueCapacity;
   }
 
   long exponential(long mean) {
@@ -86,12 +104,34 @@ final class SimulatedService {
       Request request = new Request();
       request.arrived = request.ready = (long) (time * SECOND);
       all.add(request);
-      at(
-          request.arrived,
-          () -> {
-            kind.accept(request);
-            runQueue.add(request);
-          });
+      at(request.arrived, () -> arrive(request, kind));
+    }
+    return this;
+  }
+
+  private void arrive(Request request, Consumer<Request> kind) {
+    if (clients == MOST_CONNECTIONS) {
+      return;
+    }
+    clients++;
+    kind.accept(request);
+    if (idleConnections > 0) {
+      idleConnections--;
+    } else if (acceptCpu > 0) {
+      whenCpuIsFree(() -> acceptCpu);
+    }
+    runQueue.add(new Step(request.arrived, () -> enter(request)));
+  }
+
+  private void leave(Request request) {
+    clients--;
+    idleConnections += now - request.arrived <= PATIENCE ? 1 : 0;
+  }
+
+  /** Takes the CPU away for a share of the first seconds, as a busy neighbour does. */
+  SimulatedService stalls(double share, long meanNanos, double seconds) {
+    for (long time = 0; time < seconds * SECOND; time += exponential((long) (meanNanos / share))) {
+      pause((double) time / SECOND, exponential(meanNanos));
     }
     return this;
   }
@@ -120,17 +160,21 @@ final class SimulatedService {
     events.add(new Event(time, order++, action));
   }
 
+  private void whenCpuIsFree(LongSupplier work) {
+    runQueue.add(new Step(now, work));
+  }
+
   private void compute() {
     if (computing || (granted.isEmpty() && runQueue.isEmpty())) {
       return;
     }
-    if (granted.isEmpty()) {
-      enter(runQueue.remove());
-    }
-    Request request = granted.poll();
     computing = true;
+    Step step = granted.isEmpty() ? runQueue.remove() : new Step(now - delay, () -> 0);
+    delay = now - step.ready();
+    long stepNanos = step.work().getAsLong();
+    Request request = granted.poll();
     at(
-        now + (request == null ? REFUSAL_CPU : request.cpu),
+        now + stepNanos + (request == null ? 0 : request.cpu),
         () -> {
           computing = false;
           if (request != null) {
@@ -139,37 +183,36 @@ final class SimulatedService {
         });
   }
 
-  private void enter(Request request) {
-    if (request.hadTurn) {
+  private long enter(Request request) {
+    if (request.turn != null) {
       backend.onTurn();
-    }
-    CompletableFuture<?> turn = request.hadTurn ? null : backend.turn();
-    if (turn != null) {
-      request.hadTurn = true;
+    } else if ((request.turn = backend.turn()) != null) {
       var _ =
-          turn.thenRun(
+          request.turn.thenRun(
               () -> {
                 request.ready = now;
-                runQueue.add(request);
+                whenCpuIsFree(() -> enter(request));
               });
       backend.onWait(now);
       pollWhileWaiting(request);
-      return;
+      return STEP_CPU;
     }
     Request oldest = laneQueue.isEmpty() ? request : laneQueue.element();
     shedder.observe(now, now - oldest.ready);
     while (!laneQueue.isEmpty() && refuses(laneQueue.element())) {
       laneQueue.remove();
     }
-    request.refused = refuses(request) || laneQueue.size() >= places;
-    if (!request.refused) {
-      laneQueue.add(request);
-      admit();
-      if (!laneQueue.isEmpty()) {
-        backend.onWait(now);
-        pollWhileWaiting(request);
-      }
+    if (refuses(request)) {
+      return STEP_CPU;
     }
+    laneQueue.add(request);
+    admit();
+    if (laneQueue.isEmpty()) {
+      return 0;
+    }
+    backend.onWait(now);
+    pollWhileWaiting(request);
+    return STEP_CPU;
   }
 
   private void pollWhileWaiting(Request request) {
@@ -177,6 +220,7 @@ final class SimulatedService {
         now + OverloadFilter.POLL_MILLIS * MS,
         () -> {
           if (request.began == 0 && !request.refused) {
+            delay = runQueue.isEmpty() ? 0 : now - runQueue.element().ready();
             backend.onWait(now);
             pollWhileWaiting(request);
           }
@@ -185,6 +229,10 @@ final class SimulatedService {
 
   private boolean refuses(Request request) {
     request.refused = shedder.refuses(now, now - request.ready, request.band);
+    if (request.refused) {
+      leave(request);
+      whenCpuIsFree(() -> STEP_CPU);
+    }
     return request.refused;
   }
 
@@ -194,19 +242,32 @@ final class SimulatedService {
       if (!refuses(request)) {
         running++;
         request.began = now;
-        backend.onBegin(now);
+        request.ticket = backend.onBegin(now, request.turn);
         granted.add(request);
       }
     }
   }
 
   private void call(Request request) {
-    if (request.pooled == 0) {
-      at(now + request.unpooled, () -> end(request));
-    } else {
+    if (request.pooled > 0) {
       poolQueue.add(request);
       lend();
+    } else if (request.unpooled > 0) {
+      resumeAfter(request.unpooled, () -> end(request));
+    } else {
+      end(request);
     }
+  }
+
+  private void resumeAfter(long nanos, Runnable step) {
+    at(
+        now + nanos,
+        () ->
+            whenCpuIsFree(
+                () -> {
+                  step.run();
+                  return STEP_CPU;
+                }));
   }
 
   private void lend() {
@@ -214,11 +275,15 @@ final class SimulatedService {
       Request request =
           random.nextDouble() < barging ? poolQueue.removeLast() : poolQueue.removeFirst();
       poolInUse++;
-      at(
-          now + request.pooled,
+      resumeAfter(
+          request.pooled,
           () -> {
             poolInUse--;
-            end(request);
+            if (request.unpooled > 0) {
+              resumeAfter(request.unpooled, () -> end(request));
+            } else {
+              end(request);
+            }
             lend();
           });
     }
@@ -226,8 +291,9 @@ final class SimulatedService {
 
   private void end(Request request) {
     running--;
+    leave(request);
     request.latency = now - request.arrived;
-    backend.onEnd(request.began, now);
+    backend.onEnd(request.ticket, now);
   }
 
   List<Request> between(double from, double to) {

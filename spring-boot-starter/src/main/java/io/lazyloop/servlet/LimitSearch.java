@@ -1,0 +1,97 @@
+package io.lazyloop.servlet;
+
+/**
+ * Follows the limit that an overloaded backend needs. By Little's law, that is its throughput times
+ * its latency without a queue. As in BBR, the first is a recent maximum, and the second is probed
+ * now and then under a lower limit. The monitor of its {@link BackendLimit} guards it.
+ */
+final class LimitSearch {
+  private static final long WINDOW_NANOS = 40_000_000;
+  private static final int WINDOW_ANSWERS = 40;
+
+  /** A queue of this length, or of half the latency, stays at the backend to keep it busy. */
+  private static final long SLACK_NANOS = 10_000_000;
+
+  private static final int LEAST_LIMIT = 4;
+  private static final double PEAK_DECAY = 0.95;
+
+  // A probe's share of the slots in use. Deep ones follow it while each lowers the latency.
+  private static final double PROBE = 0.7;
+  private static final double DEEP_PROBE = 0.5;
+  private static final double FALL = 1.15;
+
+  /** One probe raises the latency by at most this factor, as it may have met a pause. */
+  private static final double RISE = 2;
+
+  private static final int WINDOWS_BETWEEN_PROBES = 10;
+  private static final int WINDOWS_AFTER_RISE = 2;
+  private static final double COLLAPSE = 1 / 3.0;
+  private static final double LONGEST_COLLAPSE_NANOS = 400e6;
+
+  private double slots;
+  private double peakThroughput;
+  private double unqueuedNanos;
+
+  /** The trial's latency may be too low, so the first probe is never the last of its series. */
+  private boolean isEstimate = true;
+
+  private boolean probing = true;
+  private int windowsToProbe;
+  private long collapsedNanos;
+
+  LimitSearch(double slots, double throughput, double latencyNanos) {
+    this.slots = slots;
+    peakThroughput = throughput;
+    unqueuedNanos = latencyNanos;
+  }
+
+  int limit() {
+    return Math.max(LEAST_LIMIT, (int) Math.ceil(slots));
+  }
+
+  double windowNanos() {
+    return Math.max(WINDOW_NANOS, Math.max(WINDOW_ANSWERS / peakThroughput, unqueuedNanos));
+  }
+
+  /** Whether the backend has changed so much that the limit says nothing of it. */
+  boolean hasCollapsed() {
+    return collapsedNanos > Math.max(LONGEST_COLLAPSE_NANOS, 2 * windowNanos());
+  }
+
+  /**
+   * Takes in a window, and returns whether it has set the limit anew.
+   *
+   * @param showsLimit whether the present limit was full, and its own requests gave the answers
+   * @param heldSlots the running requests that began before the present limit, such as streams
+   */
+  boolean adjust(Window window, boolean showsLimit, int heldSlots) {
+    boolean collapsed =
+        window.throughput() < COLLAPSE * peakThroughput * (probing ? DEEP_PROBE : 1);
+    // Slots that stand empty have gone to requests that wait for the CPU.
+    boolean isBackendsFault = collapsed && 2 * window.concurrency() >= limit();
+    collapsedNanos = isBackendsFault ? collapsedNanos + window.clearNanos() : 0;
+    if (collapsed || !showsLimit) {
+      return false;
+    }
+    double latencyNanos = window.latencyNanos();
+    // Answers come in bunches, so a count can overstate what the slots allow.
+    double throughput = Math.min(window.throughput(), window.concurrency() / latencyNanos);
+    peakThroughput = Math.max(throughput, PEAK_DECAY * peakThroughput);
+    double depth = probing ? DEEP_PROBE : PROBE;
+    if (probing) {
+      boolean fell = isEstimate || latencyNanos * FALL < unqueuedNanos;
+      boolean rose = latencyNanos > RISE * unqueuedNanos;
+      windowsToProbe = fell ? 0 : rose ? WINDOWS_AFTER_RISE : WINDOWS_BETWEEN_PROBES;
+      unqueuedNanos = Math.min(latencyNanos, RISE * unqueuedNanos);
+      isEstimate = false;
+    }
+    probing = windowsToProbe-- == 0;
+    double slackNanos = Math.max(SLACK_NANOS, unqueuedNanos / 2);
+    slots =
+        heldSlots
+            + (probing
+                ? depth * throughput * unqueuedNanos
+                : peakThroughput * (unqueuedNanos + slackNanos));
+    return true;
+  }
+}
