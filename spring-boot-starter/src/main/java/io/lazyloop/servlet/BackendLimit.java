@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * open     the {@link QueueWatch} sees the signs of a queue          trial
  * trial    no request is held any more                              open
- * trial    it has failed, and the held requests still multiply      open
+ * trial    it has failed, and the held requests have doubled        open
  * trial    it proves an overload                                    limited
  * limited  throughput collapses: the backend has changed            open
  * limited  no request has waited for the limit for a while          open
@@ -38,7 +38,10 @@ final class BackendLimit {
   /** With a longer scheduling delay, answers wait for the CPU, and a pool stands idle for it. */
   private static final long BUSY_CPU_NANOS = 10_000_000;
 
-  /** If a failed trial let all go at once, the lane would take their wait for the CPU amiss. */
+  /** Such time counts against the backend by a fraction, so that one that hangs is still found. */
+  private static final int BUSY_CPU_DISCOUNT = 20;
+
+  /** A failed trial paces its release, as the lane would take a rush on the CPU for an overload. */
   private static final int RELEASED_AT_ONCE = 8;
 
   private static final long UNUSED_NANOS = 500_000_000;
@@ -70,15 +73,17 @@ final class BackendLimit {
   private boolean hasWaitedInWindow;
   private long unusedNanos;
 
-  // When the limit was last set, and the requests from before then: running, and in this window.
+  /** When the limit was last set. */
   private long changedNanos;
+
+  // The requests that began before then: those that still run, and those that ended in this window.
   private int older;
   private int olderAnswers;
 
   /**
    * Begins without a limit.
    *
-   * @param reportOverload makes the lane refuse its queue, which has already stood in the trial
+   * @param reportOverload makes the lane refuse at once, as the trial has outwaited any burst
    * @param schedulingDelayNanos how long the calling thread had waited to run
    */
   BackendLimit(
@@ -128,7 +133,8 @@ final class BackendLimit {
   /**
    * A request has got its slot.
    *
-   * @param turn what it had waited for. A trial times it from then, as it has had a slot since.
+   * @param turn what {@link #turn} gave it. A trial times it from its release, since when it has
+   *     counted against the trial's slots.
    */
   synchronized Ticket onBegin(long atNanos, @Nullable CompletableFuture<Long> turn) {
     advance(atNanos);
@@ -140,9 +146,12 @@ final class BackendLimit {
     advance(atNanos);
     running--;
     window.addAnswer(nowNanos - ticket.beganNanos, answers++ >= ticket.dueAnswer);
-    if (search != null && ticket.beganNanos - changedNanos < 0) {
-      older--;
-      olderAnswers++;
+    if (search != null) {
+      search.onAnswer();
+      if (ticket.beganNanos - changedNanos < 0) {
+        older--;
+        olderAnswers++;
+      }
     }
     QueueTrial present = trial;
     if (present != null) {
@@ -157,24 +166,25 @@ final class BackendLimit {
     long step = Math.max(1, atNanos - nowNanos);
     nowNanos += step;
     boolean isCpuFree = schedulingDelayNanos.getAsLong() < BUSY_CPU_NANOS;
-    long clearNanos = window.pass(step, isCpuFree, running);
+    window.pass(step, isCpuFree, running);
+    long backendNanos = isCpuFree ? step : step / BUSY_CPU_DISCOUNT;
     QueueTrial present = trial;
     if (present != null) {
-      advanceTrial(present, isCpuFree ? step : 0);
+      advanceTrial(present, backendNanos);
     } else if (search != null) {
-      unusedNanos += running == 0 ? step : clearNanos;
-      advanceSearch(search);
+      unusedNanos += running == 0 ? step : Math.min(backendNanos, UNUSED_NANOS / 4);
+      advanceSearch(search, backendNanos);
     } else if (QueueWatch.isComplete(window)) {
       trial = watch.see(window, running, nowNanos);
       startWindow();
     }
   }
 
-  private void advanceTrial(QueueTrial present, long clearNanos) {
+  private void advanceTrial(QueueTrial present, long backendNanos) {
     if (!present.hasFailed()) {
       waitingBeforeFailure = waiting.size();
     }
-    present.passClearTime(clearNanos);
+    present.pass(backendNanos);
     if (present.provesOverload(nowNanos, waiting.size())) {
       search = present.toSearch();
       unusedNanos = 0;
@@ -182,7 +192,8 @@ final class BackendLimit {
       reportOverload.run();
       endTrial();
     } else if (waiting.size() > 2 * waitingBeforeFailure + RELEASED_AT_ONCE) {
-      endTrial(); // The CPU is the limit, which the lane must see.
+      // The CPU cannot keep up with the release, and the lane must see that queue to refuse it.
+      endTrial();
     }
   }
 
@@ -217,9 +228,12 @@ final class BackendLimit {
     while (releaseOne()) {}
   }
 
-  private void advanceSearch(LimitSearch present) {
+  private void advanceSearch(LimitSearch present, long backendNanos) {
     double windowNanos = present.windowNanos();
-    if (present.hasCollapsed() || unusedNanos >= Math.max(UNUSED_NANOS, 3 * windowNanos)) {
+    // Slots that stand empty have gone to requests that still wait for the CPU.
+    boolean isInUse = 2L * running >= Math.min(ceiling, present.limit());
+    if ((isInUse && present.collapsesAfter(backendNanos))
+        || unusedNanos >= Math.max(UNUSED_NANOS, 3 * windowNanos)) {
       search = null;
       limitTo(ceiling);
       startWindow();

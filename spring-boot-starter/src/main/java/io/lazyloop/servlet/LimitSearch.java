@@ -15,8 +15,10 @@ final class LimitSearch {
   private static final int LEAST_LIMIT = 4;
   private static final double PEAK_DECAY = 0.95;
 
-  // A probe's share of the slots in use. Deep ones follow it while each lowers the latency.
+  /** A probe has this share of the slots that the backend is thought to need. */
   private static final double PROBE = 0.7;
+
+  // While each probe divides the latency by the fall, a deep one follows it at once.
   private static final double DEEP_PROBE = 0.5;
   private static final double FALL = 1.15;
 
@@ -28,16 +30,16 @@ final class LimitSearch {
   private static final double COLLAPSE = 1 / 3.0;
   private static final double LONGEST_COLLAPSE_NANOS = 400e6;
 
+  private final Shortfall shortfall = new Shortfall();
   private double slots;
   private double peakThroughput;
   private double unqueuedNanos;
 
-  /** The trial's latency may be too low, so the first probe is never the last of its series. */
+  /** The trial only estimates the latency, so a second probe always follows the first. */
   private boolean isEstimate = true;
 
   private boolean probing = true;
   private int windowsToProbe;
-  private long collapsedNanos;
 
   LimitSearch(double slots, double throughput, double latencyNanos) {
     this.slots = slots;
@@ -53,9 +55,17 @@ final class LimitSearch {
     return Math.max(WINDOW_NANOS, Math.max(WINDOW_ANSWERS / peakThroughput, unqueuedNanos));
   }
 
-  /** Whether the backend has changed so much that the limit says nothing of it. */
-  boolean hasCollapsed() {
-    return collapsedNanos > Math.max(LONGEST_COLLAPSE_NANOS, 2 * windowNanos());
+  /**
+   * Lets time pass while the slots are in use, and returns whether the answers have fallen so far
+   * that the backend must have changed.
+   */
+  boolean collapsesAfter(long backendNanos) {
+    double least = COLLAPSE * peakThroughput * (probing ? DEEP_PROBE : 1);
+    return shortfall.exceeds(limit() + least * LONGEST_COLLAPSE_NANOS, least * backendNanos);
+  }
+
+  void onAnswer() {
+    shortfall.onAnswer();
   }
 
   /**
@@ -65,12 +75,7 @@ final class LimitSearch {
    * @param heldSlots the running requests that began before the present limit, such as streams
    */
   boolean adjust(Window window, boolean showsLimit, int heldSlots) {
-    boolean collapsed =
-        window.throughput() < COLLAPSE * peakThroughput * (probing ? DEEP_PROBE : 1);
-    // Slots that stand empty have gone to requests that wait for the CPU.
-    boolean isBackendsFault = collapsed && 2 * window.concurrency() >= limit();
-    collapsedNanos = isBackendsFault ? collapsedNanos + window.clearNanos() : 0;
-    if (collapsed || !showsLimit) {
+    if (!showsLimit || window.answers() == 0) {
       return false;
     }
     double latencyNanos = window.latencyNanos();
@@ -87,11 +92,8 @@ final class LimitSearch {
     }
     probing = windowsToProbe-- == 0;
     double slackNanos = Math.max(SLACK_NANOS, unqueuedNanos / 2);
-    slots =
-        heldSlots
-            + (probing
-                ? depth * throughput * unqueuedNanos
-                : peakThroughput * (unqueuedNanos + slackNanos));
+    double needed = Math.min(slots - heldSlots, peakThroughput * unqueuedNanos);
+    slots = heldSlots + (probing ? depth * needed : peakThroughput * (unqueuedNanos + slackNanos));
     return true;
   }
 }

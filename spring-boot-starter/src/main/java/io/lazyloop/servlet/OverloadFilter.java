@@ -45,7 +45,7 @@ public final class OverloadFilter implements Filter {
   /** The target delay needs arrivals to act. This is for a lane in which nothing moves. */
   private static final Duration DEADLINE = Duration.ofSeconds(10);
 
-  /** The target delay is what bounds the queue. */
+  /** This is never reached, as the target delay keeps the lane's queue short. */
   private static final int QUEUE_CAPACITY = 100_000;
 
   private final Lane lane;
@@ -174,7 +174,10 @@ public final class OverloadFilter implements Filter {
       } while (!done.await(POLL_MILLIS, MILLISECONDS));
     } catch (InterruptedException stopping) {
       Thread.currentThread().interrupt();
-      wanted.cancel(false);
+    } finally {
+      if (!wanted.isDone()) {
+        wanted.cancel(false);
+      }
     }
   }
 

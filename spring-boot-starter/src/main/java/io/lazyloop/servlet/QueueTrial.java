@@ -2,18 +2,18 @@ package io.lazyloop.servlet;
 
 /**
  * Tells a queue at a backend from a backend that has grown slower and bears it. Both show the same
- * numbers until the number of requests is changed. The trial holds requests back, and lets in a few
- * and twice as many in turn. A queue then doubles the latency, and a slower backend does not.
+ * numbers until the number of requests is changed. So the trial holds requests back, and its rounds
+ * alternate between few slots and twice as many. With a queue, the latency doubles with the slots.
  *
  * <pre>
- * few       a round of requests is timed                 many
- * many      a round of requests is timed                 few
- * few, many the answers fall off: there was no queue     failed
+ * few        a round of requests is timed               many
+ * many       a round of requests is timed               few
+ * few, many  the answers fall off: there was no queue   failed
  * </pre>
  *
- * <p>To fail wrongly would let all held requests into the queue, for seconds without a timely
- * answer. So no single round ends a trial, and only clear time counts against the backend. The
- * monitor of its {@link BackendLimit} guards it.
+ * <p>A trial that fails wrongly lets all held requests into the queue, and no answer is in time for
+ * seconds. So only a lasting {@link Shortfall} fails it, and never one slow round. The monitor of
+ * its {@link BackendLimit} guards it.
  */
 final class QueueTrial {
   private enum Phase {
@@ -22,29 +22,25 @@ final class QueueTrial {
     FAILED
   }
 
-  /** The share of its throughput that a full backend keeps. A slower one keeps under half. */
+  /** A backend with a queue keeps this share of its throughput, and one without keeps a third. */
   private static final double HOLDS = 0.6;
 
-  // Answers may be late by so many, which chance explains, and by a short stall.
+  // The answers may fall behind by so many, which chance explains, and by a stall of this length.
   private static final int CHANCE = 20;
   private static final double STALL_NANOS = 20e6;
 
-  /** One step of time uses no more of that allowance, as it may have been a pause. */
-  private static final double STEP_SHARE = 0.25;
-
   private static final int ROUND_ANSWERS = 30;
 
-  // What twice the slots multiply the latency by. Above the first there is a queue. Below the
-  // second the trial itself is the bottleneck, so it doubles its slots.
+  /** Twice the slots must multiply the latency by this much to prove a queue. */
   private static final double SLOWER = 1.5;
-  private static final double LEVEL = 1.4;
 
-  /** A latency that swings can show a queue by chance, so it must do so this often. */
+  /** A latency that swings can give a proof by chance, so it takes this many. */
   private static final int PROOFS = 3;
 
-  // Arrivals as a multiple of the answers, both usual and present: one proof is enough, and none is
-  // needed. To wait for one under a flood would fill the heap with held requests.
+  /** One proof is enough if the arrivals are this multiple of the answers, usual and present. */
   private static final double SURGE = 1.5;
+
+  /** At this multiple no proof is awaited, because the held requests would fill the heap. */
   private static final double FLOOD = 2.5;
 
   // A flood lasts this long, and leaves this much work waiting. Anything less may be a burst.
@@ -62,6 +58,7 @@ final class QueueTrial {
 
   private final double usualThroughput;
   private final double heldSlots;
+  private final Shortfall shortfall = new Shortfall();
   private final Mark start;
   private Mark lastProof;
   private Mark lastLook;
@@ -70,7 +67,6 @@ final class QueueTrial {
   private double fewSlots;
   private double throughput;
   private int answers;
-  private double lateAnswers;
   private int proofs;
 
   // The present round.
@@ -109,17 +105,15 @@ final class QueueTrial {
     return phase == Phase.FAILED;
   }
 
-  void passClearTime(long stepNanos) {
-    double allowance = CHANCE + throughput * STALL_NANOS;
-    lateAnswers += Math.min(HOLDS * throughput * stepNanos, STEP_SHARE * allowance);
-    if (lateAnswers > allowance) {
+  void pass(long backendNanos) {
+    if (shortfall.exceeds(CHANCE + throughput * STALL_NANOS, HOLDS * throughput * backendNanos)) {
       phase = Phase.FAILED;
     }
   }
 
   void onEnd(long beganNanos, long nowNanos, int waiting) {
     answers++;
-    lateAnswers = Math.max(0, lateAnswers - 1);
+    shortfall.onAnswer();
     // The first requests after a doubling have not yet the whole queue ahead of them.
     if (hasFailed()
         || beganNanos - roundStartNanos <= 0
@@ -140,11 +134,12 @@ final class QueueTrial {
     } else {
       // The rounds on both sides count, so a latency that only climbs or falls proves nothing.
       boolean queues = manyNanos > SLOWER * Math.max(fewNanos, latencyNanos);
-      // The tenth is for a container that accepts only as others end.
+      // A container at its connection limit keeps the held requests level, give or take a little.
       boolean lasts = now.waiting > lastProof.waiting - (answers - lastProof.answers) / 10;
       proofs = Math.max(0, proofs + (queues && lasts ? 1 : -1));
       lastProof = now;
-      boolean hadRoom = manyNanos < LEVEL * Math.min(fewNanos, latencyNanos);
+      // If more slots cost no latency, the trial itself is the bottleneck.
+      boolean hadRoom = manyNanos < SLOWER * Math.min(fewNanos, latencyNanos);
       fewNanos = hadRoom ? manyNanos : latencyNanos;
       fewSlots *= hadRoom ? 2 : 1;
     }
@@ -153,7 +148,9 @@ final class QueueTrial {
     latencyLogs = timed = skipped = 0;
   }
 
-  /** Whether the backend is known to be full, and the held requests to be more than a burst. */
+  /**
+   * Whether the held requests are more than a burst, and a proved queue or a flood explains them.
+   */
   boolean provesOverload(long nowNanos, int waiting) {
     if (hasFailed()
         || answers - lastLook.answers < LOOK_ANSWERS
@@ -166,7 +163,8 @@ final class QueueTrial {
     double ageNanos = (double) (nowNanos - start.nanos);
     throughput = Math.max(throughput, (answers - CHANCE) / ageNanos);
     double queueNanos = waiting / Math.max(throughput, usualThroughput);
-    // Once the backend has drained, the trial's slots may be what limits the answers.
+    // After the backend has drained, too few slots can mimic a flood. The rounds get time to add
+    // some.
     double leastNanos = timed == 0 && fewNanos == 0 ? FLOOD_NANOS : PATIENCE_NANOS;
     boolean isFlood = surge > FLOOD && ageNanos > leastNanos && queueNanos > FLOOD_QUEUE_NANOS;
     boolean stands = queueNanos * ageNanos > PATIENCE_NANOS * PATIENCE_NANOS;

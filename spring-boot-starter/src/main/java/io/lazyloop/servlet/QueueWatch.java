@@ -15,11 +15,13 @@ final class QueueWatch {
   /** A pool may serve some requests out of turn, as HikariCP does. */
   private static final double IN_TURN = 0.6;
 
-  /** Slow requests of random lengths lose less power than this while their number builds up. */
+  /**
+   * A queue divides the foot's power by more than this, and a rising load of slow requests by less.
+   */
   private static final double POWER_LOSS = 2.5;
 
-  /** A step of latency divides the answers by this much for a time, and a queue never does. */
-  private static final int GAP = 4;
+  /** When the latency jumps, one window has under this fraction of the last one's throughput. */
+  private static final double GAP = 0.25;
 
   /** Concurrency must grow by this factor, so that a cut by as much still keeps a pool busy. */
   private static final int GROWTH = 3;
@@ -27,14 +29,14 @@ final class QueueWatch {
   /** A pool is taken to have been this full before its latency climbed. */
   private static final double HEALTHY_LOAD = 0.7;
 
-  /** Chance makes shorter queues at 70% of a pool whose requests differ widely. */
+  /** A shorter queue can form by chance at a healthy pool whose requests differ widely. */
   private static final int LEAST_QUEUE = 40;
 
   private static final long LEAST_QUEUE_NANOS = 25_000_000;
   private static final double RECENT_DECAY = 0.7;
   private static final double MEMORY_NANOS = 2e9;
 
-  /** Where a climb begins. Its throughput is for clear time, so a stall does not lower it. */
+  /** Where a climb begins. Its throughput is over {@link Window#clearNanos}, to omit stalls. */
   private record Foot(double throughput, double latencyNanos) {
     /** Kleinrock's power, which is highest where a backend is full and has no queue. */
     double power() {
@@ -97,7 +99,7 @@ final class QueueWatch {
     return window.throughput() / window.latencyNanos() >= from.power()
         || window.throughput() > 2 * from.throughput()
         || window.inTurnShare() < IN_TURN
-        || GAP * window.answers() < lastThroughput * window.clearNanos();
+        || window.answers() < GAP * lastThroughput * window.clearNanos();
   }
 
   private void remember(Window window) {

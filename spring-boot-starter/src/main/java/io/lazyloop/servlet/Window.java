@@ -14,18 +14,15 @@ final class Window {
   private int inTurn;
 
   /**
-   * Lets time pass, and returns how much of it was clear.
+   * Lets time pass.
    *
    * @param isCpuFree whether the CPU could have taken an answer at once
    */
-  long pass(long stepNanos, boolean isCpuFree, int running) {
+  void pass(long stepNanos, boolean isCpuFree, int running) {
     lengthNanos += stepNanos;
     runningNanos += (double) running * stepNanos;
-    // The longest step is left out, as it may have been a pause of the whole process.
-    long clear = isCpuFree ? Math.min(stepNanos, longestStepNanos) : 0;
+    clearNanos += isCpuFree ? Math.min(stepNanos, longestStepNanos) : 0;
     longestStepNanos = Math.max(stepNanos, longestStepNanos);
-    clearNanos += clear;
-    return clear;
   }
 
   void addAnswer(long latencyNanos, boolean isInTurn) {
@@ -42,7 +39,7 @@ final class Window {
     return lengthNanos;
   }
 
-  /** The time in which only the backend can be blamed for a lack of answers. */
+  /** The time with a free CPU, less the longest step, which may have been a pause or a lull. */
   long clearNanos() {
     return clearNanos;
   }

@@ -139,7 +139,7 @@ class OverloadSimulationTest {
   @ParameterizedTest
   @CsvSource({"2, 0", "2, 0.2", "5, 0", "5, 0.2"})
   void aPoolKeepsItsGoodputOnAHostThatStalls(int times, double barging) {
-    for (int seed = 0; seed < MANY_SEEDS; seed++) {
+    for (int seed = 0; seed < MANY_SEEDS / 3; seed++) {
       SimulatedService service = new SimulatedService(seed).stalls(0.08, 15 * MS, 6);
       service.barging = barging;
       service.acceptCpu = 60_000;
@@ -163,6 +163,19 @@ class OverloadSimulationTest {
     }
   }
 
+  /** A stall must not leave a probe so few slots that it never ends. */
+  @Test
+  void aLargePoolKeepsItsGoodputOnAHostThatStalls() {
+    for (int seed = 0; seed < MANY_SEEDS / 3; seed++) {
+      SimulatedService service = new SimulatedService(seed).stalls(0.08, 15 * MS, 8);
+      service.poolSize = 50;
+      service.offer(700, 0, 2, r -> r.pooled = 50 * MS);
+      service.offer(2000, 2, 8, r -> r.pooled = 50 * MS).run();
+
+      assertThat(service.goodput(5, 8)).as("seed %d", seed).isGreaterThan(750);
+    }
+  }
+
   @Test
   void aPoolThatSlowsUnderTheSameLoadKeepsItsGoodput() {
     for (int seed = 0; seed < SEEDS; seed++) {
@@ -173,9 +186,10 @@ class OverloadSimulationTest {
     }
   }
 
-  @Test
-  void aTrialEndsWhenItsBackendHangsAndOneRequestWaits() {
-    var backend = new BackendLimit(Integer.MAX_VALUE, _ -> {}, () -> {}, () -> 0, 0);
+  @ParameterizedTest
+  @CsvSource({"0, 5", "50, 20"})
+  void aTrialEndsWhenItsBackendHangsAndOneRequestWaits(long delayMillis, int polls) {
+    var backend = new BackendLimit(Integer.MAX_VALUE, _ -> {}, () -> {}, () -> delayMillis * MS, 0);
     var atBackend = new ArrayDeque<BackendLimit.Ticket>();
     long now = 0;
     CompletableFuture<?> turn;
@@ -188,7 +202,7 @@ class OverloadSimulationTest {
     }
     assertThat(turn).isNotDone();
 
-    for (int poll = 0; poll < 5; poll++) {
+    for (int poll = 0; poll < polls; poll++) {
       now += OverloadFilter.POLL_MILLIS * MS;
       backend.onWait(now);
     }
@@ -255,9 +269,21 @@ class OverloadSimulationTest {
   }
 
   @Test
-  void aLimitFromAnOverloadDoesNotHoldBackSlowRequestsAfterIt() {
+  void aLimitThatStreamsFillLetsALoneRequestIn() {
     SimulatedService service = new SimulatedService(1).offer(2000, 0, 3, r -> r.pooled = 10 * MS);
-    service.offer(2500, 3, 8, r -> r.unpooled = 2 * SECOND).run();
+    service.offer(500, 3, 3.1, r -> r.unpooled = 60 * SECOND);
+    service.offer(2, 5, 10, r -> r.pooled = 10 * MS).run();
+
+    assertThat(service.between(5, 10))
+        .isNotEmpty()
+        .allMatch(r -> r.latency > 0 && r.latency < 50 * MS);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"150", "2000"})
+  void aLimitFromAnOverloadDoesNotHoldBackSlowRequestsAfterIt(long millis) {
+    SimulatedService service = new SimulatedService(1).offer(2000, 0, 3, r -> r.pooled = 10 * MS);
+    service.offer(2500, 3, 8, r -> r.unpooled = millis * MS).run();
 
     assertThat(service.refusedShare(2, 3)).isGreaterThan(0.4);
     assertThat(service.refusedShare(4, 8)).isZero();

@@ -54,7 +54,8 @@ public final class Shedder {
     long elapsed = nowNanos - observedNanos;
     observedNanos = nowNanos;
     double weight = Math.min(1, elapsed / PIECE_MEMORY_NANOS);
-    // Under overload a long step is mostly a collection, and a longer queue would prolong the next.
+    // While it refuses, a long step is mostly a garbage collection. To allow a longer queue for it
+    // would keep more requests alive, and so make the next collection longer still.
     double longest = isRefusing(nowNanos) ? allowedNanos() / PIECES_ALLOWED : Double.MAX_VALUE;
     pieceNanos +=
         weight * (Math.min(longest, (double) Math.min(elapsed, waitedNanos)) - pieceNanos);
@@ -65,7 +66,7 @@ public final class Shedder {
     }
   }
 
-  /** Takes the queue for a standing one, with no allowance for long steps in the past. */
+  /** Refuses from now on what has waited beyond the target, whatever pauses came before. */
   public void beginRefusing(long nowNanos) {
     pieceNanos = Math.min(pieceNanos, (double) targetNanos / PIECES_ALLOWED);
     refusingUntilNanos = nowNanos + (long) patience();
