@@ -3,8 +3,6 @@ package io.lazyloop.servlet;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.IntConsumer;
-import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +26,20 @@ import org.jspecify.annotations.Nullable;
  * <p>The caller supplies the time. This object's monitor guards all fields.
  */
 final class BackendLimit {
+  /** The lane and the runtime, or a simulation of them. */
+  interface Host {
+    void setLimit(int slots);
+
+    /** Makes the lane refuse at once, as the trial has outwaited any burst. */
+    void reportOverload();
+
+    /** How long the calling thread had waited to run. */
+    long schedulingDelayNanos();
+
+    /** Calls {@link #onTick} on another thread after each period, until it returns false. */
+    void startTicks(long periodNanos);
+  }
+
   /**
    * A running request.
    *
@@ -44,12 +56,13 @@ final class BackendLimit {
   /** A failed trial paces its release, as the lane would take a rush on the CPU for an overload. */
   private static final int RELEASED_AT_ONCE = 8;
 
+  /** If every waiting request looked at the clock instead, thousands would fill the CPU. */
+  private static final long TICK_NANOS = 100_000_000;
+
   private static final long UNUSED_NANOS = 500_000_000;
 
   private final int ceiling;
-  private final IntConsumer setLimit;
-  private final Runnable reportOverload;
-  private final LongSupplier schedulingDelayNanos;
+  private final Host host;
   private final QueueWatch watch = new QueueWatch();
 
   /** Null unless a trial runs. Written under the monitor, and read first without it. */
@@ -66,6 +79,7 @@ final class BackendLimit {
 
   private int waitingBeforeFailure;
 
+  private boolean isTicking;
   private long nowNanos;
   private int running;
   private long answers;
@@ -80,28 +94,16 @@ final class BackendLimit {
   private int older;
   private int olderAnswers;
 
-  /**
-   * Begins without a limit.
-   *
-   * @param reportOverload makes the lane refuse at once, as the trial has outwaited any burst
-   * @param schedulingDelayNanos how long the calling thread had waited to run
-   */
-  BackendLimit(
-      int ceiling,
-      IntConsumer setLimit,
-      Runnable reportOverload,
-      LongSupplier schedulingDelayNanos,
-      long nowNanos) {
+  /** Begins without a limit. */
+  BackendLimit(int ceiling, Host host, long nowNanos) {
     this.ceiling = ceiling;
-    this.setLimit = setLimit;
-    this.reportOverload = reportOverload;
-    this.schedulingDelayNanos = schedulingDelayNanos;
+    this.host = host;
     this.nowNanos = changedNanos = nowNanos;
   }
 
   /**
    * Returns what a new request must wait for before it enters the lane, or null if nothing. It
-   * calls {@link #onWait} while it waits, and then {@link #onTurn} unless it has cancelled.
+   * calls {@link #onWait} first, and {@link #onTurn} afterwards unless it has cancelled.
    */
   @Nullable CompletableFuture<Long> turn() {
     if (trial == null) {
@@ -122,12 +124,20 @@ final class BackendLimit {
     releaseIfRoom(1);
   }
 
-  /** A request has found no slot or no turn, or is still waiting for one. */
+  /** A request has found no slot or no turn. */
   synchronized void onWait(long atNanos) {
     advance(atNanos);
     hasWaitedInWindow = true;
     unusedNanos = 0;
     releaseIfRoom(0);
+  }
+
+  /** Moves a trial or a limit on where no request does, and returns whether either remains. */
+  synchronized boolean onTick(long atNanos) {
+    advance(atNanos);
+    releaseIfRoom(0);
+    isTicking = trial != null || search != null;
+    return isTicking;
   }
 
   /**
@@ -165,18 +175,21 @@ final class BackendLimit {
     // moves on even then, so that a request has begun either before a change or after it.
     long step = Math.max(1, atNanos - nowNanos);
     nowNanos += step;
-    boolean isCpuFree = schedulingDelayNanos.getAsLong() < BUSY_CPU_NANOS;
+    boolean isCpuFree = host.schedulingDelayNanos() < BUSY_CPU_NANOS;
     window.pass(step, isCpuFree, running);
     long backendNanos = isCpuFree ? step : step / BUSY_CPU_DISCOUNT;
     QueueTrial present = trial;
     if (present != null) {
       advanceTrial(present, backendNanos);
     } else if (search != null) {
-      unusedNanos += running == 0 ? step : Math.min(backendNanos, UNUSED_NANOS / 4);
       advanceSearch(search, backendNanos);
     } else if (QueueWatch.isComplete(window)) {
       trial = watch.see(window, running, nowNanos);
       startWindow();
+      if (trial != null && !isTicking) {
+        host.startTicks(TICK_NANOS);
+        isTicking = true;
+      }
     }
   }
 
@@ -189,7 +202,7 @@ final class BackendLimit {
       search = present.toSearch();
       unusedNanos = 0;
       limitTo(search.limit());
-      reportOverload.run();
+      host.reportOverload();
       endTrial();
     } else if (waiting.size() > 2 * waitingBeforeFailure + RELEASED_AT_ONCE) {
       // The CPU cannot keep up with the release, and the lane must see that queue to refuse it.
@@ -230,8 +243,10 @@ final class BackendLimit {
 
   private void advanceSearch(LimitSearch present, long backendNanos) {
     double windowNanos = present.windowNanos();
+    int limit = Math.min(ceiling, present.limit());
+    unusedNanos = running >= limit ? 0 : unusedNanos + Math.min(backendNanos, TICK_NANOS);
     // Slots that stand empty have gone to requests that still wait for the CPU.
-    boolean isInUse = 2L * running >= Math.min(ceiling, present.limit());
+    boolean isInUse = 2L * running >= limit;
     if ((isInUse && present.collapsesAfter(backendNanos))
         || unusedNanos >= Math.max(UNUSED_NANOS, 3 * windowNanos)) {
       search = null;
@@ -253,7 +268,7 @@ final class BackendLimit {
   private void limitTo(int slots) {
     changedNanos = nowNanos;
     older = running;
-    setLimit.accept(Math.min(ceiling, slots));
+    host.setLimit(Math.min(ceiling, slots));
   }
 
   private void startWindow() {

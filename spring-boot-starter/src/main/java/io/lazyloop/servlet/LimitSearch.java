@@ -85,9 +85,11 @@ final class LimitSearch {
     double depth = probing ? DEEP_PROBE : PROBE;
     if (probing) {
       boolean fell = isEstimate || latencyNanos * FALL < unqueuedNanos;
-      boolean rose = latencyNanos > RISE * unqueuedNanos;
+      // With a busy CPU, the latency is mostly the wait for it.
+      double highest = (2 * window.clearNanos() > window.lengthNanos() ? RISE : 1) * unqueuedNanos;
+      boolean rose = latencyNanos > highest;
       windowsToProbe = fell ? 0 : rose ? WINDOWS_AFTER_RISE : WINDOWS_BETWEEN_PROBES;
-      unqueuedNanos = Math.min(latencyNanos, RISE * unqueuedNanos);
+      unqueuedNanos = Math.min(latencyNanos, highest);
       isEstimate = false;
     }
     probing = windowsToProbe-- == 0;

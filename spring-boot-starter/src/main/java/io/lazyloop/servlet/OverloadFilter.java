@@ -2,7 +2,6 @@ package io.lazyloop.servlet;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.lazyloop.Entrance;
 import io.lazyloop.Lane;
@@ -26,6 +25,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,9 +38,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class OverloadFilter implements Filter {
   static final Duration DEFAULT_TARGET_DELAY = Duration.ofMillis(50);
-
-  /** Only requests move the backend's limit, so one that waits for it must look now and then. */
-  static final long POLL_MILLIS = 100;
 
   /** The target delay needs arrivals to act. This is for a lane in which nothing moves. */
   private static final Duration DEADLINE = Duration.ofSeconds(10);
@@ -70,13 +67,7 @@ public final class OverloadFilter implements Filter {
             .deadline(DEADLINE.plus(settings.targetDelay))
             .targetDelay(settings.targetDelay)
             .build();
-    backend =
-        new BackendLimit(
-            settings.maxConcurrency,
-            lane::setLimit,
-            lane::reportOverload,
-            AgentLink::delayNanos,
-            System.nanoTime());
+    backend = new BackendLimit(settings.maxConcurrency, new LaneHost(), System.nanoTime());
   }
 
   /** {@return a builder with the default settings} */
@@ -169,9 +160,8 @@ public final class OverloadFilter implements Filter {
               return true;
             });
     try {
-      do {
-        backend.onWait(System.nanoTime());
-      } while (!done.await(POLL_MILLIS, MILLISECONDS));
+      backend.onWait(System.nanoTime());
+      done.await();
     } catch (InterruptedException stopping) {
       Thread.currentThread().interrupt();
     } finally {
@@ -185,6 +175,37 @@ public final class OverloadFilter implements Filter {
   @Override
   public void destroy() {
     lane.shutdown();
+  }
+
+  private final class LaneHost implements BackendLimit.Host {
+    @Override
+    public void setLimit(int slots) {
+      lane.setLimit(slots);
+    }
+
+    @Override
+    public void reportOverload() {
+      lane.reportOverload();
+    }
+
+    @Override
+    public long schedulingDelayNanos() {
+      return AgentLink.delayNanos();
+    }
+
+    @Override
+    public void startTicks(long periodNanos) {
+      Runnable ticks =
+          () -> {
+            do {
+              LockSupport.parkNanos(periodNanos);
+            } while (backend.onTick(System.nanoTime()));
+          };
+      Thread.ofVirtual()
+          .name("lazyloop-overload")
+          .inheritInheritableThreadLocals(false)
+          .start(ticks);
+    }
   }
 
   /**

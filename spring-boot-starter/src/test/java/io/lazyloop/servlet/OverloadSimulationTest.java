@@ -6,9 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lazyloop.Priority;
 import io.lazyloop.servlet.SimulatedService.Request;
-import java.util.ArrayDeque;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -155,11 +153,11 @@ class OverloadSimulationTest {
   void refusingGoesOnAfterLongPauses(String limit) {
     Consumer<Request> kind = limit.equals("cpu") ? r -> r.cpu = MS : r -> r.pooled = 10 * MS;
     for (int seed = 0; seed < SEEDS; seed++) {
-      SimulatedService service = new SimulatedService(seed).offer(2000, 0, 4, kind);
-      service.pause(1.5, 440 * MS).pause(2.2, 330 * MS).run();
+      SimulatedService service = new SimulatedService(seed).offer(2000, 0, 4.5, kind);
+      service.pause(1.5, 330 * MS).pause(2.1, 800 * MS).run();
 
-      assertThat(service.goodput(2.7, 4)).as("seed %d", seed).isGreaterThan(850);
-      assertThat(service.p99Millis(2.7, 4)).as("seed %d", seed).isLessThan(100);
+      assertThat(service.goodput(3.2, 4.5)).as("seed %d", seed).isGreaterThan(850);
+      assertThat(service.p99Millis(3.2, 4.5)).as("seed %d", seed).isLessThan(100);
     }
   }
 
@@ -186,28 +184,25 @@ class OverloadSimulationTest {
     }
   }
 
-  @ParameterizedTest
-  @CsvSource({"0, 5", "50, 20"})
-  void aTrialEndsWhenItsBackendHangsAndOneRequestWaits(long delayMillis, int polls) {
-    var backend = new BackendLimit(Integer.MAX_VALUE, _ -> {}, () -> {}, () -> delayMillis * MS, 0);
-    var atBackend = new ArrayDeque<BackendLimit.Ticket>();
-    long now = 0;
-    CompletableFuture<?> turn;
-    while ((turn = backend.turn()) == null && now < SECOND) {
-      now += MS;
-      for (int arrival = 0; arrival < 2; arrival++) {
-        atBackend.add(backend.onBegin(now, null));
-      }
-      backend.onEnd(atBackend.remove(), now);
-    }
-    assertThat(turn).isNotDone();
+  /** Only ticks move the trial on, as nothing arrives or ends. */
+  @Test
+  void aTrialEndsWhenItsBackendHangs() {
+    SimulatedService service = new SimulatedService(1);
+    service.offer(2000, 0, 0.3, r -> r.pooled = service.now < 100 * MS ? 10 * MS : 60 * SECOND);
 
-    for (int poll = 0; poll < polls; poll++) {
-      now += OverloadFilter.POLL_MILLIS * MS;
-      backend.onWait(now);
-    }
+    assertThat(service.run().between(0, 1))
+        .anyMatch(r -> r.turn != null)
+        .allMatch(r -> r.began > 0 && r.began < SECOND);
+  }
 
-    assertThat(turn).isDone();
+  @Test
+  void aTrialEndsWhenItsBackendHangsWhileTheCpuIsBusy() {
+    SimulatedService service = new SimulatedService(1);
+    service.offer(2000, 0, 0.3, r -> r.pooled = service.now < 100 * MS ? 10 * MS : 60 * SECOND);
+
+    assertThat(service.compute(0.3, 20, 15 * MS).run().between(0, 1))
+        .anyMatch(r -> r.turn != null)
+        .allMatch(r -> r.began > 0 && r.began < 8 * SECOND);
   }
 
   @Test

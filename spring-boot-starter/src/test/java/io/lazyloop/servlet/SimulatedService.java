@@ -18,7 +18,7 @@ import java.util.function.LongSupplier;
  * waits for the CPU in order of arrival, passes the lane, computes, and then waits for a backend.
  * It needs the CPU again to take the backend's answer, and holds its connection until then.
  */
-final class SimulatedService {
+final class SimulatedService implements BackendLimit.Host {
   static final long MS = 1_000_000;
   static final long SECOND = 1000 * MS;
   private static final long PATIENCE = 250 * MS;
@@ -71,13 +71,7 @@ final class SimulatedService {
   private final Deque<Request> poolQueue = new ArrayDeque<>();
   private final Shedder shedder =
       new Shedder(OverloadFilter.DEFAULT_TARGET_DELAY.toNanos(), 0, () -> {});
-  private final BackendLimit backend =
-      new BackendLimit(
-          Integer.MAX_VALUE,
-          slots -> limit = slots,
-          () -> shedder.beginRefusing(now),
-          () -> this.delay,
-          0);
+  private final BackendLimit backend = new BackendLimit(Integer.MAX_VALUE, this, 0);
 
   /** How long the step that has the CPU had waited for it. */
   private long delay;
@@ -92,6 +86,32 @@ final class SimulatedService {
 
   SimulatedService(long seed) {
     random = new Random(seed * 0x9E3779B97F4A7C15L);
+  }
+
+  @Override
+  public void setLimit(int slots) {
+    limit = slots;
+  }
+
+  @Override
+  public void reportOverload() {
+    shedder.beginRefusing(now);
+  }
+
+  @Override
+  public long schedulingDelayNanos() {
+    return delay;
+  }
+
+  @Override
+  public void startTicks(long periodNanos) {
+    resumeAfter(
+        periodNanos,
+        () -> {
+          if (backend.onTick(now)) {
+            startTicks(periodNanos);
+          }
+        });
   }
 
   long exponential(long mean) {
@@ -133,6 +153,22 @@ final class SimulatedService {
     for (long time = 0; time < seconds * SECOND; time += exponential((long) (meanNanos / share))) {
       pause((double) time / SECOND, exponential(meanNanos));
     }
+    return this;
+  }
+
+  /** Keeps the CPU between two times in seconds, as two batch jobs do that yield to each other. */
+  SimulatedService compute(double from, double to, long sliceNanos) {
+    LongSupplier slice =
+        new LongSupplier() {
+          @Override
+          public long getAsLong() {
+            if (now < to * SECOND) {
+              whenCpuIsFree(this);
+            }
+            return sliceNanos;
+          }
+        };
+    at((long) (from * SECOND), () -> List.of(slice, slice).forEach(this::whenCpuIsFree));
     return this;
   }
 
@@ -194,7 +230,6 @@ final class SimulatedService {
                 whenCpuIsFree(() -> enter(request));
               });
       backend.onWait(now);
-      pollWhileWaiting(request);
       return STEP_CPU;
     }
     Request oldest = laneQueue.isEmpty() ? request : laneQueue.element();
@@ -211,20 +246,7 @@ final class SimulatedService {
       return 0;
     }
     backend.onWait(now);
-    pollWhileWaiting(request);
     return STEP_CPU;
-  }
-
-  private void pollWhileWaiting(Request request) {
-    at(
-        now + OverloadFilter.POLL_MILLIS * MS,
-        () -> {
-          if (request.began == 0 && !request.refused) {
-            delay = runQueue.isEmpty() ? 0 : now - runQueue.element().ready();
-            backend.onWait(now);
-            pollWhileWaiting(request);
-          }
-        });
   }
 
   private boolean refuses(Request request) {

@@ -52,11 +52,12 @@ public final class Shedder {
   /** Takes note of the longest wait that is known now. */
   public void observe(long nowNanos, long waitedNanos) {
     long elapsed = nowNanos - observedNanos;
+    boolean wasRefusing = isRefusing(observedNanos);
     observedNanos = nowNanos;
     double weight = Math.min(1, elapsed / PIECE_MEMORY_NANOS);
     // While it refuses, a long step is mostly a garbage collection. To allow a longer queue for it
     // would keep more requests alive, and so make the next collection longer still.
-    double longest = isRefusing(nowNanos) ? allowedNanos() / PIECES_ALLOWED : Double.MAX_VALUE;
+    double longest = wasRefusing ? allowedNanos() / PIECES_ALLOWED : Double.MAX_VALUE;
     pieceNanos +=
         weight * (Math.min(longest, (double) Math.min(elapsed, waitedNanos)) - pieceNanos);
     if (waitedNanos <= targetNanos || waitedNanos < elapsed) {
