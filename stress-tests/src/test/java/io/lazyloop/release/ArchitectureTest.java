@@ -67,10 +67,14 @@ class ArchitectureTest {
   @Test
   void theLibraryExportsOnlyItsPublicPackages() {
     assertThat(api().exports())
-        .filteredOn(export -> !export.targets().equals(Set.of("io.lazyloop.spring")))
+        .filteredOn(export -> !export.isQualified())
         .extracting(ModuleDescriptor.Exports::source)
         .containsExactlyInAnyOrder(
             "io.lazyloop", "io.lazyloop.events", "io.lazyloop.metrics", "io.lazyloop.net");
+    assertThat(api().exports())
+        .filteredOn(ModuleDescriptor.Exports::isQualified)
+        .extracting(export -> export.source() + " to " + export.targets())
+        .containsExactly("io.lazyloop.internal.link to [io.lazyloop.spring]");
   }
 
   /** JCTools' other queues use sun.misc.Unsafe, at which the JVM prints a warning. */
